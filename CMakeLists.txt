@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+# FindHDF5 needs the C language.
+project(pendula VERSION 0.1.0 DESCRIPTION "Finds how a pendulum loses energy" LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(PENDULA_TESTS "Build the tests and benchmarks, where GoogleTest is installed" ON)
+option(PENDULA_WERROR "Treat compiler warnings as errors" OFF)
+set(PENDULA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/modules.cmake)
+
+# A module includes only those before it: see docs/architecture.md.
+foreach(module h5 model signal recording integrate problem search methods analysis parallel store
+               study driver output slurm api cli track)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${module}/CMakeLists.txt)
+    add_subdirectory(src/${module})
+  endif()
+endforeach()
+
+if(PENDULA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+include(cmake/install.cmake OPTIONAL)

@@ -1,0 +1,1 @@
+pendula_module(integrate USES model recording)

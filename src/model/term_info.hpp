@@ -1,0 +1,37 @@
+// What is known of each damping term at run time: its names, units and scaling.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace pendula::model {
+
+enum class Action {
+  joint,    ///< resists a joint's turning, and vanishes at rest
+  dry,      ///< resists a joint's turning, and can hold it still
+  link,     ///< resists a link's absolute motion
+  inertia,  ///< adds to the inertia
+};
+
+struct TermInfo {
+  std::string_view name;  ///< as in `--damping`
+  Action action;
+  bool one_link;
+  bool two_links;
+  std::string_view si_unit;
+  // The rest concerns one link.
+  std::string_view alpha{};  ///< the dimensionless coefficient
+  std::string_view si{};     ///< the SI coefficient: alpha · I · ω0^omega_power
+  int omega_power = 0;
+  std::string_view per_length{};  ///< si = per_length · Lⁿ / n; empty if it does not grow with L
+  std::string_view per_length_unit{};
+  int length_power = 0;  ///< n
+};
+
+/// Every term, in the order in which they are reported.
+std::span<const TermInfo> term_catalog();
+
+/// Throws InputError, listing the choices, if a pendulum of so many links has no such term.
+const TermInfo& find_term(std::string_view name, int links);
+
+}  // namespace pendula::model

@@ -1,0 +1,1 @@
+pendula_module(problem USES integrate signal PUBLIC Eigen3::Eigen)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <vector>
+
+#include "problem/problem.hpp"
+
+namespace pendula::problem {
+
+/// Gauss–Newton's model of the objective about a point, over the free parameters:
+/// f(p + s) ≈ f(p) + gradientᵀs + ½ sᵀ hessian s.
+///
+/// Each run adds w·JᵀJ and w·Jᵀr, where w is 2 for the sum of squares, and one over the run's
+/// distance for the sum of distances. Parameters of different pieces do not meet, so the hessian is
+/// kept as an arrow: the shared parameters, and a block for each piece.
+struct Normal {
+  struct Block {
+    std::vector<std::size_t> indices;  ///< into the problem's parameters
+    Eigen::MatrixXd hessian;
+    Eigen::MatrixXd cross;  ///< this block's parameters × the shared ones
+    Eigen::VectorXd gradient;
+  };
+
+  Evaluation evaluation;
+  std::vector<std::size_t> indices;  ///< the shared parameters
+  Eigen::MatrixXd hessian;
+  Eigen::VectorXd gradient;
+  std::vector<Block> blocks;
+
+  /// The shared parameters' hessian with every piece's own parameters eliminated.
+  Eigen::MatrixXd reduced_hessian() const;
+};
+
+}  // namespace pendula::problem

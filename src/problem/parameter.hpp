@@ -1,0 +1,37 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/term_info.hpp"
+
+namespace pendula::problem {
+
+/// A value for every parameter of a problem, fixed ones too, in the problem's order.
+using Point = std::vector<double>;
+
+struct Parameter {
+  std::string name;
+  std::string unit;
+  double value = 0;  ///< the study's, or else the rig's, or else 0
+  double lower = -std::numeric_limits<double>::infinity();
+  double upper = std::numeric_limits<double>::infinity();
+  bool fixed = false;
+  bool given = false;                     ///< the study states the value
+  const model::TermInfo* term = nullptr;  ///< set for a damping coefficient
+  std::optional<std::size_t> rig;         ///< set if it belongs to one rig among several
+  std::optional<std::size_t> run;         ///< set if it belongs to one run
+  std::optional<std::size_t> piece;       ///< set if only that piece depends on it
+};
+
+/// A number that follows from the parameters, such as a coefficient's other forms.
+struct Derived {
+  std::string name;
+  std::string unit;
+  double value = 0;
+  std::optional<std::size_t> rig;  ///< set if it belongs to one rig among several
+};
+
+}  // namespace pendula::problem

@@ -1,0 +1,92 @@
+// One set of coefficients against its runs: the parameters, the residuals and the objective.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/mechanics.hpp"
+#include "problem/parameter.hpp"
+#include "problem/spec.hpp"
+
+namespace pendula::problem {
+
+struct Normal;
+
+/// The samples [first, last) of a run, integrated from an initial state of their own. One link has
+/// a piece for each run, and two links have one for each segment.
+struct Piece {
+  std::size_t run = 0;
+  std::size_t first = 0;
+  std::size_t last = 0;
+};
+
+/// How finely each piece is integrated. Holding it makes the objective smooth in the parameters.
+struct Steps {
+  std::vector<int> levels;
+  double error = 0;  ///< the largest error in the angle that was estimated, in rad
+};
+
+/// NaN where a trajectory failed.
+struct Evaluation {
+  double objective = 0;
+  std::vector<double> distances;  ///< the 2-norm of each run's weighted residuals
+};
+
+/// The model at a run's sample times, as [link][sample].
+struct Motion {
+  std::vector<std::vector<double>> angle;
+  std::vector<std::vector<double>> rate;
+  std::vector<std::vector<double>> fitted;  ///< what the sensor would read: with the offset
+};
+
+/// Immutable, cheap to copy, and safe to share between threads.
+class Problem {
+ public:
+  /// Takes one of the Specs that split() gives. Throws InputError for settings that cannot hold.
+  explicit Problem(Spec spec);
+
+  const Spec& spec() const;
+  const std::vector<Piece>& pieces() const;
+
+  /// Those of the rigs and the damping come first, and then those of each run and piece.
+  const std::vector<Parameter>& parameters() const;
+
+  /// Each parameter's `value`.
+  Point values() const;
+
+  /// The indices of the parameters of this name: one for each rig, run or piece that has it.
+  std::vector<std::size_t> find(std::string_view name) const;
+
+  /// The parameter's name, followed by its rig in brackets if it has one: `omega0[L100]`.
+  std::string label(const std::string& name, std::optional<std::size_t> rig) const;
+
+  /// The coefficients' other forms, and for two links the constants in SI.
+  std::vector<Derived> derived(const Point& point) const;
+
+  model::Mechanics mechanics(const Point& point, std::size_t rig) const;
+
+  /// The coarsest steps at which all these points meet the tolerance: by default the solver's. It
+  /// costs about ten evaluations.
+  Steps calibrate(std::span<const Point> points, double tolerance = 0) const;
+
+  /// Up to 16 points cost about as much as one.
+  std::vector<Evaluation> evaluate(std::span<const Point> points, const Steps& steps) const;
+
+  /// The normal equations at each point, by exact derivatives: see normal.hpp.
+  std::vector<Normal> linearise(std::span<const Point> points, const Steps& steps) const;
+
+  Motion motion(const Point& point, const Steps& steps, std::size_t run) const;
+
+  /// The largest difference in the angle from CVODE at a tight tolerance, over all runs.
+  double check(const Point& point, const Steps& steps) const;
+
+ private:
+  struct Data;
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace pendula::problem

@@ -1,0 +1,65 @@
+// What is to be estimated, from which swings: plain data, to be copied and varied.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "integrate/options.hpp"
+#include "model/rig.hpp"
+#include "recording/series.hpp"
+
+namespace pendula::problem {
+
+enum class Sharing { per_rig, per_run, per_unit_length };
+enum class InitialState { fit, first_sample };
+enum class Objective { sum_of_distances, sum_of_squares };
+enum class Loss { squared, huber, cauchy };
+
+/// What the user says of a parameter, in SI units.
+struct Setting {
+  std::optional<double> value;
+  std::optional<double> min;
+  std::optional<double> max;
+  bool fixed = false;
+};
+
+/// By the parameter's name. Those of terms that the model lacks are ignored.
+using Settings = std::map<std::string, Setting>;
+
+struct Rig {
+  model::Rig build;
+  Settings settings;  ///< override those of the Spec
+};
+
+struct Run {
+  std::string name;
+  std::size_t rig = 0;
+  recording::Series data;
+};
+
+struct Spec {
+  std::string name;
+  int links = 1;
+  std::vector<std::string> damping{"viscous", "quadratic", "coulomb"};
+  Sharing sharing = Sharing::per_rig;
+  InitialState initial_state = InitialState::fit;
+  Objective objective = Objective::sum_of_distances;
+  Loss loss = Loss::squared;
+  double segment = 1.0;         ///< two links: the longest segment, in seconds
+  bool allow_negative = false;  ///< damping without a `min` has no lower bound, in place of 0
+  integrate::Options solver;
+  Settings settings;
+  std::vector<Rig> rigs;
+  std::vector<Run> runs;
+  std::vector<Run> holdouts;  ///< scored, and never fitted to
+};
+
+/// One Spec for each set of coefficients, named after its rig, its run, or "overall".
+std::vector<Spec> split(const Spec& whole);
+
+/// Every name that `settings` or a sweep's axis may use for so many links.
+std::vector<std::string> parameter_names(int links);
+
+}  // namespace pendula::problem

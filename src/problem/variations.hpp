@@ -1,0 +1,20 @@
+// Problems made from other problems.
+#pragma once
+
+#include "problem/problem.hpp"
+
+namespace pendula::problem {
+
+/// The Spec with every run cut to its first `seconds`.
+Spec shortened(Spec spec, double seconds);
+
+/// The problem's Spec with all parameters of the rigs and the damping fixed at `point`, so that
+/// only initial states are left to fit.
+Spec with_coefficients_held(const Problem& problem, const Point& point);
+
+/// A point of `to` that takes from `point` every parameter that `from` also has: those of a run by
+/// the run's name, and those of a segment from the model's motion. The rest, and those that `to`
+/// fixes, have their own `value`. All are brought within their bounds.
+Point transfer(const Problem& from, const Point& point, const Problem& to);
+
+}  // namespace pendula::problem

@@ -1,0 +1,69 @@
+// From a lab's file to swings in SI units.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "recording/series.hpp"
+
+namespace pendula::recording {
+
+/// One way to tell the reader about a file. `angle_unit` is a key of a recording in a study, and
+/// the flag `--angle-unit`.
+struct OptionInfo {
+  std::string_view key;
+  std::string_view form;  ///< as in `rad|deg|counts:N`
+  std::string_view help;
+};
+
+std::span<const OptionInfo> option_catalog();
+
+/// Values as typed on the command line, by key. The items of a list are joined with commas.
+using Options = std::map<std::string, std::string>;
+
+/// Throws InputError if the option does not exist or cannot take this value.
+void check_option(const std::string& key, const std::string& value);
+
+struct Source {
+  std::vector<std::filesystem::path> files;  ///< one, or one for each link
+  std::string name;                          ///< empty: the file's stem
+  Options options;
+  int links = 1;
+  bool from_rest = false;  ///< an automatic window begins at the release; motion there is an error
+};
+
+/// One thing that the reader settled.
+struct Decision {
+  std::string key;     ///< the option that overrides it
+  std::string value;   ///< as that option would be written
+  std::string reason;  ///< empty if the user gave it
+};
+
+/// Something about the data that the user should know.
+struct Note {
+  std::string code;
+  std::string message;
+};
+
+struct Recording {
+  std::string name;
+  Series used;      ///< the samples to fit; times count from the file's first sample
+  Series left_out;  ///< the samples before and after the window
+  std::vector<Decision> decisions;
+  std::vector<Note> notes;
+};
+
+/// The swings in a source: usually one. Throws InputError where the file is bad or ambiguous.
+std::vector<Recording> read(const Source& source);
+
+/// How a recording was read, in a line or two.
+std::string describe(const Recording& recording);
+
+/// The files of a folder that may be recordings, sorted by name.
+std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);
+
+}  // namespace pendula::recording

@@ -1,0 +1,42 @@
+// The multi-start fit.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "problem/findings.hpp"
+#include "problem/problem.hpp"
+#include "search/levenberg_marquardt.hpp"
+#include "search/stage.hpp"
+
+namespace pendula::search {
+
+struct FitOptions {
+  std::size_t starts = 8;  ///< low-discrepancy points, beside the starts from the data
+  std::uint64_t seed = 1;
+};
+
+/// An estimate, by any method.
+struct Fit {
+  problem::Problem problem;  ///< as it was finally solved: a robust loss leaves its weights here
+  problem::Point point;
+  problem::Steps steps;
+  double objective = 0;     ///< NaN if every start failed
+  double solver_error = 0;  ///< the largest difference from CVODE at `point`, in rad
+  std::vector<Descent> starts;
+  std::size_t reached = 0;  ///< how many starts reached the best value
+  problem::Findings findings;
+};
+
+/// Fits each problem; all of them share each stage.
+std::vector<Fit> fit(const std::vector<problem::Problem>& problems, const FitOptions& options,
+                     Runner& runner);
+
+/// Makes a Fit of each point as it is, with steps that CVODE has confirmed or else a warning.
+std::vector<Fit> adopt(const std::vector<problem::Problem>& problems,
+                       const std::vector<problem::Point>& points, Runner& runner);
+
+/// One descent from a point near the optimum, at steps that meet the tolerance there.
+Descent refine(const problem::Problem& problem, const problem::Point& start);
+
+}  // namespace pendula::search

@@ -1,0 +1,35 @@
+// The local optimiser: bounded Levenberg–Marquardt, for many starts side by side.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "problem/problem.hpp"
+
+namespace pendula::search {
+
+enum class Status { converged, iteration_limit, failed };
+
+std::string_view name(Status status);
+
+/// One local search.
+struct Descent {
+  problem::Point first;
+  problem::Point last;
+  double objective = 0;  ///< NaN if it failed
+  Status status = Status::failed;
+  int iterations = 0;
+};
+
+struct DescentOptions {
+  int iterations = 200;
+  double tolerance = 1e-9;  ///< stop when a step promises less than this share of the objective
+};
+
+/// Descends from each start at fixed steps. The starts share the lanes, and nothing else.
+std::vector<Descent> descend(const problem::Problem& problem,
+                             std::span<const problem::Point> starts, const problem::Steps& steps,
+                             const DescentOptions& options = {});
+
+}  // namespace pendula::search

@@ -1,0 +1,25 @@
+find_package(GTest CONFIG QUIET)
+if(NOT GTest_FOUND)
+  message(STATUS "GoogleTest is not installed: the tests are left out")
+  return()
+endif()
+include(GoogleTest)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+# pendula_tests(module [library...]) makes test_<module> from the .cpp files of the current folder.
+function(pendula_tests module)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(test_${module} ${sources})
+  pendula_target(test_${module})
+  target_include_directories(test_${module} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(test_${module} PRIVATE -O0)
+  target_link_libraries(test_${module} PRIVATE pendula_${module} GTest::gtest_main ${ARGN})
+  gtest_discover_tests(test_${module} TEST_PREFIX ${module}. DISCOVERY_MODE PRE_TEST
+    DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder ${folders})
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
