@@ -1,0 +1,1 @@
+pendula_module(driver USES study store parallel)

@@ -1,0 +1,1 @@
+pendula_module(study USES analysis PRIVATE tomlplusplus::tomlplusplus)

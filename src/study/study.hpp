@@ -1,0 +1,78 @@
+// What a user asks for, validated and in SI units: a study file or bare recordings, with the flags.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "problem/spec.hpp"
+#include "recording/recording.hpp"
+#include "search/fit.hpp"
+#include "search/grid.hpp"
+
+namespace pendula::study {
+
+/// A recording that the study names. It has not been read.
+struct Entry {
+  recording::Source source;
+  std::size_t rig = 0;
+  bool holdout = false;
+};
+
+/// The `[simulate]` table.
+struct Simulation {
+  std::vector<double> lengths;                ///< empty: each rig as it is
+  std::vector<std::vector<double>> releases;  ///< [release][link], in rad
+  double duration = 10;
+  double sample_rate = 100;
+  double noise = 0;  ///< rad
+  std::uint64_t seed = 1;
+};
+
+/// The `[slurm]` table. Zero or empty leaves the choice to `submit`.
+struct Slurm {
+  int nodes = 0;
+  int ranks = 0;
+  int threads = 0;
+  int array = 0;
+  std::string time;
+  std::string memory;
+  std::string partition;
+  std::string account;
+  std::string mpi;
+  std::vector<std::string> modules;
+  std::vector<std::string> setup;  ///< shell lines to run first
+  std::vector<std::string> extra;  ///< further options of sbatch
+};
+
+struct Study {
+  std::string name;            ///< that of the results' folder
+  std::filesystem::path file;  ///< empty if only recordings were given
+  std::string text;            ///< the file as it was
+  problem::Spec spec;          ///< without runs
+  std::vector<Entry> recordings;
+  search::FitOptions search;
+  search::Grid grid;    ///< `[sweep]`; no axes without one
+  bool per_run = true;  ///< keep each run's surface
+  Simulation simulation;
+  Slurm slurm;
+};
+
+/// Values as typed on the command line, by table and key: `model.damping`, `slurm.nodes`. Those of
+/// the table `recordings` apply to every recording.
+using Flags = std::map<std::string, std::string>;
+
+/// One study file, or else recordings and folders of them as the runs of one rig. The flags
+/// override the keys of the same name. Throws InputError.
+Study load(const std::vector<std::filesystem::path>& inputs, const Flags& flags = {});
+
+/// A study from its text. `file` names it in messages, and anchors its relative paths.
+Study parse(const std::string& text, const std::filesystem::path& file, const Flags& flags = {});
+
+/// Text that parse() turns into the same study, as a file in `folder`.
+std::string to_toml(const Study& study, const std::filesystem::path& folder);
+
+}  // namespace pendula::study
