@@ -18,6 +18,7 @@ struct OptionInfo {
   std::string_view key;
   std::string_view form;  ///< as in `rad|deg|counts:N`
   std::string_view help;
+  bool is_path = false;  ///< the value names a file or a folder, which the result depends on
 };
 
 std::span<const OptionInfo> option_catalog();
@@ -56,6 +57,10 @@ struct Recording {
   std::vector<Decision> decisions;
   std::vector<Note> notes;
 };
+
+/// The options that read exactly this recording again from its source's files: each decision's key
+/// and value. Of several swings in one source, they pick this one.
+Options resolved_options(const Recording& recording);
 
 /// The swings in a source: usually one. Throws InputError where the file is bad or ambiguous.
 std::vector<Recording> read(const Source& source);

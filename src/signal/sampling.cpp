@@ -1,0 +1,78 @@
+#include "signal/sampling.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "signal/oscillation.hpp"
+
+namespace pendula::signal {
+
+double quantile(std::vector<double> values, double share) {
+  if (values.empty()) return 0;
+  const auto nth = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.begin(), nth, values.end());
+  return *nth;
+}
+
+double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
+
+std::vector<std::size_t> scattered_indices(std::size_t count) {
+  constexpr std::size_t most = 4096;
+  std::vector<std::size_t> indices(std::min(count, most));
+  for (std::size_t k = 0; k < indices.size(); ++k) {
+    const std::size_t begin = k * count / indices.size();
+    const std::size_t end = (k + 1) * count / indices.size();
+    const double turns = static_cast<double>(k) * std::numbers::phi;
+    indices[k] = begin + static_cast<std::size_t>((turns - std::floor(turns)) *
+                                                  static_cast<double>(end - begin));
+  }
+  return indices;
+}
+
+std::vector<double> scattered(std::span<const double> value) {
+  std::vector<double> picked;
+  for (const std::size_t i : scattered_indices(value.size())) picked.push_back(value[i]);
+  return picked;
+}
+
+double noise_level(std::span<const double> value) {
+  if (value.size() < 5) return 0;
+  std::vector<double> sizes;
+  for (const std::size_t i : scattered_indices(value.size() - 4)) {
+    sizes.push_back(
+        std::abs(value[i] - 4 * value[i + 1] + 6 * value[i + 2] - 4 * value[i + 3] + value[i + 4]));
+  }
+  constexpr double normal_median_deviation = 0.6745;
+  return median(std::move(sizes)) / normal_median_deviation / std::sqrt(70.0);
+}
+
+double sample_interval(std::span<const double> time) {
+  if (time.size() < 2) return 0;
+  std::vector<double> intervals;
+  for (const std::size_t i : scattered_indices(time.size() - 1)) {
+    intervals.push_back(time[i + 1] - time[i]);
+  }
+  return median(std::move(intervals));
+}
+
+std::vector<Stretch> unbroken_stretches(std::span<const double> time) {
+  // At a turn, an encoder's interval is at most 4.9 times the one before it.
+  constexpr double factor = 6;
+  const double typical = sample_interval(time);
+  std::vector<Stretch> stretches;
+  std::size_t begin = 0;
+  for (std::size_t i = 1; i < time.size(); ++i) {
+    const double interval = time[i] - time[i - 1];
+    if (interval <= factor * typical) continue;
+    const double before = i > 1 ? time[i - 1] - time[i - 2] : interval;
+    const double after = i + 1 < time.size() ? time[i + 1] - time[i] : interval;
+    if (interval <= factor * std::min(before, after)) continue;
+    stretches.push_back({begin, i});
+    begin = i;
+  }
+  if (!time.empty()) stretches.push_back({begin, time.size()});
+  return stretches;
+}
+
+}  // namespace pendula::signal

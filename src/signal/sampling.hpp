@@ -1,0 +1,40 @@
+// Robust statistics of a sampled signal, and the gaps in its times.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace pendula::signal {
+
+/// The value below which `share` of the values lie; 0 if there are none.
+double quantile(std::vector<double> values, double share);
+
+double median(std::vector<double> values);
+
+/// A few thousand indices below `count`, spread evenly but with no stride that a swing could alias
+/// with; all of them, if there are no more.
+std::vector<std::size_t> scattered_indices(std::size_t count);
+
+/// The values at the scattered indices: enough for a quantile, however long the signal.
+std::vector<double> scattered(std::span<const double> value);
+
+/// The standard deviation of the white noise on a smooth signal, from its fourth differences.
+double noise_level(std::span<const double> value);
+
+/// The samples from `begin` up to, but without, `end`.
+struct Stretch {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  std::size_t size() const { return end - begin; }
+  std::span<const double> of(std::span<const double> all) const {
+    return all.subspan(begin, size());
+  }
+};
+
+/// The stretches between gaps. A gap is far longer than both the typical interval and a
+/// neighbouring one, so the pause of an encoder's steps at a turn is not a gap.
+std::vector<Stretch> unbroken_stretches(std::span<const double> time);
+
+}  // namespace pendula::signal
