@@ -1,0 +1,45 @@
+// One entry to every estimator.
+//
+// The papers' methods estimate damping alone. Whatever else is free (ω0, initial states) is held at
+// the least-squares fit. A Fit's findings hold these tables; <p> is a column for each estimated
+// parameter, under its name, and * marks a column of texts.
+//
+//   gradient           search_path: start, iteration, objective, step, <p>
+//   bisection          search_path: the same columns; `step` is the bracket's width
+//   intersection       valley_lines, valley_floors, crossings: see valleys.hpp
+//   finite_difference  differences: run*, time, rate, acceleration, Q1, c1
+//   energy             energy_trials: run*, rms, closure, <p>, from each run's own fit
+//                      energy_scatter: parameter*, unit*, together, mean, scatter
+//   energy, and every method on two links
+//                      energy_profile: run*, time, measured, predicted
+//                      loss_shares: term*, joint*, loss, share; "all" marks a total, shares are in
+//                      %
+//
+// Warnings: unphysical, not_converged, side_trough, and those of valleys.hpp.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "methods/options.hpp"
+#include "problem/spec.hpp"
+#include "search/fit.hpp"
+
+namespace pendula::methods {
+
+/// Why the method cannot serve this Spec, one of problem::split()'s; nothing if it can.
+std::optional<std::string> refusal(const problem::Spec& spec, const Options& options);
+
+/// A Fit for each of the Specs that problem::split() gives, but for `bisection`, which gives one
+/// for each run, named after it. Throws InputError with the refusal, before any work.
+std::vector<search::Fit> estimate(const std::vector<problem::Spec>& specs, const Options& options,
+                                  search::Runner& runner);
+
+/// True if the method's estimate is meant to be the objective's minimum, so that the objective's
+/// curvature speaks of its uncertainty.
+constexpr bool minimises_objective(Method method) {
+  return method == Method::lm || method == Method::gradient || method == Method::bisection;
+}
+
+}  // namespace pendula::methods
