@@ -1,0 +1,100 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <system_error>
+
+#include "h5/library.hpp"
+
+namespace pendula::h5 {
+namespace {
+
+constexpr std::string_view draft_suffix = ".partial";
+
+Handle unlocked_access(const Access& access) {
+  Handle list = access.own(H5Pcreate(H5P_FILE_ACCESS));
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
+  access.check(H5Pset_file_locking(list.id(), false, true));
+#endif
+  return list;
+}
+
+std::filesystem::path folder_of(const std::filesystem::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+std::error_code sync_to_disk(const std::filesystem::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int error = descriptor < 0 || ::fsync(descriptor) != 0 ? errno : 0;
+  if (descriptor >= 0) ::close(descriptor);
+  return {error, std::generic_category()};
+}
+
+}  // namespace
+
+Group open(const std::filesystem::path& path) {
+  const Access access(path.native(), "open it as HDF5");
+  return {access.own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, unlocked_access(access).id())), path};
+}
+
+Draft::Draft(const std::filesystem::path& path)
+    : Group(Handle(), path),
+      path_(path),
+      temporary_(fmt::format("{}.{:08x}{}", path.native(), std::random_device()(), draft_suffix)) {
+  const Access access(file_, "create it");
+  const Handle list = unlocked_access(access);
+  // The format of HDF5 1.8 checksums its metadata, and every reader in use knows it.
+  access.check(H5Pset_libver_bounds(list.id(), H5F_LIBVER_V18, H5F_LIBVER_V18));
+  access.check(H5Pset_fclose_degree(list.id(), H5F_CLOSE_STRONG));
+  // Unbuffered, a write to a full disk fails at once, and not in a destructor.
+  access.check(H5Pset_sieve_buf_size(list.id(), 0));
+  access.check(H5Pset_cache(list.id(), 0, 0, 0, 1.0));
+  const Handle creation = access.own(H5Pcreate(H5P_FILE_CREATE));
+  access.check(H5Pset_obj_track_times(creation.id(), false));
+  try {
+    handle_ = access.own(H5Fcreate(temporary_.c_str(), H5F_ACC_EXCL, creation.id(), list.id()));
+  } catch (const Error&) {
+    ::unlink(temporary_.c_str());
+    throw;
+  }
+}
+
+Draft::~Draft() {
+  if (temporary_.empty()) return;
+  // Emptied first, so that closing has room to write even on a full disk.
+  std::error_code ignored;
+  std::filesystem::resize_file(temporary_, 0, ignored);
+  std::filesystem::remove(temporary_, ignored);
+  const Access access(file_, "discard it");
+  // A file that cannot be flushed is left open: a failed close corrupts HDF5's table of handles.
+  if (id() >= 0 && H5Fflush(id(), H5F_SCOPE_LOCAL) < 0) H5Iinc_ref(id());
+}
+
+void Draft::commit() {
+  {
+    const Access access(file_, "write it");
+    access.check(H5Fflush(id(), H5F_SCOPE_LOCAL));
+    access.check(H5Fclose(id()));
+    handle_ = Handle();
+  }
+  std::error_code error = sync_to_disk(temporary_);
+  if (!error) std::filesystem::rename(temporary_, path_, error);
+  if (error) throw Error(fmt::format("{}: cannot write it: {}", file_, error.message()));
+  temporary_.clear();
+  sync_to_disk(folder_of(path_));  // some file systems refuse, and the file is whole either way
+}
+
+void Draft::remove_leftovers(const std::filesystem::path& path) {
+  const std::string prefix = path.filename().native() + ".";
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder_of(path), ignored)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(prefix) && name.ends_with(draft_suffix)) {
+      std::filesystem::remove(entry.path(), ignored);
+    }
+  }
+}
+
+}  // namespace pendula::h5

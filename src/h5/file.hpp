@@ -1,0 +1,138 @@
+// HDF5 files, groups and datasets that close themselves and throw their errors. Any thread may call
+// them: the calls take turns.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace pendula::h5 {
+
+/// A damaged file, a missing name, a full disk. The message names the file and the cause.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The length of each dimension; empty for a scalar.
+using Shape = std::vector<std::size_t>;
+
+/// Owns one HDF5 identifier.
+class Handle {
+ public:
+  explicit Handle(std::int64_t id = -1) : id_(id) {}
+  Handle(Handle&& other) noexcept;
+  Handle& operator=(Handle&& other) noexcept;
+  ~Handle();
+
+  std::int64_t id() const { return id_; }
+
+ private:
+  std::int64_t id_;
+};
+
+/// What carries attributes.
+class Object {
+ public:
+  Object(Handle handle, std::string file) : handle_(std::move(handle)), file_(std::move(file)) {}
+
+  void set_number(const std::string& name, double value) const;
+  void set_integer(const std::string& name, std::int64_t value) const;
+  void set_text(const std::string& name, const std::string& value) const;
+
+  bool has_attribute(const std::string& name) const;
+  double number(const std::string& name) const;
+  std::int64_t integer(const std::string& name) const;
+  std::string text(const std::string& name) const;
+
+ protected:
+  std::int64_t id() const { return handle_.id(); }
+
+  Handle handle_;
+  std::string file_;  ///< for messages
+};
+
+/// Elements are numbered in row-major order.
+class Dataset : public Object {
+ public:
+  using Object::Object;
+
+  Shape shape() const;
+  std::size_t size() const;
+  bool is_numeric() const;
+  bool is_text() const;
+
+  /// Integers and floats of any width, as doubles.
+  std::vector<double> read() const;
+  void read(std::size_t first, std::span<double> values) const;
+  std::vector<std::string> read_texts() const;
+
+  /// The numeric members of a table of records; empty for any other dataset.
+  std::vector<std::string> fields() const;
+  std::vector<double> read_field(const std::string& name) const;
+
+  void write(std::size_t first, std::span<const double> values) const;
+
+  /// Makes this dataset the coordinate of a named dimension, as netCDF and xarray know them.
+  void make_scale(const std::string& name) const;
+  /// Names a dimension that has a length and no coordinate.
+  void make_bare_scale() const;
+  void attach_scale(unsigned dimension, const Dataset& scale) const;
+};
+
+enum class Storage {
+  plain,
+  checksummed,  ///< reading damaged numbers throws; for a list that is written at once
+};
+
+/// A name may be a path, such as "sweep/objective".
+class Group : public Object {
+ public:
+  using Object::Object;
+
+  bool has(const std::string& name) const;
+  bool is_group(const std::string& name) const;
+  Group group(const std::string& name) const;
+  Dataset dataset(const std::string& name) const;
+
+  /// The members, in the order of their creation if the file records it, and else by name.
+  std::vector<std::string> names() const;
+  /// The path from here to every dataset below. Links to other files are not followed.
+  std::vector<std::string> dataset_paths() const;
+
+  Group create_group(const std::string& name) const;
+  /// Doubles, to be written piece by piece. What is never written is undefined.
+  Dataset create_dataset(const std::string& name, const Shape& shape) const;
+  Dataset write(const std::string& name, std::span<const double> values,
+                Storage storage = Storage::plain) const;
+  Dataset write_texts(const std::string& name, const std::vector<std::string>& texts) const;
+};
+
+/// The root group of a file, to read. It takes no lock, which Lustre and NFS may refuse.
+Group open(const std::filesystem::path& path);
+
+/// A new file, written under a temporary name that ends in ".partial". It takes its own name only
+/// when whole and on the disk; without commit(), it is removed.
+class Draft : public Group {
+ public:
+  explicit Draft(const std::filesystem::path& path);
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft();
+
+  /// Flushes, syncs and renames. Throws Error if anything failed to reach the disk. Groups and
+  /// datasets that are still open can no longer be used.
+  void commit();
+
+  /// Removes the temporary files that killed writers of `path` left.
+  static void remove_leftovers(const std::filesystem::path& path);
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path temporary_;
+};
+
+}  // namespace pendula::h5

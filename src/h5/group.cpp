@@ -1,0 +1,117 @@
+#include <algorithm>
+
+#include "h5/library.hpp"
+
+namespace pendula::h5 {
+namespace {
+
+herr_t collect_hard_link(hid_t, const char* name, const H5L_info_t* link, void* names) {
+  if (link->type == H5L_TYPE_HARD) {
+    static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  }
+  return 0;
+}
+
+H5I_type_t kind_of(const Access& access, hid_t group, const std::string& name) {
+  return H5Iget_type(access.own(H5Oopen(group, name.c_str(), H5P_DEFAULT)).id());
+}
+
+/// Without times in its objects, a file's bytes depend on its content alone.
+Handle timeless(const Access& access, hid_t list_class) {
+  Handle list = access.own(H5Pcreate(list_class));
+  access.check(H5Pset_obj_track_times(list.id(), false));
+  return list;
+}
+
+Handle new_dataset(const Access& access, hid_t group, const std::string& name, hid_t type,
+                   const Shape& shape, Storage storage) {
+  const Handle creation = timeless(access, H5P_DATASET_CREATE);
+  if (storage == Storage::checksummed && shape.front() > 0) {
+    const hsize_t chunk = std::min<hsize_t>(shape.front(), 1 << 16);
+    access.check(H5Pset_chunk(creation.id(), 1, &chunk));
+    access.check(H5Pset_fletcher32(creation.id()));
+  }
+  return access.own(H5Dcreate2(group, name.c_str(), type, access.space(shape).id(), H5P_DEFAULT,
+                               creation.id(), H5P_DEFAULT));
+}
+
+}  // namespace
+
+bool Group::has(const std::string& name) const {
+  const Access access(file_, "look for", name);
+  // HDF5 fails, rather than saying no, where a group on the way is missing.
+  const std::size_t slash = name.rfind('/');
+  if (slash != std::string::npos && slash > 0 && !is_group(name.substr(0, slash))) return false;
+  return access.check(H5Lexists(id(), name.c_str(), H5P_DEFAULT)) > 0;
+}
+
+bool Group::is_group(const std::string& name) const {
+  const Access access(file_, "open", name);
+  return has(name) && kind_of(access, id(), name) == H5I_GROUP;
+}
+
+Group Group::group(const std::string& name) const {
+  const Access access(file_, "open the group", name);
+  return {access.own(H5Gopen2(id(), name.c_str(), H5P_DEFAULT)), file_};
+}
+
+Dataset Group::dataset(const std::string& name) const {
+  const Access access(file_, "open the dataset", name);
+  return {access.own(H5Dopen2(id(), name.c_str(), H5P_DEFAULT)), file_};
+}
+
+std::vector<std::string> Group::names() const {
+  const Access access(file_, "list a group");
+  const Handle self = access.own(H5Gopen2(id(), ".", H5P_DEFAULT));
+  unsigned order = 0;
+  access.check(H5Pget_link_creation_order(access.own(H5Gget_create_plist(self.id())).id(), &order));
+  std::vector<std::string> found;
+  access.check(H5Literate(self.id(), order != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC,
+                          nullptr, collect_hard_link, &found));
+  return found;
+}
+
+std::vector<std::string> Group::dataset_paths() const {
+  const Access access(file_, "list the datasets");
+  std::vector<std::string> paths;
+  access.check(H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, collect_hard_link, &paths));
+  std::erase_if(paths,
+                [&](const auto& path) { return kind_of(access, id(), path) != H5I_DATASET; });
+  return paths;
+}
+
+Group Group::create_group(const std::string& name) const {
+  const Access access(file_, "create the group", name);
+  const Handle creation = timeless(access, H5P_GROUP_CREATE);
+  access.check(
+      H5Pset_link_creation_order(creation.id(), H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
+  return {access.own(H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, creation.id(), H5P_DEFAULT)),
+          file_};
+}
+
+Dataset Group::create_dataset(const std::string& name, const Shape& shape) const {
+  const Access access(file_, "create the dataset", name);
+  return {new_dataset(access, id(), name, H5T_NATIVE_DOUBLE, shape, Storage::plain), file_};
+}
+
+Dataset Group::write(const std::string& name, std::span<const double> values,
+                     Storage storage) const {
+  const Access access(file_, "create the dataset", name);
+  Dataset list(new_dataset(access, id(), name, H5T_NATIVE_DOUBLE, {values.size()}, storage), file_);
+  list.write(0, values);
+  return list;
+}
+
+Dataset Group::write_texts(const std::string& name, const std::vector<std::string>& texts) const {
+  const Access access(file_, "write the dataset", name);
+  const Handle type = access.text_type();
+  Handle list = new_dataset(access, id(), name, type.id(), {texts.size()}, Storage::plain);
+  std::vector<const char*> pointers(texts.size());
+  std::ranges::transform(texts, pointers.begin(), &std::string::c_str);
+  if (!texts.empty()) {
+    access.check(H5Dwrite(list.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
+  }
+  return {std::move(list), file_};
+}
+
+}  // namespace pendula::h5

@@ -1,0 +1,1 @@
+pendula_module(store USES h5 analysis)
