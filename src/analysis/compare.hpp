@@ -1,0 +1,53 @@
+// The same recordings under several models, solvers or methods.
+//
+// The findings hold one table; * marks a column of texts, and <p> is a column for each parameter
+// that any of the fits estimates, NaN where one does not.
+//
+//   comparison  fit*, <p>, objective, rms, avg, fit_percent, fpe, time, note*; by damping also
+//               forecast_rms, and by solver solver_error. `time` is CPU seconds. The note of the
+//               chosen fit begins with "best".
+//
+// Warnings: close_choice, no_forecast, skipped. Each fit's own are in its report.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/report.hpp"
+#include "methods/options.hpp"
+#include "problem/spec.hpp"
+#include "search/fit.hpp"
+
+namespace pendula::analysis {
+
+enum class By { damping, solver, method };
+
+std::string_view name(By by);
+
+/// Throws InputError, listing the choices, for an unknown name.
+By parse_by(std::string_view name);
+
+struct CompareOptions {
+  By by = By::damping;
+  methods::Options method;
+  bool profile = false;
+};
+
+/// A fit is named after what was compared: `viscous+quadratic`, `rk45`, `gradient`. Where that
+/// gives several fits, the rig's or run's name follows in brackets: `rk45[L100]`.
+struct Comparison {
+  std::vector<search::Fit> fits;
+  std::vector<FitReport> reports;  ///< one for each fit
+  /// By damping, the forecast rule's choice; by solver, the lowest objective among those without a
+  /// bias; by method, the lowest objective. It is chosen over all rigs together, and so has no
+  /// brackets. Empty if every fit failed.
+  std::string best;
+  problem::Findings findings;
+};
+
+/// Takes the study's whole Spec, before problem::split().
+Comparison compare(const problem::Spec& whole, const CompareOptions& options,
+                   search::Runner& runner);
+
+}  // namespace pendula::analysis

@@ -1,0 +1,47 @@
+// How well an experiment would determine each coefficient, before it is made.
+//
+// The findings hold these tables; * marks a column of texts, <axis> is a column for each axis in SI
+// units, and <p> one for each coefficient's sigma, under the coefficient's name. `worst` is the
+// largest sigma in % of its coefficient's value, by which both are ranked.
+//
+//   releases   rank, <axis>, worst, <p>, correlation: the best nodes, with their strongest
+//              correlation
+//   best_sets  releases, <axis>, worst, <p>: the best 1, 2, 3 and 4 releases, a row for each
+//   release
+//              of each set
+//
+// Warnings: failed_nodes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "problem/findings.hpp"
+#include "problem/spec.hpp"
+#include "search/grid.hpp"
+#include "search/stage.hpp"
+
+namespace pendula::analysis {
+
+/// The swing at each node. It starts from rest.
+struct PlanOptions {
+  search::Grid grid;       ///< over `length` and `phi0`, or any other parameters
+  double release = 0;      ///< rad; used where `phi0` is neither an axis nor given a value
+  double duration = 0;     ///< s
+  double sample_rate = 0;  ///< Hz
+  double noise = 0;        ///< rad, white
+};
+
+struct Plan {
+  std::vector<std::string> parameters;  ///< the free parameters of the rig and the damping
+  std::vector<std::string> units;
+  std::vector<double> sigma;        ///< parameter × node, row-major; NaN where a swing failed
+  std::vector<double> correlation;  ///< parameter × parameter × node
+  problem::Findings findings;
+};
+
+/// `spec` has one rig, and the truth as its parameters' values; its runs are ignored. What a fit
+/// would leave free is free here. Throws InputError for a swing that cannot be planned.
+Plan plan(const problem::Spec& spec, const PlanOptions& options, search::Runner& runner);
+
+}  // namespace pendula::analysis
