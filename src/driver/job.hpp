@@ -1,0 +1,111 @@
+// What every long command runs on: one Runner for one process or a thousand ranks, which saves
+// finished tasks as it goes and takes them up again after a kill.
+//
+//   Job job(options);                                  // on every rank
+//   const auto fits = search::fit(..., job.runner());  // on every rank
+//   if (job.writes()) write_and_print(fits);
+//   job.finish();                                      // on every rank
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "search/stage.hpp"
+
+namespace pendula::driver {
+
+/// Which part of a command this process does. All but `whole` leave it by an exception.
+struct Part {
+  enum class Kind {
+    whole,
+    prepare,  ///< the stages before the first wide one; then parallel::Exit with status 0
+    share,    ///< one share of that stage; then the same
+    trial,    ///< a few seconds' sample, which writes nothing; then Estimate
+  };
+  Kind kind = Kind::whole;
+  std::size_t index = 0;  ///< of a share, from 0
+  std::size_t count = 1;
+};
+
+/// Reads the value of --part: "prepare", "trial", or "I/N" with I from 1 to N. Empty is the whole.
+Part parse_part(std::string_view text);
+
+/// What a trial found, and throws.
+struct Estimate {
+  std::filesystem::path folder;  ///< where the command would write
+  double core_seconds = 0;
+  double shard_bytes = 0;
+  double streamed_bytes = 0;   ///< what of them goes into the result file as well
+  std::size_t wide_tasks = 0;  ///< how many tasks a job array could split; 0 if none were met
+  std::string last_stage;      ///< where the trial ran out of time; empty if it saw all the work
+};
+
+struct Progress {
+  std::string_view stage;
+  std::size_t done = 0;  ///< with the tasks of earlier runs
+  std::size_t tasks = 0;
+  double seconds = 0;       ///< since the stage began
+  double seconds_left = 0;  ///< in the stage; NaN until it is known
+};
+
+struct JobOptions {
+  /// Shards go to `folder`/`name`.shards. With no folder, nothing is saved or resumed.
+  std::filesystem::path folder;
+  std::string name;  ///< the result file's stem: "sweep", "compare-damping"
+
+  /// All that decides the answer, as (what, value or checksum): {"recording a.csv", "9f3c..."},
+  /// {"--seed", "1"}. Shards that differ are refused, with the `what` as the reason.
+  std::vector<std::pair<std::string, std::string>> identity;
+
+  /// The command line after the program's name, from which `pendula merge` finishes the job.
+  std::vector<std::string> arguments;
+
+  int threads = 0;         ///< 0: this rank's share of the cores that it may run on
+  double checkpoint = 30;  ///< seconds between shards
+  bool force = false;      ///< discard the shards that would be refused
+  Part part;
+
+  /// Both are optional, and are called on rank 0 alone, on the thread that runs the stages.
+  /// Progress comes about ten times a second, never for a shorter stage, and last with all done.
+  std::function<void(const Progress&)> progress;
+  std::function<void(const std::string&)> notify;  ///< a line for standard error
+};
+
+class Job {
+ public:
+  /// Agrees on threads and on the instruction set with the other ranks, and takes up the shards of
+  /// earlier runs. Throws InputError if they belong to another study.
+  explicit Job(JobOptions options);
+  ~Job();
+
+  /// An exception out of a task or a sink ends the job: start no stage after it.
+  search::Runner& runner();
+
+  /// True in the one process that writes the result and prints the summary: rank 0 of a whole
+  /// command. Nowhere else may the result file be so much as opened.
+  bool writes() const;
+
+  int threads() const;
+
+  /// The instruction set in use; several, joined by '+', if the shards were computed with others.
+  std::string simd() const;
+
+  /// The size of the shards on disk. They grow to that of the results, until finish().
+  std::uintmax_t saved_bytes() const;
+
+  /// Call it once the result is in place: removes the shards.
+  void finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace pendula::driver

@@ -1,0 +1,1 @@
+pendula_module(parallel PRIVATE MPI::MPI_C OpenMP::OpenMP_CXX)
