@@ -1,0 +1,24 @@
+// A result for people and for scripts: see docs/results.md.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "store/result.hpp"
+
+namespace pendula::output {
+
+/// Tables for a terminal, with the warnings last. It includes how each recording was read: in a
+/// line or two, or in full for `inspect`.
+std::string text(const store::Result& result);
+
+/// One JSON object, and a newline.
+std::string json(const store::Result& result);
+
+/// A row for each fit, and for each failed recording; for `inspect`, a row for each recording.
+std::string csv(const store::Result& result);
+
+/// Writes csv() under a temporary name, and renames it.
+void write_csv(const std::filesystem::path& path, const store::Result& result);
+
+}  // namespace pendula::output

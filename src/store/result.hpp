@@ -1,0 +1,94 @@
+// All that a command found. The result file, the tables, the JSON and the CSV are views of it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/plan.hpp"
+#include "analysis/report.hpp"
+#include "methods/valleys.hpp"
+#include "recording/recording.hpp"
+#include "search/sweep.hpp"
+
+namespace pendula::store {
+
+struct Input {
+  std::string path;
+  std::string checksum;
+};
+
+/// Where a result came from.
+struct Provenance {
+  std::string command;         ///< fit, sweep, compare, valleys, plan or inspect
+  std::string command_line;    ///< as typed
+  std::string name;            ///< the study's
+  std::string identity;        ///< equal for studies that give the same answer
+  std::string study;           ///< the study file's text; empty without one
+  std::string resolved_study;  ///< as TOML, with the flags and the automatic decisions applied
+  std::vector<Input> inputs;
+};
+
+/// A recording and its place in the study. A run is matched to it by its name and its rig's.
+struct Swing {
+  recording::Recording recording;
+  std::string rig;
+  bool holdout = false;
+};
+
+/// A recording that `--each` or `inspect` could not use.
+struct Failure {
+  std::string name;
+  std::string message;
+};
+
+/// The valleys of one surface.
+struct SurfaceValleys {
+  std::string surface;  ///< the name of its Spec
+  methods::Valleys valleys;
+};
+
+/// A command fills what it has, and leaves the rest empty.
+struct Result {
+  Provenance provenance;
+  std::vector<Swing> recordings;
+  std::vector<Failure> failures;
+  bool each = false;  ///< every recording is its own rig: one table, with a row for each
+
+  // fit and compare; also sweep, for the fits at which it holds parameters
+  std::vector<search::Fit> fits;
+  std::vector<analysis::FitReport> reports;  ///< one for each fit
+
+  // compare
+  std::string compared_by;
+  std::string best;
+
+  // sweep and plan
+  search::Grid grid;
+  std::vector<search::Surface> surfaces;
+  std::vector<search::SweepSummary> summaries;  ///< one for each surface
+  std::optional<analysis::Plan> plan;
+
+  // valleys
+  std::vector<SurfaceValleys> valleys;
+  std::string sweep_file;  ///< the name of the file that was read, which lies beside this result
+  std::string sweep_identity;
+
+  /// What belongs to no one fit: a comparison's findings, an alignment, the study's warnings.
+  problem::Findings findings;
+};
+
+/// Every warning in the result, once each. The recordings' notes are among them.
+std::vector<problem::Warning> all_warnings(const Result& result);
+
+/// The unit of one of the grid's axes.
+std::string axis_unit(const Result& result, const std::string& axis);
+
+/// A row for each estimate: parameter, value, sigma, scatter, unit and state.
+problem::Table parameter_table(const analysis::FitReport& fit);
+
+/// What a surface holds still, of its rigs and its damping.
+std::vector<problem::Measure> held_parameters(const search::Surface& surface,
+                                              const search::Grid& grid);
+
+}  // namespace pendula::store

@@ -1,0 +1,52 @@
+// Writes result files: see docs/results.md. Only the first rank calls these.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "h5/file.hpp"
+#include "store/result.hpp"
+
+namespace pendula::store {
+
+/// Rises when an older release could no longer read the files.
+inline constexpr int result_format = 1;
+
+class SweepWriter;
+
+/// The file takes its name in finish(). Until then an earlier result of that name is untouched.
+class ResultWriter {
+ public:
+  /// Creates the folder, and removes what a killed writer of this file left in it.
+  explicit ResultWriter(const std::filesystem::path& path);
+  ~ResultWriter();
+
+  /// For a sweep: call this once, and then add() with every tile in search::sweep()'s order.
+  void begin_sweep(const std::vector<search::Surface>& surfaces, const search::Grid& grid,
+                   bool per_run);
+  void add(const search::Tile& tile);
+
+  void finish(const Result& result);
+
+ private:
+  h5::Draft file_;
+  std::unique_ptr<SweepWriter> sweep_;
+};
+
+/// Any result but a sweep's.
+void write_result(const std::filesystem::path& path, const Result& result);
+
+/// Throws InputError, naming `--force`, if `path` is a finished result of another study.
+void check_replaceable(const std::filesystem::path& path, const std::string& identity);
+
+/// The size of a sweep's surfaces, for the Specs that problem::split() gives. Its shards take as
+/// much again until they are merged.
+double sweep_bytes(const std::vector<problem::Spec>& specs, const search::Grid& grid, bool per_run);
+
+/// Throws InputError unless the disk of `folder`, which need not exist, has room for a sweep and
+/// its shards. Shards that are there already count as room.
+void check_disk_space(const std::filesystem::path& folder, const std::vector<problem::Spec>& specs,
+                      const search::Grid& grid, bool per_run);
+
+}  // namespace pendula::store
