@@ -11,6 +11,10 @@ inline constexpr int status_failed = 1;
 inline constexpr int status_bad_input = 2;
 inline constexpr int status_stopped = 3;
 
+constexpr bool is_failure(int status) {
+  return status == status_failed || status == status_bad_input;
+}
+
 /// Thrown to end the process: after a signal, after an error on another rank, or when a job
 /// array's part is done. It is no std::exception, so that no handler of errors swallows it.
 struct Exit {

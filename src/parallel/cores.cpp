@@ -1,0 +1,73 @@
+#include "parallel/cores.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <map>
+
+#include "parallel/dispatch.hpp"
+#include "parallel/process.hpp"
+
+namespace pendula::parallel {
+namespace {
+
+/// The cores that a process may run on; none if the system will not say.
+cpu_set_t affinity(pid_t process) {
+  cpu_set_t cores;
+  if (sched_getaffinity(process, sizeof(cores), &cores) != 0) CPU_ZERO(&cores);
+  return cores;
+}
+
+/// The same number in ranks that may run on the same cores of the same node.
+double place() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  const cpu_set_t cores = affinity(0);
+  std::string name = host.data();
+  name.append(reinterpret_cast<const char*>(&cores), sizeof(cores));
+  return static_cast<double>(std::hash<std::string>()(name) >> 12U);
+}
+
+int ranks_in_this_place() {
+  const search::Payload counts = agree({place()}, [](const std::vector<search::Payload>& places) {
+    std::map<double, double> ranks_at;
+    for (const auto& each : places) ++ranks_at[each.front()];
+    search::Payload by_rank;
+    for (const auto& each : places) by_rank.push_back(ranks_at[each.front()]);
+    return by_rank;
+  });
+  return static_cast<int>(counts.at(rank()));
+}
+
+/// mpirun binds one or two ranks to a core each, unless it is told otherwise.
+std::string binding_warning(int cores) {
+  if (ranks() > 2 || std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return "";
+  const cpu_set_t launcher = affinity(getppid());
+  if (ranks() * cores >= CPU_COUNT(&launcher)) return "";
+  return fmt::format("mpirun leaves this job {} of {} cores: add --bind-to none to use them all",
+                     ranks() * cores, CPU_COUNT(&launcher));
+}
+
+}  // namespace
+
+Threads choose_threads(int asked) {
+  const int cores = omp_get_num_procs();
+  const int sharers = ranks_in_this_place();
+  if (asked == 0 && std::getenv("OMP_NUM_THREADS") != nullptr) asked = omp_get_max_threads();
+  const int share = std::max(1, cores / sharers);
+  if (asked == 0) return {share, binding_warning(cores)};
+  if (asked <= share) return {asked, ""};
+  const char* const advice =
+      ranks() == 1 && binding_warning(cores).empty()
+          ? ""
+          : ": give each rank its cores, by mpirun --map-by slot:PE=N or srun --cpus-per-task=N";
+  return {asked, fmt::format("{} threads share {} core{}{}", asked * sharers, cores,
+                             cores == 1 ? "" : "s", advice)};
+}
+
+}  // namespace pendula::parallel

@@ -1,0 +1,17 @@
+// How many threads a rank should run.
+#pragma once
+
+#include <string>
+
+namespace pendula::parallel {
+
+struct Threads {
+  int count = 1;
+  std::string warning;  ///< where threads and cores disagree
+};
+
+/// Called on every rank. With `asked` 0, OMP_NUM_THREADS decides, or else the cores that this rank
+/// may run on are divided among the ranks that may run on the same.
+Threads choose_threads(int asked);
+
+}  // namespace pendula::parallel

@@ -1,0 +1,172 @@
+#include "parallel/mail.hpp"
+
+#include <fmt/core.h>
+#include <mpi.h>
+
+#include <algorithm>
+#include <climits>
+#include <cstdlib>
+#include <list>
+#include <memory>
+#include <thread>
+
+#include "search/payload.hpp"
+
+namespace pendula::parallel {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How long a failed job waits for its ranks to leave in order, before it has them killed.
+constexpr auto farewell_patience = 30s;
+
+struct Outgoing {
+  std::shared_ptr<const search::Payload> body;
+  MPI_Request request = MPI_REQUEST_NULL;
+};
+
+struct Mailbox {
+  bool open = false;
+  int rank = 0;
+  int ranks = 1;
+  int farewells = 0;  ///< received so far
+  std::list<Outgoing> outgoing;
+};
+
+Mailbox mailbox;
+
+void post(int to, Tag tag, std::shared_ptr<const search::Payload> body) {
+  if (body->size() > INT_MAX) throw std::length_error("a stage's results are too large to send");
+  Outgoing& letter = mailbox.outgoing.emplace_back(Outgoing{std::move(body)});
+  MPI_Isend(letter.body->data(), static_cast<int>(letter.body->size()), MPI_DOUBLE, to,
+            static_cast<int>(tag), MPI_COMM_WORLD, &letter.request);
+}
+
+void forget_delivered() {
+  mailbox.outgoing.remove_if([](Outgoing& letter) {
+    int delivered = 0;
+    MPI_Test(&letter.request, &delivered, MPI_STATUS_IGNORE);
+    return delivered != 0;
+  });
+}
+
+std::optional<Letter> next_letter() {
+  forget_delivered();
+  int found = 0;
+  MPI_Status status;
+  // A probe that finds nothing is what makes Open MPI fetch new arrivals.
+  for (int look = 0; look < 2 && found == 0; ++look) {
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &status);
+  }
+  if (found == 0) return std::nullopt;
+  int count = 0;
+  MPI_Get_count(&status, MPI_DOUBLE, &count);
+  Letter letter{status.MPI_SOURCE, static_cast<Tag>(status.MPI_TAG), search::Payload(count)};
+  MPI_Recv(letter.body.data(), count, MPI_DOUBLE, status.MPI_SOURCE, status.MPI_TAG, MPI_COMM_WORLD,
+           MPI_STATUS_IGNORE);
+  if (letter.tag == Tag::farewell) ++mailbox.farewells;
+  return letter;
+}
+
+Exit read_farewell(const Letter& letter) {
+  int status = 0;
+  std::vector<char> characters;
+  search::Unpacker(letter.body)(status, characters);
+  const std::string message(characters.begin(), characters.end());
+  if (is_root() && is_failure(status)) {
+    return {status, fmt::format("rank {}: {}", letter.from, message)};
+  }
+  return {status, message};
+}
+
+void send_farewell(const Exit& exit) {
+  auto body = search::pack(exit.status, std::vector(exit.message.begin(), exit.message.end()));
+  if (is_root()) {
+    send_to_all(Tag::farewell, std::move(body));
+  } else {
+    send(0, Tag::farewell, std::move(body));
+  }
+}
+
+}  // namespace
+
+int rank() { return mailbox.rank; }
+int ranks() { return mailbox.ranks; }
+
+void open_mail() {
+  // Without a launcher MPI_Init takes 0.3 s, and fails where there is no ssh. SLURM_PROCID is no
+  // sign of one: a plain batch shell has it too.
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  if (!is_set("OMPI_COMM_WORLD_SIZE") && !is_set("PMIX_RANK") && !is_set("PMI_RANK")) return;
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &mailbox.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &mailbox.ranks);
+  mailbox.open = true;
+  if (provided < MPI_THREAD_SERIALIZED) {
+    throw std::runtime_error("this MPI library lacks MPI_THREAD_SERIALIZED");
+  }
+}
+
+Exit close_mail(const Exit& own, const std::function<void(const Exit&)>& tell) {
+  Exit end = own;
+  if (is_root() && !end.message.empty()) tell(end);
+  if (!mailbox.open) return end;
+  send_farewell(own);
+
+  // Letters keep their order, so that none is under way once every farewell has come.
+  const int expected = is_root() ? ranks() - 1 : 1;
+  const auto deadline = Clock::now() + farewell_patience;
+  Backoff backoff;
+  while (mailbox.farewells < expected || !mailbox.outgoing.empty()) {
+    if (const auto letter = next_letter()) {
+      if (letter->tag != Tag::farewell) continue;
+      const Exit other = read_farewell(*letter);
+      if (is_root() && (end.status != 0 || !is_failure(other.status))) continue;
+      end = other;
+      if (is_root()) tell(end);
+    } else if (is_root() && end.status != 0 && Clock::now() > deadline) {
+      MPI_Abort(MPI_COMM_WORLD, end.status);
+    } else {
+      std::this_thread::sleep_for(backoff.pause());
+    }
+  }
+  // A launcher kills all ranks as soon as one has left with an error.
+  std::fflush(nullptr);
+  MPI_Finalize();
+  mailbox.open = false;
+  return end;
+}
+
+void send(int to, Tag tag, search::Payload body) {
+  post(to, tag, std::make_shared<const search::Payload>(std::move(body)));
+}
+
+void send_to_all(Tag tag, search::Payload body) {
+  const auto shared = std::make_shared<const search::Payload>(std::move(body));
+  for (int to = 1; to < ranks(); ++to) post(to, tag, shared);
+}
+
+std::optional<Letter> receive() {
+  std::optional<Letter> letter = next_letter();
+  if (!letter || letter->tag != Tag::farewell) return letter;
+  const Exit exit = read_farewell(*letter);
+  if (!is_root()) throw Exit{exit.status, ""};
+  if (exit.status != 0) throw Exit(exit);
+  throw Exit{status_failed, fmt::format("rank {} left before the work was done", letter->from)};
+}
+
+Letter await(Tag tag) {
+  for (const Backoff backoff;;) {
+    check_signals();
+    std::optional<Letter> letter = receive();
+    if (letter && letter->tag == tag) return std::move(*letter);
+    if (!letter) std::this_thread::sleep_for(backoff.pause());
+  }
+}
+
+Clock::duration Backoff::pause() const {
+  return std::clamp<Clock::duration>((Clock::now() - since_) / 2, 50us, 4ms);
+}
+
+}  // namespace pendula::parallel

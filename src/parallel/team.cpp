@@ -1,0 +1,150 @@
+#include "parallel/team.hpp"
+
+#include <omp.h>
+
+#include <ctime>
+#include <utility>
+
+namespace pendula::parallel {
+namespace {
+
+constexpr std::size_t most_result_bytes = std::size_t{16} << 20;
+
+double thread_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
+}  // namespace
+
+// One parallel region lasts as long as the team, so that a stage costs a wake-up and no barrier.
+Team::Team(int threads) : threads_(threads) {
+  master_ = std::thread([this] {
+    omp_set_dynamic(0);
+#pragma omp parallel num_threads(threads_)
+    serve();
+  });
+}
+
+Team::~Team() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  work_to_do_.notify_all();
+  master_.join();
+}
+
+void Team::begin(const Work& work) {
+  const std::lock_guard lock(mutex_);
+  work_ = &work;
+  error_ = nullptr;
+  hand_over();
+}
+
+void Team::offer(std::size_t first, std::size_t last) {
+  if (first == last) return;
+  {
+    const std::lock_guard lock(mutex_);
+    queue_.emplace(first, last);
+    queued_ += last - first;
+  }
+  work_to_do_.notify_one();
+}
+
+std::size_t Team::queued() const {
+  const std::lock_guard lock(mutex_);
+  return queued_;
+}
+
+std::vector<std::size_t> Team::take(std::size_t most) {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::size_t> tasks;
+  while (queued_ > 0 && tasks.size() < most) tasks.push_back(pop());
+  return tasks;
+}
+
+void Team::deliver(Result result) {
+  const std::lock_guard lock(mutex_);
+  keep(std::move(result));
+}
+
+void Team::fail(const std::exception_ptr& error) {
+  const std::lock_guard lock(mutex_);
+  if (!error_) error_ = error;
+  work_done_.notify_all();
+}
+
+bool Team::is_full() const {
+  const std::lock_guard lock(mutex_);
+  return result_bytes_ >= most_result_bytes;
+}
+
+std::vector<Result> Team::harvest(std::chrono::steady_clock::duration patience) {
+  std::unique_lock lock(mutex_);
+  work_done_.wait_for(lock, patience, [&] { return error_ || !results_.empty(); });
+  if (error_) std::rethrow_exception(error_);
+  return hand_over();
+}
+
+std::vector<Result> Team::cancel() {
+  const std::lock_guard lock(mutex_);
+  queue_.clear();
+  queued_ = 0;
+  error_ = nullptr;
+  return hand_over();
+}
+
+bool Team::settle(std::chrono::steady_clock::duration patience) {
+  std::unique_lock lock(mutex_);
+  return work_done_.wait_for(lock, patience, [&] { return running_ == 0; });
+}
+
+void Team::serve() {
+  std::unique_lock lock(mutex_);
+  const auto can_begin = [&] { return queued_ > 0 && !error_ && result_bytes_ < most_result_bytes; };
+  while (true) {
+    work_to_do_.wait(lock, [&] { return closing_ || can_begin(); });
+    if (closing_) return;
+    Result result{pop()};
+    const Work& work = *work_;
+    ++running_;
+    // Each thread wakes the next, so that a stage of three tasks wakes three threads.
+    if (queued_ > 0) work_to_do_.notify_one();
+    lock.unlock();
+    try {
+      const double start = thread_seconds();
+      result.payload = work(result.task);
+      result.seconds = thread_seconds() - start;
+      lock.lock();
+      keep(std::move(result));
+    } catch (...) {
+      if (!lock.owns_lock()) lock.lock();
+      if (!error_) error_ = std::current_exception();
+      work_done_.notify_all();
+    }
+    --running_;
+  }
+}
+
+std::size_t Team::pop() {
+  auto range = queue_.extract(queue_.begin());
+  const std::size_t task = range.key()++;
+  if (range.key() < range.mapped()) queue_.insert(std::move(range));
+  --queued_;
+  return task;
+}
+
+void Team::keep(Result result) {
+  result_bytes_ += sizeof(Result) + result.payload.size() * sizeof(double);
+  results_.push_back(std::move(result));
+  work_done_.notify_all();
+}
+
+std::vector<Result> Team::hand_over() {
+  if (std::exchange(result_bytes_, 0) >= most_result_bytes) work_to_do_.notify_one();
+  return std::exchange(results_, {});
+}
+
+}  // namespace pendula::parallel

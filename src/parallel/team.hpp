@@ -1,0 +1,80 @@
+// The threads of one rank, with the tasks that wait for them and the results that they leave.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "search/stage.hpp"
+
+namespace pendula::parallel {
+
+using Work = std::function<search::Payload(std::size_t task)>;
+
+struct Result {
+  std::size_t task = 0;
+  double seconds = 0;  ///< on its thread's CPU clock
+  search::Payload payload;
+};
+
+/// The threads are OpenMP's, and sleep between tasks. The caller's thread is not among them: it
+/// stays free to pass results on, however long a task takes. Any thread may call any function.
+class Team {
+ public:
+  explicit Team(int threads);
+  ~Team();
+
+  int threads() const { return threads_; }
+
+  /// What the tasks offered from now on do. It must outlive them.
+  void begin(const Work& work);
+
+  /// Queues the tasks from `first` to before `last`. The lowest task in the queue runs first.
+  void offer(std::size_t first, std::size_t last);
+  std::size_t queued() const;
+
+  /// Takes up to `most` tasks off the queue, to be run elsewhere, and puts back what came of them.
+  std::vector<std::size_t> take(std::size_t most);
+  void deliver(Result result);
+  void fail(const std::exception_ptr& error);
+
+  /// True while so many results wait that no task is begun: this is what bounds the memory.
+  bool is_full() const;
+
+  /// The results so far, after waiting up to `patience` for one. Rethrows what a task threw.
+  std::vector<Result> harvest(std::chrono::steady_clock::duration patience);
+
+  /// Empties the queue, forgets any error, and returns the results so far.
+  std::vector<Result> cancel();
+
+  /// True once no task runs, false if one still does after `patience`.
+  bool settle(std::chrono::steady_clock::duration patience);
+
+ private:
+  void serve();
+  std::size_t pop();
+  void keep(Result result);
+  std::vector<Result> hand_over();
+
+  int threads_;
+  mutable std::mutex mutex_;
+  std::condition_variable work_to_do_;
+  std::condition_variable work_done_;
+  const Work* work_ = nullptr;
+  std::map<std::size_t, std::size_t> queue_;  ///< ranges, as first and last
+  std::size_t queued_ = 0;
+  int running_ = 0;
+  std::vector<Result> results_;
+  std::size_t result_bytes_ = 0;
+  std::exception_ptr error_;
+  bool closing_ = false;
+  std::thread master_;
+};
+
+}  // namespace pendula::parallel

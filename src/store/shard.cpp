@@ -1,0 +1,147 @@
+#include "store/shard.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "pendula/error.hpp"
+#include "search/payload.hpp"
+
+namespace pendula::store {
+namespace {
+
+// Text is kept as numbers, a byte each: HDF5 holds its own strings in a heap without checksums, and
+// may crash or loop on a damaged one.
+void put_bytes(search::Payload& list, const std::string& text) {
+  search::put(list, std::vector<unsigned char>(text.begin(), text.end()));
+}
+
+std::string take_bytes(search::Unpacker& unpack) {
+  std::vector<unsigned char> bytes;
+  unpack(bytes);
+  return {bytes.begin(), bytes.end()};
+}
+
+std::size_t take_count(search::Unpacker& unpack) {
+  std::size_t count = 0;
+  unpack(count);
+  return count;
+}
+
+search::Payload pack_origin(const Origin& origin) {
+  search::Payload list = search::pack(origin.numerics);
+  for (const auto* text : {&origin.release, &origin.simd, &origin.directory}) put_bytes(list, *text);
+  search::put(list, origin.arguments.size());
+  for (const std::string& argument : origin.arguments) put_bytes(list, argument);
+  search::put(list, origin.identity.size());
+  for (const auto& [what, value] : origin.identity) {
+    put_bytes(list, what);
+    put_bytes(list, value);
+  }
+  return list;
+}
+
+Origin unpack_origin(const search::Payload& list) {
+  search::Unpacker unpack(list);
+  Origin origin;
+  unpack(origin.numerics);
+  for (auto* text : {&origin.release, &origin.simd, &origin.directory}) *text = take_bytes(unpack);
+  origin.arguments.resize(take_count(unpack));
+  for (std::string& argument : origin.arguments) argument = take_bytes(unpack);
+  origin.identity.resize(take_count(unpack));
+  for (auto& [what, value] : origin.identity) {
+    what = take_bytes(unpack);
+    value = take_bytes(unpack);
+  }
+  return origin;
+}
+
+void write_sealed(const h5::Group& file, const std::string& name, const search::Payload& list) {
+  file.write(name, list).set_integer("checksum", static_cast<std::int64_t>(shard_checksum(list)));
+}
+
+[[noreturn]] void fail_checksum(const std::filesystem::path& path) {
+  throw h5::Error(fmt::format("{}: a checksum does not match", path.native()));
+}
+
+search::Payload read_sealed(const h5::Group& file, const std::string& name,
+                            const std::filesystem::path& path) {
+  const h5::Dataset dataset = file.dataset(name);
+  search::Payload list = dataset.read();
+  if (dataset.integer("checksum") != static_cast<std::int64_t>(shard_checksum(list))) {
+    fail_checksum(path);
+  }
+  return list;
+}
+
+h5::Group open_known_format(const std::filesystem::path& path) {
+  h5::Group file = h5::open(path);
+  const std::int64_t format = file.integer("shard_format");
+  if (format > shard_format) {
+    throw InputError(fmt::format(
+        "{}: this shard has format {}, and this release reads up to {}: use the release that wrote "
+        "it, or start again with --force",
+        path.native(), format, shard_format));
+  }
+  return file;
+}
+
+}  // namespace
+
+std::uint64_t shard_checksum(std::span<const double> values, std::uint64_t seed) {
+  constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
+  std::uint64_t sum = (seed + values.size() + 1) * odd;
+  for (const double value : values) {
+    sum = (std::rotl(sum, 29) ^ std::bit_cast<std::uint64_t>(value)) * odd;
+  }
+  return ((sum ^ (sum >> 32U)) * odd) >> 12U;
+}
+
+void Batch::add(const TaskKey& key, std::span<const double> payload) {
+  tasks[key] = {values.size(), payload.size()};
+  values.insert(values.end(), payload.begin(), payload.end());
+}
+
+std::span<const double> Batch::at(const TaskKey& key) const {
+  const Extent& extent = tasks.at(key);
+  return std::span(values).subspan(extent.first, extent.size);
+}
+
+void write_shard(const std::filesystem::path& path, const Origin& origin, const Batch& batch) {
+  search::Payload table;
+  for (const auto& [key, extent] : batch.tasks) {
+    const search::Payload row = search::pack(key.stage, key.task, extent.first, extent.size,
+                                             shard_checksum(batch.at(key)));
+    table.insert(table.end(), row.begin(), row.end());
+  }
+  h5::Draft file(path);
+  file.set_integer("shard_format", shard_format);
+  write_sealed(file, "origin", pack_origin(origin));
+  write_sealed(file, "tasks", table);
+  file.write("values", batch.values);
+  file.commit();
+}
+
+Shard::Shard(const std::filesystem::path& path)
+    : path_(path),
+      file_(open_known_format(path)),
+      values_(file_.dataset("values")),
+      origin_(unpack_origin(read_sealed(file_, "origin", path))) {
+  const search::Payload table = read_sealed(file_, "tasks", path);
+  for (search::Unpacker unpack(table); !unpack.done();) {
+    TaskKey key;
+    Extent extent;
+    unpack(key.stage, key.task, extent.first, extent.size, extent.checksum);
+    tasks_.emplace_hint(tasks_.end(), key, extent);
+  }
+}
+
+std::vector<double> Shard::read(const TaskKey& key) const {
+  const Extent& extent = tasks_.at(key);
+  std::vector<double> payload(extent.size);
+  values_.read(extent.first, payload);
+  if (shard_checksum(payload) != extent.checksum) fail_checksum(path_);
+  return payload;
+}
+
+}  // namespace pendula::store

@@ -1,0 +1,143 @@
+#include "store/shard_set.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <random>
+
+namespace pendula::store {
+namespace {
+
+constexpr std::string_view shard_folder_suffix = ".shards";
+constexpr std::size_t full_batch_bytes = std::size_t{30} << 20;
+constexpr std::size_t most_open_shards = 16;
+
+std::vector<std::filesystem::path> sorted_entries(const std::filesystem::path& folder,
+                                                  std::string_view extension) {
+  std::vector<std::filesystem::path> paths;
+  if (!std::filesystem::is_directory(folder)) return paths;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.path().extension() == extension) paths.push_back(entry.path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+/// Names sort by age, so that a task that was redone is found in its later shard.
+std::string new_shard_name() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return fmt::format("{:016}-{:08x}.h5", now / std::chrono::microseconds(1), std::random_device()());
+}
+
+}  // namespace
+
+std::filesystem::path shard_folder(const std::filesystem::path& results, const std::string& name) {
+  return results / fmt::format("{}{}", name, shard_folder_suffix);
+}
+
+std::vector<std::filesystem::path> shard_folders(const std::filesystem::path& results) {
+  return sorted_entries(results, shard_folder_suffix);
+}
+
+ShardSet::ShardSet(std::filesystem::path folder, Notify notify)
+    : folder_(std::move(folder)), notify_(std::move(notify)) {}
+
+void ShardSet::load() {
+  if (folder_.empty()) return;
+  for (const std::filesystem::path& path : sorted_entries(folder_, ".h5")) {
+    try {
+      const Shard shard(path);
+      paths_.push_back(path);
+      bytes_on_disk_ += std::filesystem::file_size(path);
+      if (std::ranges::find(origins_, shard.origin()) == origins_.end()) {
+        origins_.push_back(shard.origin());
+      }
+      for (const auto& [key, extent] : shard.tasks()) ++(enrol(key) ? loaded_ : duplicates_);
+    } catch (const h5::Error& error) {
+      report_damage(error);
+    }
+  }
+}
+
+bool ShardSet::holds(const TaskKey& key) const {
+  return shard_of(key) != 0 || batch_.tasks.contains(key) || untaken_.contains(key);
+}
+
+void ShardSet::add(const TaskKey& key, std::vector<double> payload) {
+  if (folder_.empty()) {
+    untaken_.emplace(key, std::move(payload));
+  } else {
+    batch_.add(key, payload);
+  }
+}
+
+std::optional<std::vector<double>> ShardSet::take(const TaskKey& key) {
+  if (auto task = untaken_.extract(key)) return std::move(task.mapped());
+  if (batch_.tasks.contains(key)) {
+    const std::span<const double> payload = batch_.at(key);
+    return std::vector(payload.begin(), payload.end());
+  }
+  const Number number = shard_of(key);
+  try {
+    return open(number).read(key);
+  } catch (const h5::Error& error) {
+    report_damage(error);
+    for (auto& [stage, shards] : index_) std::ranges::replace(shards, number, Number{0});
+    return std::nullopt;
+  }
+}
+
+bool ShardSet::is_batch_full() const {
+  constexpr std::size_t bytes_per_entry = 128;
+  return batch_.values.size() * sizeof(double) + batch_.tasks.size() * bytes_per_entry >=
+         full_batch_bytes;
+}
+
+void ShardSet::save(const Origin& origin) {
+  if (folder_.empty()) return;
+  const std::filesystem::path path = folder_ / new_shard_name();
+  std::error_code ignored;  // writing the shard names the cause
+  std::filesystem::create_directories(folder_, ignored);
+  write_shard(path, origin, batch_);
+  paths_.push_back(path);
+  bytes_on_disk_ += std::filesystem::file_size(path);
+  for (const auto& [key, extent] : batch_.tasks) enrol(key);
+  batch_.tasks.clear();
+  batch_.values.clear();
+}
+
+void ShardSet::discard() {
+  // The shards are closed first: NFS cannot remove a file that is open.
+  *this = ShardSet(folder_, notify_);
+  if (!folder_.empty()) std::filesystem::remove_all(folder_);
+}
+
+/// Records that the latest shard holds the task. False if an earlier one did as well.
+bool ShardSet::enrol(const TaskKey& key) {
+  std::vector<Number>& shards = index_[key.stage];
+  if (key.task >= shards.size()) shards.resize(key.task + 1);
+  return std::exchange(shards[key.task], static_cast<Number>(paths_.size())) == 0;
+}
+
+ShardSet::Number ShardSet::shard_of(const TaskKey& key) const {
+  const auto stage = index_.find(key.stage);
+  return stage != index_.end() && key.task < stage->second.size() ? stage->second[key.task] : 0;
+}
+
+const Shard& ShardSet::open(Number number) {
+  const auto found = std::ranges::find(open_, number, &std::pair<Number, Shard>::first);
+  if (found != open_.end()) {
+    open_.splice(open_.begin(), open_, found);
+  } else {
+    open_.emplace_front(number, Shard(paths_.at(number - 1)));
+    if (open_.size() > most_open_shards) open_.pop_back();
+  }
+  return open_.front().second;
+}
+
+void ShardSet::report_damage(const h5::Error& error) const {
+  notify_(fmt::format("warning: a shard is damaged, and its tasks are done again: {}", error.what()));
+}
+
+}  // namespace pendula::store

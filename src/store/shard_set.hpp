@@ -1,0 +1,80 @@
+// A job's finished tasks: those in its folder of shards, and the latest, which are still in memory.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <list>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "store/shard.hpp"
+
+namespace pendula::store {
+
+/// Where the shards of the result `name` lie.
+std::filesystem::path shard_folder(const std::filesystem::path& results, const std::string& name);
+
+/// The folders of shards within a folder of results.
+std::vector<std::filesystem::path> shard_folders(const std::filesystem::path& results);
+
+/// Any number of processes may add to one folder: they take no lock, and no two shards share a name.
+/// The memory is that of one batch, and four bytes for each task.
+class ShardSet {
+ public:
+  using Notify = std::function<void(const std::string&)>;
+
+  /// Touches no file. With an empty `folder` it keeps a task only until it is taken. `notify` hears
+  /// of each damaged shard, whose tasks then count as missing.
+  ShardSet(std::filesystem::path folder, Notify notify);
+
+  /// Takes up the shards in the folder. Throws InputError for those of a later release.
+  void load();
+
+  const std::filesystem::path& folder() const { return folder_; }
+  const std::vector<Origin>& origins() const { return origins_; }  ///< the distinct ones loaded
+  std::size_t loaded() const { return loaded_; }                   ///< tasks
+  std::size_t duplicates() const { return duplicates_; }  ///< copies beyond a task's first
+  std::uintmax_t bytes_on_disk() const { return bytes_on_disk_; }
+
+  bool holds(const TaskKey& key) const;
+  void add(const TaskKey& key, std::vector<double> payload);
+
+  /// A task that is held; nothing if its shard proves to be damaged.
+  std::optional<std::vector<double>> take(const TaskKey& key);
+
+  bool has_unsaved() const { return !batch_.tasks.empty(); }
+
+  /// True when what is unsaved should be saved for its size alone.
+  bool is_batch_full() const;
+
+  /// Writes what is unsaved as a new shard.
+  void save(const Origin& origin);
+
+  /// Removes the folder, and forgets every task.
+  void discard();
+
+ private:
+  using Number = std::uint32_t;  ///< of a shard: its place in `paths_`, from 1
+
+  bool enrol(const TaskKey& key);
+  Number shard_of(const TaskKey& key) const;
+  const Shard& open(Number number);
+  void report_damage(const h5::Error& error) const;
+
+  std::filesystem::path folder_;
+  Notify notify_;
+  std::vector<std::filesystem::path> paths_;
+  std::map<std::uint64_t, std::vector<Number>> index_;  ///< by stage and task; 0 where in no shard
+  std::list<std::pair<Number, Shard>> open_;            ///< the last used first
+  Batch batch_;
+  std::map<TaskKey, std::vector<double>> untaken_;  ///< in place of the batch, without a folder
+  std::vector<Origin> origins_;
+  std::size_t loaded_ = 0;
+  std::size_t duplicates_ = 0;
+  std::uintmax_t bytes_on_disk_ = 0;
+};
+
+}  // namespace pendula::store
