@@ -79,7 +79,8 @@ class Deal {
     const double each = static_cast<double>(threads);
     const double to_cover = std::ceil(each * cover_seconds * results_ / (seconds_ + 1e-9));
     const double fair = each * static_cast<double>(team_.queued()) / (2.0 * threads_);
-    return static_cast<std::size_t>(std::min({to_cover, fair, most_bytes * results_ / (bytes_ + 1)}));
+    return static_cast<std::size_t>(
+        std::min({to_cover, fair, most_bytes * results_ / (bytes_ + 1)}));
   }
 
   /// False if the queue ran out first.

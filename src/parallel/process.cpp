@@ -22,7 +22,8 @@ std::atomic<int> caught_signal{0};
 /// Set while run_process() runs.
 const std::function<void(const Exit&)>* teller = nullptr;
 
-// SLURM and mpirun both send their signals twice, so that a second one means no more than the first.
+// SLURM and mpirun both send their signals twice, so that a second one means no more than the
+// first.
 void on_signal(int number) {
   caught_signal = number;
   if (deferrals > 0) return;

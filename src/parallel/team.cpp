@@ -88,11 +88,15 @@ std::vector<Result> Team::harvest(std::chrono::steady_clock::duration patience) 
   return hand_over();
 }
 
-std::vector<Result> Team::cancel() {
+void Team::withdraw() {
   const std::lock_guard lock(mutex_);
   queue_.clear();
   queued_ = 0;
-  error_ = nullptr;
+}
+
+std::vector<Result> Team::cancel() {
+  withdraw();
+  const std::lock_guard lock(mutex_);
   return hand_over();
 }
 
@@ -103,7 +107,9 @@ bool Team::settle(std::chrono::steady_clock::duration patience) {
 
 void Team::serve() {
   std::unique_lock lock(mutex_);
-  const auto can_begin = [&] { return queued_ > 0 && !error_ && result_bytes_ < most_result_bytes; };
+  const auto can_begin = [&] {
+    return queued_ > 0 && !error_ && result_bytes_ < most_result_bytes;
+  };
   while (true) {
     work_to_do_.wait(lock, [&] { return closing_ || can_begin(); });
     if (closing_) return;

@@ -50,7 +50,10 @@ class Team {
   /// The results so far, after waiting up to `patience` for one. Rethrows what a task threw.
   std::vector<Result> harvest(std::chrono::steady_clock::duration patience);
 
-  /// Empties the queue, forgets any error, and returns the results so far.
+  /// Empties the queue.
+  void withdraw();
+
+  /// Empties the queue, and returns the results so far even if a task has failed.
   std::vector<Result> cancel();
 
   /// True once no task runs, false if one still does after `patience`.

@@ -30,7 +30,8 @@ std::size_t take_count(search::Unpacker& unpack) {
 
 search::Payload pack_origin(const Origin& origin) {
   search::Payload list = search::pack(origin.numerics);
-  for (const auto* text : {&origin.release, &origin.simd, &origin.directory}) put_bytes(list, *text);
+  for (const auto* text : {&origin.release, &origin.simd, &origin.directory})
+    put_bytes(list, *text);
   search::put(list, origin.arguments.size());
   for (const std::string& argument : origin.arguments) put_bytes(list, argument);
   search::put(list, origin.identity.size());
@@ -110,8 +111,8 @@ std::span<const double> Batch::at(const TaskKey& key) const {
 void write_shard(const std::filesystem::path& path, const Origin& origin, const Batch& batch) {
   search::Payload table;
   for (const auto& [key, extent] : batch.tasks) {
-    const search::Payload row = search::pack(key.stage, key.task, extent.first, extent.size,
-                                             shard_checksum(batch.at(key)));
+    const search::Payload row =
+        search::pack(key.stage, key.task, extent.first, extent.size, shard_checksum(batch.at(key)));
     table.insert(table.end(), row.begin(), row.end());
   }
   h5::Draft file(path);

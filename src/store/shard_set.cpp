@@ -27,7 +27,8 @@ std::vector<std::filesystem::path> sorted_entries(const std::filesystem::path& f
 /// Names sort by age, so that a task that was redone is found in its later shard.
 std::string new_shard_name() {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return fmt::format("{:016}-{:08x}.h5", now / std::chrono::microseconds(1), std::random_device()());
+  return fmt::format("{:016}-{:08x}.h5", now / std::chrono::microseconds(1),
+                     std::random_device()());
 }
 
 }  // namespace
@@ -61,7 +62,7 @@ void ShardSet::load() {
 }
 
 bool ShardSet::holds(const TaskKey& key) const {
-  return shard_of(key) != 0 || batch_.tasks.contains(key) || untaken_.contains(key);
+  return is_on_disk(key) || batch_.tasks.contains(key) || untaken_.contains(key);
 }
 
 void ShardSet::add(const TaskKey& key, std::vector<double> payload) {
@@ -110,7 +111,7 @@ void ShardSet::save(const Origin& origin) {
 void ShardSet::discard() {
   // The shards are closed first: NFS cannot remove a file that is open.
   *this = ShardSet(folder_, notify_);
-  if (!folder_.empty()) std::filesystem::remove_all(folder_);
+  if (!folder_.empty() && std::filesystem::exists(folder_)) std::filesystem::remove_all(folder_);
 }
 
 /// Records that the latest shard holds the task. False if an earlier one did as well.
@@ -137,7 +138,8 @@ const Shard& ShardSet::open(Number number) {
 }
 
 void ShardSet::report_damage(const h5::Error& error) const {
-  notify_(fmt::format("warning: a shard is damaged, and its tasks are done again: {}", error.what()));
+  notify_(
+      fmt::format("warning: a shard is damaged, and its tasks are done again: {}", error.what()));
 }
 
 }  // namespace pendula::store

@@ -20,8 +20,8 @@ std::filesystem::path shard_folder(const std::filesystem::path& results, const s
 /// The folders of shards within a folder of results.
 std::vector<std::filesystem::path> shard_folders(const std::filesystem::path& results);
 
-/// Any number of processes may add to one folder: they take no lock, and no two shards share a name.
-/// The memory is that of one batch, and four bytes for each task.
+/// Any number of processes may add to one folder: they take no lock, and no two shards share a
+/// name. The memory is that of one batch, and four bytes for each task.
 class ShardSet {
  public:
   using Notify = std::function<void(const std::string&)>;
@@ -36,10 +36,11 @@ class ShardSet {
   const std::filesystem::path& folder() const { return folder_; }
   const std::vector<Origin>& origins() const { return origins_; }  ///< the distinct ones loaded
   std::size_t loaded() const { return loaded_; }                   ///< tasks
-  std::size_t duplicates() const { return duplicates_; }  ///< copies beyond a task's first
+  std::size_t duplicates() const { return duplicates_; }           ///< copies beyond a task's first
   std::uintmax_t bytes_on_disk() const { return bytes_on_disk_; }
 
   bool holds(const TaskKey& key) const;
+  bool is_on_disk(const TaskKey& key) const { return shard_of(key) != 0; }
   void add(const TaskKey& key, std::vector<double> payload);
 
   /// A task that is held; nothing if its shard proves to be damaged.

@@ -1,0 +1,164 @@
+#include "driver/resume.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "integrate/options.hpp"
+#include "pendula/error.hpp"
+#include "pendula/version.hpp"
+
+namespace pendula::driver {
+namespace {
+
+using Identity = decltype(store::Origin::identity);
+
+/// What tells the shards' study from this one, in words; empty if nothing does.
+std::string identity_difference(const Identity& then, const Identity& now) {
+  if (then == now) return "";
+  const std::map<std::string, std::string> before(then.begin(), then.end());
+  const std::map<std::string, std::string> after(now.begin(), now.end());
+  std::vector<std::string> reasons;
+  for (const auto& [what, value] : after) {
+    if (!before.contains(what)) {
+      reasons.push_back(what + " is new");
+    } else if (before.at(what) != value) {
+      reasons.push_back(what + " has changed");
+    }
+  }
+  for (const auto& [what, value] : before) {
+    if (!after.contains(what)) reasons.push_back(what + " is gone");
+  }
+  if (reasons.empty()) return "its inputs have changed or are in another order";
+  constexpr std::size_t most = 4;
+  if (reasons.size() > most) {
+    reasons[most - 1] = fmt::format("{} more differences", reasons.size() - most + 1);
+    reasons.resize(most);
+  }
+  return fmt::format("{}", fmt::join(reasons, ", "));
+}
+
+std::string numerics_difference(const store::Origin& origin) {
+  return fmt::format("release {} computed them with numerics version {}, and this one has {}",
+                     origin.release, origin.numerics, integrate::numerics_version);
+}
+
+}  // namespace
+
+Checkpoints::Checkpoints(const JobOptions& options)
+    : notify_(options.notify ? options.notify : [](const std::string&) {}),
+      shards_(options.folder.empty() ? "" : store::shard_folder(options.folder, options.name),
+              notify_),
+      origin_{.release = version,
+              .numerics = integrate::numerics_version,
+              .identity = options.identity,
+              .directory = std::filesystem::current_path(),
+              .arguments = options.arguments},
+      interval_(options.checkpoint) {
+  try {
+    shards_.load();
+    if (const std::string reason = objection(options); !reason.empty()) {
+      throw InputError(fmt::format(
+          "{}: these shards {}. Choose another folder with --out, or discard them with --force",
+          shards_.folder().native(), reason));
+    }
+  } catch (const InputError&) {
+    if (!options.force) throw;
+    if (options.part.kind == Part::Kind::trial) return;
+    shards_.discard();
+  }
+  if (shards_.loaded() == 0 || options.part.kind != Part::Kind::whole) return;
+  notify_(fmt::format("resuming from {} saved tasks in {}", shards_.loaded(),
+                      shards_.folder().native()));
+  if (shards_.duplicates() > 0) {
+    notify_(fmt::format("warning: {} tasks were saved more than once; one copy of each is used",
+                        shards_.duplicates()));
+  }
+}
+
+std::string Checkpoints::objection(const JobOptions& options) const {
+  for (const store::Origin& origin : shards_.origins()) {
+    const std::string difference = identity_difference(origin.identity, origin_.identity);
+    if (!difference.empty()) return fmt::format("belong to another study: {}", difference);
+    const bool mixed = origin.numerics != shards_.origins().front().numerics;
+    if (mixed) return "were computed with several versions of the numerics, which are never mixed";
+    if (origin.numerics != origin_.numerics && options.force) return numerics_difference(origin);
+  }
+  return "";
+}
+
+bool Checkpoints::has_other_numerics() const {
+  return !shards_.origins().empty() && shards_.origins().front().numerics != origin_.numerics;
+}
+
+std::string Checkpoints::choose_simd(const std::vector<std::string>& available) {
+  const std::vector<store::Origin>& saved = shards_.origins();
+  const bool same = !saved.empty() && std::ranges::count(available, saved.front().simd) > 0;
+  origin_.simd = same ? saved.front().simd : available.front();
+  if (simd() != origin_.simd) {
+    notify_(fmt::format(
+        "warning: the tasks of this job run on several instruction sets ({}), and so agree to the "
+        "tolerance and not bit for bit; PENDULA_SIMD names one that all nodes have",
+        simd()));
+  }
+  return origin_.simd;
+}
+
+std::string Checkpoints::simd() const {
+  std::set<std::string> sets{origin_.simd};
+  for (const store::Origin& origin : shards_.origins()) sets.insert(origin.simd);
+  return fmt::format("{}", fmt::join(sets, "+"));
+}
+
+void Checkpoints::admit(const std::string& stage, bool after_result) const {
+  if (!has_other_numerics() || after_result) return;
+  throw InputError(fmt::format(
+      "{}: these shards lack tasks of '{}', and cannot be completed: {}. Finish with that release, "
+      "or start again with --force",
+      shards_.folder().native(), stage, numerics_difference(shards_.origins().front())));
+}
+
+void Checkpoints::save() {
+  // Even with no task, a job's first shard tells an array's elements which instruction set to use.
+  const bool worthwhile = shards_.has_unsaved() || shards_.bytes_on_disk() == 0;
+  if (!worthwhile || has_other_numerics()) return;
+  try {
+    shards_.save(origin_);
+  } catch (const h5::Error& error) {
+    throw std::runtime_error(fmt::format(
+        "{}. What was saved before is kept: run the same command again once that is mended",
+        error.what()));
+  }
+  last_save_ = std::chrono::steady_clock::now();
+}
+
+void Checkpoints::save_if_due() {
+  const bool late = std::chrono::steady_clock::now() - last_save_ >= interval_;
+  if (shards_.has_unsaved() && (late || shards_.is_batch_full())) save();
+}
+
+void Checkpoints::salvage() noexcept {
+  try {
+    if (shards_.bytes_on_disk() > 0) save();
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
+std::vector<Unfinished> unfinished_commands(const std::filesystem::path& folder) {
+  std::vector<Unfinished> commands;
+  for (const std::filesystem::path& path : store::shard_folders(folder)) {
+    store::ShardSet shards(path, [](const std::string&) {});
+    shards.load();
+    if (shards.origins().empty()) {
+      throw InputError(fmt::format("{}: no shard in it can be read: run the command itself again",
+                                   path.native()));
+    }
+    commands.push_back({shards.origins().back().directory, shards.origins().back().arguments});
+  }
+  return commands;
+}
+
+}  // namespace pendula::driver

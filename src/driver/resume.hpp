@@ -1,0 +1,59 @@
+// When a job saves its finished tasks, and which saved tasks it may trust. On rank 0 only.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "driver/job.hpp"
+#include "store/shard_set.hpp"
+
+namespace pendula::driver {
+
+class Checkpoints {
+ public:
+  /// Takes up the shards of earlier runs. Throws InputError for another study's, unless forced.
+  explicit Checkpoints(const JobOptions& options);
+
+  store::ShardSet& shards() { return shards_; }
+
+  /// Of the instruction sets that all ranks have, the best first, the one to compute with: that of
+  /// the shards, or else the best and a warning.
+  std::string choose_simd(const std::vector<std::string>& available);
+
+  /// Every set that a result will owe something to, joined by '+'.
+  std::string simd() const;
+
+  /// Call it before computing tasks of `stage`. Throws InputError if they would be mixed with
+  /// those of other numerics. What comes after the streamed result only checks it, and may run.
+  void admit(const std::string& stage, bool after_result) const;
+
+  void save();
+  void save_if_due();
+
+  /// On the way out of a failed job: a short one leaves nothing behind, and a second error does not
+  /// hide the first.
+  void salvage() noexcept;
+
+ private:
+  std::string objection(const JobOptions& options) const;
+  bool has_other_numerics() const;
+
+  store::ShardSet::Notify notify_;
+  store::ShardSet shards_;
+  store::Origin origin_;
+  std::chrono::duration<double> interval_;
+  std::chrono::steady_clock::time_point last_save_ = std::chrono::steady_clock::now();
+};
+
+/// A command that has left shards.
+struct Unfinished {
+  std::filesystem::path directory;     ///< where it was run
+  std::vector<std::string> arguments;  ///< after the program's name
+};
+
+/// Those in a folder of results. Throws InputError if no shard of one of them can be read.
+std::vector<Unfinished> unfinished_commands(const std::filesystem::path& folder);
+
+}  // namespace pendula::driver
