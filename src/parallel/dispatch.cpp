@@ -6,6 +6,7 @@
 #include <cmath>
 #include <deque>
 #include <map>
+#include <utility>
 
 #include "parallel/mail.hpp"
 #include "search/payload.hpp"
