@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <hdf5_hl.h>
 
 #include <algorithm>
@@ -97,6 +96,14 @@ void Dataset::write(std::size_t first, std::span<const double> values) const {
                });
 }
 
+void Dataset::append(std::span<const double> values) const {
+  const Access access(file_, "append numbers");
+  const std::size_t first = size();
+  const hsize_t length = first + values.size();
+  access.check(H5Dset_extent(id(), &length));
+  write(first, values);
+}
+
 std::vector<std::string> Dataset::read_texts() const {
   const Access access(file_, "read text");
   return read_strings(access, access.own(H5Dget_type(id())), size(), [&](hid_t type, void* buffer) {
@@ -135,11 +142,6 @@ std::vector<double> Dataset::read_field(const std::string& name) const {
 void Dataset::make_scale(const std::string& name) const {
   const Access access(file_, "name the dimension", name);
   access.check(H5DSset_scale(id(), name.c_str()));
-}
-
-void Dataset::make_bare_scale() const {
-  // netCDF knows such a dimension by these very words.
-  make_scale(fmt::format("This is a netCDF dimension but not a netCDF variable.{:10}", size()));
 }
 
 void Dataset::attach_scale(unsigned dimension, const Dataset& scale) const {

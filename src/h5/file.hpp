@@ -75,11 +75,11 @@ class Dataset : public Object {
   std::vector<double> read_field(const std::string& name) const;
 
   void write(std::size_t first, std::span<const double> values) const;
+  /// For a dataset made by create_growing().
+  void append(std::span<const double> values) const;
 
   /// Makes this dataset the coordinate of a named dimension, as netCDF and xarray know them.
   void make_scale(const std::string& name) const;
-  /// Names a dimension that has a length and no coordinate.
-  void make_bare_scale() const;
   void attach_scale(unsigned dimension, const Dataset& scale) const;
 };
 
@@ -106,6 +106,8 @@ class Group : public Object {
   Group create_group(const std::string& name) const;
   /// Doubles, to be written piece by piece. What is never written is undefined.
   Dataset create_dataset(const std::string& name, const Shape& shape) const;
+  /// An empty list of doubles, to append to.
+  Dataset create_growing(const std::string& name) const;
   Dataset write(const std::string& name, std::span<const double> values,
                 Storage storage = Storage::plain) const;
   Dataset write_texts(const std::string& name, const std::vector<std::string>& texts) const;

@@ -94,6 +94,17 @@ Dataset Group::create_dataset(const std::string& name, const Shape& shape) const
   return {new_dataset(access, id(), name, H5T_NATIVE_DOUBLE, shape, Storage::plain), file_};
 }
 
+Dataset Group::create_growing(const std::string& name) const {
+  const Access access(file_, "create the dataset", name);
+  const hsize_t length = 0, limit = H5S_UNLIMITED, chunk = 256;
+  const Handle space = access.own(H5Screate_simple(1, &length, &limit));
+  const Handle creation = timeless(access, H5P_DATASET_CREATE);
+  access.check(H5Pset_chunk(creation.id(), 1, &chunk));
+  return {access.own(H5Dcreate2(id(), name.c_str(), H5T_NATIVE_DOUBLE, space.id(), H5P_DEFAULT,
+                                creation.id(), H5P_DEFAULT)),
+          file_};
+}
+
 Dataset Group::write(const std::string& name, std::span<const double> values,
                      Storage storage) const {
   const Access access(file_, "create the dataset", name);

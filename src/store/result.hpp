@@ -87,6 +87,16 @@ std::string axis_unit(const Result& result, const std::string& axis);
 /// A row for each estimate: parameter, value, sigma, scatter, unit and state.
 problem::Table parameter_table(const analysis::FitReport& fit);
 
+/// That of rms, avg and a run's distance: rad, or rad/s if rates were measured.
+std::string residual_unit(const problem::Spec& spec);
+std::string objective_unit(const problem::Spec& spec);
+
+/// False for the fits that a comparison passed over.
+bool is_chosen(const Result& result, const analysis::FitReport& fit);
+
+/// The value of each axis at a surface's best node; nothing if every node failed.
+std::vector<problem::Measure> best_node(const Result& result, std::size_t surface);
+
 /// What a surface holds still, of its rigs and its damping.
 std::vector<problem::Measure> held_parameters(const search::Surface& surface,
                                               const search::Grid& grid);

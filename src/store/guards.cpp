@@ -1,0 +1,95 @@
+// What is checked before any work: that the result may be written, and that it will fit.
+#include <fmt/core.h>
+
+#include <array>
+
+#include "pendula/error.hpp"
+#include "store/writer.hpp"
+
+namespace pendula::store {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string size_in_words(double bytes) {
+  constexpr std::array units{"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
+  std::size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
+  return fmt::format("{:.3g} {}", bytes, units[unit]);
+}
+
+/// As a double, which no grid overflows.
+double node_count(const search::Grid& grid) {
+  double nodes = 1;
+  for (const search::Axis& axis : grid.axes) nodes *= static_cast<double>(axis.values.size());
+  return nodes;
+}
+
+/// The shards of a stopped sweep, which need no new room, and its draft, which will be removed.
+double bytes_of_unfinished_work(const fs::path& folder) {
+  double bytes = 0;
+  std::error_code error;
+  const auto add = [&](const fs::directory_entry& entry) {
+    const std::uintmax_t size = entry.file_size(error);
+    if (!error) bytes += static_cast<double>(size);
+  };
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (entry.path().extension() == ".partial") add(entry);
+    if (entry.path().filename().string().find("shards") == std::string::npos) continue;
+    for (const auto& shard : fs::recursive_directory_iterator(entry.path(), error)) add(shard);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void check_replaceable(const fs::path& path, const std::string& identity) {
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) return;
+  std::string made_by;
+  try {
+    const h5::Group file = h5::open(path);
+    if (!file.has_attribute("format_version")) {
+      throw InputError(fmt::format(
+          "{}: this file is in the way, and is not a result. Choose another folder with --out, or "
+          "replace it with --force",
+          path.string()));
+    }
+    if (file.text("identity") == identity) return;
+    made_by = file.text("command_line");
+  } catch (const h5::Error&) {
+    return;  // a damaged file holds no result to lose
+  }
+  throw InputError(fmt::format(
+      "{}: this is the finished result of a different study, recording or set of flags ({}). "
+      "Choose another folder with --out, or replace it with --force",
+      path.string(), made_by));
+}
+
+double sweep_bytes(const std::vector<problem::Spec>& specs, const search::Grid& grid,
+                   bool per_run) {
+  std::size_t arrays = 0;
+  for (const problem::Spec& spec : specs) arrays += 1 + (per_run ? spec.runs.size() : 0);
+  return node_count(grid) * static_cast<double>(arrays * sizeof(double));
+}
+
+void check_disk_space(const fs::path& folder, const std::vector<problem::Spec>& specs,
+                      const search::Grid& grid, bool per_run) {
+  std::error_code error;
+  fs::path existing = fs::absolute(folder);
+  while (!fs::exists(existing, error) && existing.has_relative_path()) {
+    existing = existing.parent_path();
+  }
+  const fs::space_info space = fs::space(existing, error);
+  if (error) return;  // some file systems do not say
+  const double needed = 2 * sweep_bytes(specs, grid, per_run);
+  const auto available = static_cast<double>(space.available);
+  if (needed <= available || needed <= available + bytes_of_unfinished_work(folder)) return;
+  throw InputError(fmt::format(
+      "[sweep]: a grid of {:.4g} nodes is too large for the disk: with its shards it needs {}, and "
+      "{} has {} free. Use fewer points{}, or another disk with --out",
+      node_count(grid), size_in_words(needed), existing.string(), size_in_words(available),
+      per_run ? ", `per_run = false` under [output]" : ""));
+}
+
+}  // namespace pendula::store

@@ -1,0 +1,161 @@
+#include "store/problems.hpp"
+
+#include <fmt/core.h>
+
+#include "pendula/error.hpp"
+#include "store/spec_fields.hpp"
+#include "store/tables.hpp"
+
+namespace pendula::store {
+namespace {
+
+using Channels = std::vector<std::vector<double>>;
+
+/// `angle` for one link; `angle_1` and `angle_2` for two.
+std::string channel_name(const std::string& stem, std::size_t link, std::size_t links) {
+  return links == 1 ? stem : fmt::format("{}_{}", stem, link + 1);
+}
+
+problem::Table series_table(const std::string& name, const recording::Series& series) {
+  problem::Table table{.name = name, .columns = {{"time", "s", series.time}}};
+  const auto add = [&](const std::string& stem, const std::string& unit, const Channels& channels) {
+    for (std::size_t link = 0; link < channels.size(); ++link) {
+      table.columns.push_back({channel_name(stem, link, channels.size()), unit, channels[link]});
+    }
+  };
+  const bool angles = series.quantity == recording::Quantity::angle;
+  add(angles ? "angle" : "rate", angles ? "rad" : "rad/s", series.value);
+  add("weight", "1", series.weight);
+  return table;
+}
+
+recording::Series read_series(const h5::Group& group, std::size_t links) {
+  recording::Series series{.time = group.dataset("time").read()};
+  const auto read = [&](const std::string& stem) {
+    Channels channels;
+    if (!group.has(channel_name(stem, 0, links))) return channels;
+    for (std::size_t link = 0; link < links; ++link) {
+      channels.push_back(group.dataset(channel_name(stem, link, links)).read());
+      if (channels.back().size() != series.time.size()) {
+        throw InputError("a stored recording's columns differ in length");
+      }
+    }
+    return channels;
+  };
+  series.value = read("angle");
+  if (series.value.empty()) {
+    series.quantity = recording::Quantity::rate;
+    series.value = read("rate");
+  }
+  if (series.value.empty()) throw InputError("a stored recording has neither angles nor rates");
+  series.weight = read("weight");
+  return series;
+}
+
+void write_swing(const h5::Group& group, const Swing& swing) {
+  using recording::Decision;
+  const recording::Recording& source = swing.recording;
+  group.set_text("rig", swing.rig);
+  group.set_integer("holdout", swing.holdout);
+  group.set_text("description", recording::describe(source));
+  write_table(group, series_table("used", source.used));
+  write_table(group, series_table("left_out", source.left_out));
+  write_table(group, {.name = "decisions",
+                      .columns = {column_of("key", source.decisions, &Decision::key),
+                                  column_of("value", source.decisions, &Decision::value),
+                                  column_of("reason", source.decisions, &Decision::reason)}});
+}
+
+/// Values are stored under their parameters' names, so that a later release may reorder those.
+problem::Point read_point(const h5::Group& table, const problem::Problem& problem) {
+  const std::vector<std::string> names = table.dataset("parameter").read_texts();
+  const std::vector<double> values = table.dataset("value").read();
+  std::map<std::string, std::vector<double>> by_name;
+  for (std::size_t i = 0; i < names.size(); ++i) by_name[names[i]].push_back(values.at(i));
+
+  problem::Point point = problem.values();
+  for (const auto& [name, stored] : by_name) {
+    const std::vector<std::size_t> indices = problem.find(name);
+    if (indices.size() != stored.size()) {
+      throw InputError(fmt::format("it holds {} values of {}, and its problem has {}",
+                                   stored.size(), name, indices.size()));
+    }
+    for (std::size_t i = 0; i < indices.size(); ++i) point[indices[i]] = stored[i];
+  }
+  return point;
+}
+
+}  // namespace
+
+ProblemWriter::ProblemWriter(const h5::Group& root, const std::vector<Swing>& swings) {
+  if (swings.empty()) return;
+  const h5::Group all = root.create_group("recordings");
+  for (const Swing& swing : swings) write_swing(create_named(all, swing.recording.name), swing);
+  const std::vector<std::string> members = all.names();
+  for (std::size_t i = 0; i < swings.size(); ++i) {
+    const recording::Recording& source = swings[i].recording;
+    stored_.emplace(source.name, Stored{&source.used, "/recordings/" + members[i] + "/used"});
+  }
+}
+
+/// Empty if no recording has just these samples: a robust loss, for one, changes the weights.
+std::string ProblemWriter::path_of(const problem::Run& run) const {
+  for (auto [entry, end] = stored_.equal_range(run.name); entry != end; ++entry) {
+    const recording::Series& samples = *entry->second.samples;
+    if (samples.time == run.data.time && samples.value == run.data.value &&
+        samples.weight == run.data.weight) {
+      return entry->second.path;
+    }
+  }
+  return "";
+}
+
+void ProblemWriter::write(const h5::Group& parent, const problem::Problem& problem,
+                          const problem::Point& point) const {
+  const h5::Group group = parent.create_group("problem");
+  const problem::Spec& spec = problem.spec();
+  problem::Table fields{.name = "spec", .columns = {{"key"}, {"value"}}};
+  for (const auto& [key, value] : to_fields(spec)) {
+    fields.columns[0].texts.push_back(key);
+    fields.columns[1].texts.push_back(value);
+  }
+  write_table(group, fields);
+
+  std::vector<std::string> paths;
+  for (const problem::Run& run : spec.runs) {
+    paths.push_back(path_of(run));
+    if (!paths.back().empty()) continue;
+    paths.back() = fmt::format("samples_{}", paths.size());
+    write_table(group, series_table(paths.back(), run.data));
+  }
+  write_table(group, {.name = "runs",
+                      .columns = {column_of("run", spec.runs, &problem::Run::name),
+                                  {.name = "samples", .texts = paths}}});
+
+  const auto run = [&](const problem::Parameter& parameter) {
+    return parameter.run ? spec.runs[*parameter.run].name : "";
+  };
+  const std::vector<problem::Parameter>& parameters = problem.parameters();
+  write_table(group, {.name = "point",
+                      .columns = {column_of("parameter", parameters, &problem::Parameter::name),
+                                  {.name = "value", .numbers = point},
+                                  column_of("run", parameters, run)}});
+}
+
+analysis::EarlierFit read_problem(const h5::Group& parent) {
+  const h5::Group group = parent.group("problem");
+  const std::vector<std::string> keys = group.dataset("spec/key").read_texts();
+  const std::vector<std::string> values = group.dataset("spec/value").read_texts();
+  Fields fields;
+  for (std::size_t i = 0; i < keys.size(); ++i) fields[keys[i]] = values.at(i);
+
+  problem::Spec spec = from_fields(std::move(fields));
+  const std::vector<std::string> paths = group.dataset("runs/samples").read_texts();
+  for (std::size_t i = 0; i < spec.runs.size(); ++i) {
+    spec.runs[i].data = read_series(group.group(paths.at(i)), spec.links);
+  }
+  const problem::Problem problem(std::move(spec));
+  return {problem, read_point(group.group("point"), problem)};
+}
+
+}  // namespace pendula::store

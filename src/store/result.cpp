@@ -1,0 +1,115 @@
+#include "store/result.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "model/term_info.hpp"
+#include "store/tables.hpp"
+
+namespace pendula::store {
+
+std::vector<problem::Warning> all_warnings(const Result& result) {
+  std::vector<problem::Warning> warnings;
+  std::set<std::array<std::string, 4>> seen;
+  const auto add = [&](const std::vector<problem::Warning>& more, const std::string& fit = "") {
+    for (problem::Warning warning : more) {
+      if (!fit.empty()) warning.fit = fit;
+      if (seen.insert({warning.code, warning.fit, warning.run, warning.message}).second) {
+        warnings.push_back(std::move(warning));
+      }
+    }
+  };
+  for (const Swing& swing : result.recordings) {
+    for (const recording::Note& note : swing.recording.notes) {
+      add({{note.code, "", swing.recording.name, note.message}});
+    }
+  }
+  add(result.findings.warnings);
+  for (const analysis::FitReport& fit : result.reports) {
+    add(fit.findings.warnings, fit.name);
+    for (const analysis::RunReport& run : fit.runs) add(run.findings.warnings, fit.name);
+  }
+  for (const search::SweepSummary& summary : result.summaries) add(summary.warnings);
+  for (const SurfaceValleys& surface : result.valleys) add(surface.valleys.findings.warnings);
+  if (result.plan) add(result.plan->findings.warnings);
+  return warnings;
+}
+
+std::string axis_unit(const Result& result, const std::string& axis) {
+  if (!result.surfaces.empty()) {
+    const problem::Problem& problem = result.surfaces.front().problem;
+    const std::vector<std::size_t> found = problem.find(axis);
+    if (!found.empty()) return problem.parameters()[found.front()].unit;
+  }
+  // A plan has no problem to ask, and a rod's length is no parameter.
+  if (axis == "length") return "m";
+  if (axis == "phi0" || axis == "offset") return "rad";
+  if (axis == "rate0" || axis == "omega0") return "rad/s";
+  for (const model::TermInfo& term : model::term_catalog()) {
+    if (axis == term.si) return std::string(term.si_unit);
+    if (axis == term.per_length) return std::string(term.per_length_unit);
+  }
+  return "1";
+}
+
+problem::Table parameter_table(const analysis::FitReport& fit) {
+  using analysis::Estimate;
+  const auto state = [](const Estimate& estimate) {
+    constexpr std::array names{"free", "fixed", "at_bound", "derived"};
+    return names.at(static_cast<std::size_t>(estimate.state));
+  };
+  return {.name = "parameters",
+          .title = "Parameters",
+          .columns = {column_of("parameter", fit.parameters, &Estimate::name),
+                      column_of("value", fit.parameters, &Estimate::value),
+                      column_of("sigma", fit.parameters, &Estimate::sigma),
+                      column_of("scatter", fit.parameters, &Estimate::scatter),
+                      column_of("unit", fit.parameters, &Estimate::unit),
+                      column_of("state", fit.parameters, state)}};
+}
+
+std::string residual_unit(const problem::Spec& spec) {
+  const bool rates = std::ranges::any_of(spec.runs, [](const problem::Run& run) {
+    return run.data.quantity == recording::Quantity::rate;
+  });
+  return rates ? "rad/s" : "rad";
+}
+
+std::string objective_unit(const problem::Spec& spec) {
+  if (spec.objective == problem::Objective::sum_of_distances) return residual_unit(spec);
+  return residual_unit(spec) == "rad" ? "rad^2" : "rad^2/s^2";
+}
+
+bool is_chosen(const Result& result, const analysis::FitReport& fit) {
+  return result.compared_by.empty() || fit.name == result.best ||
+         fit.name.starts_with(result.best + "[");
+}
+
+std::vector<problem::Measure> best_node(const Result& result, std::size_t surface) {
+  const search::SweepSummary& summary = result.summaries.at(surface);
+  std::vector<problem::Measure> best;
+  if (std::isnan(summary.best_objective)) return best;
+  for (const double value : result.grid.coordinates(summary.best_node)) {
+    const std::string& axis = result.grid.axes[best.size()].name;
+    best.push_back({axis, value, axis_unit(result, axis)});
+  }
+  return best;
+}
+
+std::vector<problem::Measure> held_parameters(const search::Surface& surface,
+                                              const search::Grid& grid) {
+  std::vector<problem::Measure> held;
+  const std::vector<problem::Parameter>& parameters = surface.problem.parameters();
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const problem::Parameter& parameter = parameters[i];
+    if (parameter.run || parameter.piece) continue;
+    if (std::ranges::count(grid.axes, parameter.name, &search::Axis::name) > 0) continue;
+    held.push_back(
+        {surface.problem.label(parameter.name, parameter.rig), surface.held[i], parameter.unit});
+  }
+  return held;
+}
+
+}  // namespace pendula::store

@@ -1,0 +1,155 @@
+#include "store/sweep_writer.hpp"
+
+#include <array>
+#include <stdexcept>
+
+#include "store/tables.hpp"
+
+namespace pendula::store {
+namespace {
+
+constexpr std::size_t batch_numbers = 1 << 19;
+constexpr std::array tile_column_names{"first", "nodes", "error"};
+
+h5::Shape objective_shape(std::size_t surfaces, const search::Grid& grid) {
+  return shape_over(surfaces > 1 ? h5::Shape{surfaces} : h5::Shape{}, grid);
+}
+
+void write_surface(const h5::Group& group, const Result& result, std::size_t index) {
+  const search::Surface& surface = result.surfaces[index];
+  const search::SweepSummary& summary = result.summaries.at(index);
+  group.set_number("best_objective", summary.best_objective);
+  group.set_integer("best_node", static_cast<std::int64_t>(summary.best_node));
+  group.set_integer("failed", static_cast<std::int64_t>(summary.failed));
+  group.set_integer("inexact", static_cast<std::int64_t>(summary.inexact));
+  group.set_number("solver_error", summary.solver_error);
+  group.set_number("tolerance", integrate::tolerance(surface.problem.spec().solver));
+  write_table(group, measure_table("best", best_node(result, index)));
+  write_table(group, measure_table("held", held_parameters(surface, result.grid)));
+}
+
+}  // namespace
+
+std::vector<h5::Dataset> write_axes(const h5::Group& group, const Result& result) {
+  std::vector<h5::Dataset> scales;
+  for (const search::Axis& axis : result.grid.axes) {
+    scales.push_back(group.write(axis.name, axis.values));
+    scales.back().make_scale(axis.name);
+    scales.back().set_text("units", axis_unit(result, axis.name));
+    scales.back().set_integer("axis_index", static_cast<std::int64_t>(scales.size()) - 1);
+  }
+  return scales;
+}
+
+h5::Dataset write_labels(const h5::Group& group, const std::string& name,
+                         const std::vector<std::string>& labels) {
+  h5::Dataset scale = group.write_texts(name, labels);
+  scale.make_scale(name);
+  return scale;
+}
+
+h5::Shape shape_over(h5::Shape leading, const search::Grid& grid) {
+  for (const search::Axis& axis : grid.axes) leading.push_back(axis.values.size());
+  return leading;
+}
+
+void attach_scales(const h5::Dataset& dataset, const std::vector<const h5::Dataset*>& leading,
+                   const std::vector<h5::Dataset>& axes) {
+  unsigned dimension = 0;
+  for (const h5::Dataset* scale : leading) dataset.attach_scale(dimension++, *scale);
+  for (const h5::Dataset& scale : axes) dataset.attach_scale(dimension++, scale);
+}
+
+SweepWriter::SweepWriter(const h5::Group& root, const std::vector<search::Surface>& surfaces,
+                         const search::Grid& grid, bool per_run)
+    : group_(root.create_group("sweep")),
+      nodes_(grid.nodes()),
+      first_run_{0},
+      objective_(group_.create_dataset("objective", objective_shape(surfaces.size(), grid))),
+      tile_rows_(tile_column_names.size()) {
+  for (const search::Surface& surface : surfaces) {
+    first_run_.push_back(first_run_.back() + surface.problem.spec().runs.size());
+  }
+  if (per_run) distance_ = group_.create_dataset("distance", shape_over({first_run_.back()}, grid));
+  const h5::Group tiles = group_.create_group("tiles");
+  for (const char* name : tile_column_names) tile_columns_.push_back(tiles.create_growing(name));
+}
+
+void SweepWriter::add(const search::Tile& tile) {
+  const std::size_t runs = first_run_.at(tile.surface + 1) - first_run_[tile.surface];
+  batch_.resize(distance_ ? 1 + runs : 1);
+  const std::size_t first = tile.surface * nodes_ + tile.first;
+  if (first != written_ + batch_[0].size()) throw std::logic_error("a tile came out of order");
+
+  for (std::size_t row = 0; row < batch_.size(); ++row) {
+    const std::span<const double> values = row == 0 ? tile.objective : tile.distances.at(row - 1);
+    batch_[row].insert(batch_[row].end(), values.begin(), values.end());
+  }
+  tile_rows_[0].push_back(static_cast<double>(first));
+  tile_rows_[1].push_back(static_cast<double>(tile.objective.size()));
+  tile_rows_[2].push_back(tile.error);
+
+  const bool ends_surface = tile.first + tile.objective.size() == nodes_;
+  if (ends_surface || batch_[0].size() * batch_.size() >= batch_numbers) flush();
+}
+
+void SweepWriter::flush() {
+  const std::size_t first_run = first_run_[written_ / nodes_];
+  objective_.write(written_, batch_[0]);
+  for (std::size_t row = 1; row < batch_.size(); ++row) {
+    distance_->write((first_run + row - 1) * nodes_ + written_ % nodes_, batch_[row]);
+  }
+  written_ += batch_[0].size();
+  for (std::vector<double>& row : batch_) row.clear();
+  for (std::size_t i = 0; i < tile_rows_.size(); ++i) {
+    tile_columns_[i].append(tile_rows_[i]);
+    tile_rows_[i].clear();
+  }
+}
+
+void SweepWriter::label(const Result& result) const {
+  std::vector<std::string> surfaces, runs, run_surfaces;
+  for (const search::Surface& surface : result.surfaces) {
+    surfaces.push_back(surface.problem.spec().name);
+    for (const problem::Run& run : surface.problem.spec().runs) {
+      runs.push_back(run.name);
+      run_surfaces.push_back(surfaces.back());
+    }
+  }
+  const std::vector<h5::Dataset> axes = write_axes(group_, result);
+  const h5::Dataset run_scale = write_labels(group_, "run", runs);
+  if (surfaces.size() > 1) {
+    const h5::Dataset rig_scale = write_labels(group_, "rig", surfaces);
+    attach_scales(objective_, {&rig_scale}, axes);
+    group_.write_texts("run_rig", run_surfaces).attach_scale(0, run_scale);
+  } else {
+    attach_scales(objective_, {}, axes);
+  }
+  objective_.set_text("units", objective_unit(result.surfaces.front().problem.spec()));
+  if (distance_) {
+    attach_scales(*distance_, {&run_scale}, axes);
+    distance_->set_text("units", residual_unit(result.surfaces.front().problem.spec()));
+  }
+}
+
+void SweepWriter::label_tiles() const {
+  tile_columns_[0].make_scale(tile_column_names[0]);
+  tile_columns_[1].attach_scale(0, tile_columns_[0]);
+  tile_columns_[2].attach_scale(0, tile_columns_[0]);
+  tile_columns_[2].set_text("units", "rad");
+}
+
+void SweepWriter::finish(const Result& result, const ProblemWriter& problems) {
+  if (written_ != nodes_ * result.surfaces.size()) throw std::logic_error("the sweep lacks tiles");
+  label(result);
+  label_tiles();
+  const h5::Group all = group_.create_group("surfaces");
+  for (std::size_t i = 0; i < result.surfaces.size(); ++i) {
+    const search::Surface& surface = result.surfaces[i];
+    const h5::Group group = create_named(all, surface.problem.spec().name);
+    write_surface(group, result, i);
+    problems.write(group, surface.problem, surface.held);
+  }
+}
+
+}  // namespace pendula::store

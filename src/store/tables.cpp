@@ -1,0 +1,75 @@
+#include "store/tables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+namespace pendula::store {
+namespace {
+
+std::string member_name(const h5::Group& parent, std::string name) {
+  // netCDF reads no more than 256 bytes of a name.
+  if (name.size() > 200) name.clear();
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return c == '/' || c < ' '; }, '_');
+  if (name.empty() || name == "." || name == "..") name = "_";
+  std::string unique = name;
+  for (int copy = 2; parent.has(unique); ++copy) unique = fmt::format("{}_{}", name, copy);
+  return unique;
+}
+
+h5::Dataset write_column(const h5::Group& group, const std::string& name,
+                         const problem::Column& column) {
+  h5::Dataset dataset = column.texts.empty() ? group.write(name, column.numbers)
+                                             : group.write_texts(name, column.texts);
+  if (name != column.name) dataset.set_text("long_name", column.name);
+  if (!column.unit.empty()) dataset.set_text("units", column.unit);
+  return dataset;
+}
+
+}  // namespace
+
+h5::Group create_named(const h5::Group& parent, const std::string& name) {
+  h5::Group group = parent.create_group(member_name(parent, name));
+  group.set_text("name", name);
+  return group;
+}
+
+void write_table(const h5::Group& parent, const problem::Table& table) {
+  if (table.columns.empty()) return;
+  const problem::Column& first = table.columns.front();
+  if (first.numbers.empty() && first.texts.empty()) return;
+
+  constexpr std::array reaches{"file", "json", "terminal"};
+  const h5::Group group = parent.create_group(member_name(parent, table.name));
+  group.set_text("title", table.title);
+  group.set_text("reach", reaches.at(static_cast<std::size_t>(table.reach)));
+  std::optional<h5::Dataset> coordinate;
+  for (const problem::Column& column : table.columns) {
+    const std::string name = member_name(group, column.name);
+    h5::Dataset dataset = write_column(group, name, column);
+    if (coordinate) {
+      dataset.attach_scale(0, *coordinate);
+    } else {
+      dataset.make_scale(name);
+      coordinate = std::move(dataset);
+    }
+  }
+}
+
+problem::Table measure_table(std::string name, const std::vector<problem::Measure>& measures) {
+  using problem::Measure;
+  return {.name = std::move(name),
+          .columns = {column_of("name", measures, &Measure::name),
+                      column_of("value", measures, &Measure::value),
+                      column_of("unit", measures, &Measure::unit)}};
+}
+
+void write_findings(const h5::Group& parent, const problem::Findings& findings) {
+  write_table(parent, measure_table("measures", findings.measures));
+  for (const problem::Table& table : findings.tables) write_table(parent, table);
+}
+
+}  // namespace pendula::store

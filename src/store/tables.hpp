@@ -1,0 +1,40 @@
+// Tables and findings as groups that xarray opens.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "h5/file.hpp"
+#include "problem/findings.hpp"
+
+namespace pendula::store {
+
+/// A new member of `parent` for something that a user named. The name stands whole in its attribute
+/// `name`, since that of a member can neither hold a slash nor recur.
+h5::Group create_named(const h5::Group& parent, const std::string& name);
+
+/// A group with a dataset for each column. The first column is the coordinate of the rest.
+void write_table(const h5::Group& parent, const problem::Table& table);
+
+/// The tables, and the measures as one more, `measures`. Warnings are kept at the root alone.
+void write_findings(const h5::Group& parent, const problem::Findings& findings);
+
+problem::Table measure_table(std::string name, const std::vector<problem::Measure>& measures);
+
+/// A column from one member of each item.
+template <class Item, class Get>
+problem::Column column_of(std::string name, const std::vector<Item>& items, const Get& get,
+                          std::string unit = "") {
+  problem::Column column{std::move(name), std::move(unit)};
+  for (const Item& item : items) {
+    if constexpr (std::is_arithmetic_v<std::decay_t<std::invoke_result_t<Get, const Item&>>>) {
+      column.numbers.push_back(static_cast<double>(std::invoke(get, item)));
+    } else {
+      column.texts.emplace_back(std::invoke(get, item));
+    }
+  }
+  return column;
+}
+
+}  // namespace pendula::store

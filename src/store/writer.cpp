@@ -1,0 +1,165 @@
+#include "store/writer.hpp"
+
+#include <fmt/format.h>
+
+#include "integrate/options.hpp"
+#include "pendula/error.hpp"
+#include "pendula/version.hpp"
+#include "store/problems.hpp"
+#include "store/sweep_writer.hpp"
+#include "store/tables.hpp"
+
+namespace pendula::store {
+namespace {
+
+const std::filesystem::path& cleared_for_writing(const std::filesystem::path& path) {
+  std::error_code error;
+  if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
+  if (error) {
+    throw InputError(fmt::format("{}: cannot create the folder for the results: {}",
+                                 path.parent_path().string(), error.message()));
+  }
+  h5::Draft::remove_leftovers(path);
+  return path;
+}
+
+void write_provenance(const h5::Group& root, const Provenance& provenance) {
+  root.set_integer("format_version", result_format);
+  root.set_text("version", version);
+  root.set_text("instruction_set", integrate::simd_target());
+  root.set_text("command", provenance.command);
+  root.set_text("command_line", provenance.command_line);
+  root.set_text("name", provenance.name);
+  root.set_text("identity", provenance.identity);
+  root.set_text("study", provenance.study);
+  root.set_text("resolved_study", provenance.resolved_study);
+  std::string lines;
+  for (const Input& input : provenance.inputs) lines += input.checksum + "  " + input.path + "\n";
+  root.set_text("checksums", lines);
+  write_table(root, {.name = "inputs",
+                     .columns = {column_of("path", provenance.inputs, &Input::path),
+                                 column_of("checksum", provenance.inputs, &Input::checksum)}});
+}
+
+void write_troubles(const h5::Group& root, const Result& result) {
+  using problem::Warning;
+  const std::vector<Warning> warnings = all_warnings(result);
+  write_table(root, {.name = "warnings",
+                     .columns = {column_of("code", warnings, &Warning::code),
+                                 column_of("fit", warnings, &Warning::fit),
+                                 column_of("run", warnings, &Warning::run),
+                                 column_of("message", warnings, &Warning::message)}});
+  write_table(root, {.name = "failures",
+                     .columns = {column_of("name", result.failures, &Failure::name),
+                                 column_of("message", result.failures, &Failure::message)}});
+}
+
+void write_run(const h5::Group& group, const analysis::RunReport& run) {
+  group.set_text("rig", run.rig);
+  group.set_integer("samples", static_cast<std::int64_t>(run.samples));
+  group.set_integer("holdout", run.holdout);
+  group.set_number("rms", run.rms);
+  group.set_number("avg", run.avg);
+  write_findings(group, run.findings);
+}
+
+void write_fit(const h5::Group& group, const analysis::FitReport& fit) {
+  group.set_integer("links", fit.links);
+  group.set_text("damping", fmt::format("{}", fmt::join(fit.damping, ",")));
+  group.set_number("objective", fit.objective);
+  group.set_number("rms", fit.rms);
+  group.set_number("avg", fit.avg);
+  for (std::size_t link = 0; link < fit.rms_by_link.size(); ++link) {
+    group.set_number(fmt::format("rms_{}", link + 1), fit.rms_by_link[link]);
+  }
+  write_table(group, parameter_table(fit));
+  const h5::Group runs = group.create_group("runs");
+  for (const analysis::RunReport& run : fit.runs) write_run(create_named(runs, run.name), run);
+  write_findings(group, fit.findings);
+}
+
+void write_fits(const h5::Group& root, const Result& result, const ProblemWriter& problems) {
+  if (result.reports.empty()) return;
+  const h5::Group all = root.create_group("fit");
+  all.set_integer("each", result.each);
+  if (!result.compared_by.empty()) {
+    all.set_text("compared_by", result.compared_by);
+    all.set_text("best", result.best);
+  }
+  for (std::size_t i = 0; i < result.reports.size(); ++i) {
+    const h5::Group group = create_named(all, result.reports[i].name);
+    const search::Fit& fit = result.fits.at(i);
+    problems.write(group, fit.problem, fit.point);
+    group.set_integer("chosen", is_chosen(result, result.reports[i]));
+    group.set_text("objective_unit", objective_unit(fit.problem.spec()));
+    group.set_text("residual_unit", residual_unit(fit.problem.spec()));
+    write_fit(group, result.reports[i]);
+  }
+}
+
+void write_valleys(const h5::Group& root, const Result& result) {
+  if (result.valleys.empty()) return;
+  const h5::Group all = root.create_group("valleys");
+  all.set_text("sweep_file", result.sweep_file);
+  all.set_text("sweep_identity", result.sweep_identity);
+  for (const auto& [surface, valleys] : result.valleys) {
+    const h5::Group group = create_named(all, surface);
+    group.set_text("x", valleys.x);
+    group.set_text("y", valleys.y);
+    write_findings(group, valleys.findings);
+  }
+}
+
+void write_plan(const h5::Group& root, const Result& result) {
+  if (!result.plan) return;
+  const analysis::Plan& plan = *result.plan;
+  const std::size_t count = plan.parameters.size();
+  const h5::Group group = root.create_group("plan");
+  const std::vector<h5::Dataset> axes = write_axes(group, result);
+  const h5::Dataset parameter = write_labels(group, "parameter", plan.parameters);
+  const h5::Dataset other = write_labels(group, "other", plan.parameters);
+  group.write_texts("unit", plan.units).attach_scale(0, parameter);
+
+  const h5::Dataset sigma = group.create_dataset("sigma", shape_over({count}, result.grid));
+  sigma.write(0, plan.sigma);
+  attach_scales(sigma, {&parameter}, axes);
+  const h5::Dataset correlation =
+      group.create_dataset("correlation", shape_over({count, count}, result.grid));
+  correlation.write(0, plan.correlation);
+  correlation.set_text("units", "1");
+  attach_scales(correlation, {&parameter, &other}, axes);
+  write_findings(group, plan.findings);
+}
+
+}  // namespace
+
+ResultWriter::ResultWriter(const std::filesystem::path& path) : file_(cleared_for_writing(path)) {}
+
+ResultWriter::~ResultWriter() = default;
+
+void ResultWriter::begin_sweep(const std::vector<search::Surface>& surfaces,
+                               const search::Grid& grid, bool per_run) {
+  sweep_ = std::make_unique<SweepWriter>(file_, surfaces, grid, per_run);
+}
+
+void ResultWriter::add(const search::Tile& tile) { sweep_->add(tile); }
+
+void ResultWriter::finish(const Result& result) {
+  write_provenance(file_, result.provenance);
+  write_troubles(file_, result);
+  write_findings(file_, result.findings);
+  const ProblemWriter problems(file_, result.recordings);
+  write_fits(file_, result, problems);
+  if (sweep_) sweep_->finish(result, problems);
+  sweep_.reset();
+  write_valleys(file_, result);
+  write_plan(file_, result);
+  file_.set_integer("complete", 1);
+  file_.commit();
+}
+
+void write_result(const std::filesystem::path& path, const Result& result) {
+  ResultWriter(path).finish(result);
+}
+
+}  // namespace pendula::store
