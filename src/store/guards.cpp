@@ -35,7 +35,7 @@ double bytes_of_unfinished_work(const fs::path& folder) {
   };
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     if (entry.path().extension() == ".partial") add(entry);
-    if (entry.path().filename().string().find("shards") == std::string::npos) continue;
+    if (entry.path().extension() != ".shards") continue;
     for (const auto& shard : fs::recursive_directory_iterator(entry.path(), error)) add(shard);
   }
   return bytes;

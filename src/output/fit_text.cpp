@@ -1,0 +1,140 @@
+#include "output/fit_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "output/layout.hpp"
+#include "output/rows.hpp"
+
+namespace pendula::output {
+namespace {
+
+std::string state_note(analysis::State state) {
+  constexpr std::array notes{"", "fixed", "at its bound", "derived"};
+  return notes.at(static_cast<std::size_t>(state));
+}
+
+std::string parameters_text(const analysis::FitReport& fit) {
+  TextColumn name{"parameter"}, value{"value", "", true}, sigma{"sigma", "", true};
+  TextColumn scatter{"scatter", "", true}, unit{"unit"}, note{"note"};
+  for (const analysis::Estimate& estimate : fit.parameters) {
+    const bool exact = estimate.state == analysis::State::fixed && estimate.sigma == 0;
+    name.cells.push_back(estimate.name);
+    value.cells.push_back(figure_beside(estimate.value, estimate.sigma));
+    sigma.cells.push_back(exact ? "" : figure(estimate.sigma, 2));
+    scatter.cells.push_back(figure(estimate.scatter, 2));
+    unit.cells.push_back(estimate.unit == "1" ? "" : estimate.unit);
+    note.cells.push_back(state_note(estimate.state));
+  }
+  return lay_out({name, value, sigma, scatter, unit, note});
+}
+
+/// `unit` is that of the residuals, which are shown in thousandths of it.
+std::string runs_text(const analysis::FitReport& fit, const std::string& unit) {
+  TextColumn name{"run"}, samples{"samples", "", true}, note{"note"};
+  TextColumn rms{"rms", "m" + unit, true}, avg{"avg", "m" + unit, true};
+  for (const analysis::RunReport& run : fit.runs) {
+    name.cells.push_back(run.name);
+    samples.cells.push_back(grouped(run.samples));
+    rms.cells.push_back(figure(1e3 * run.rms));
+    avg.cells.push_back(figure(1e3 * run.avg));
+    note.cells.emplace_back(run.holdout ? "holdout" : "");
+  }
+  const auto measured = [&](const char* key, const char* header, const char* its_unit, int places) {
+    TextColumn column{header, its_unit, true};
+    for (const analysis::RunReport& run : fit.runs) {
+      const double value = measure(run.findings, key);
+      column.cells.push_back(std::isnan(value) ? "" : fmt::format("{:.{}f}", value, places));
+    }
+    return column;
+  };
+  return lay_out({name, samples, rms, avg, measured("fit_percent", "fit", "%", 2),
+                  measured("phi0", "phi0", "rad", 4), measured("rate0", "rate0", "rad/s", 4),
+                  measured("offset", "offset", "rad", 5), note});
+}
+
+std::string quality_text(const analysis::FitReport& fit, const problem::Spec& spec) {
+  const auto residual = [&](double value) {
+    return with_unit(figure(1e3 * value), "m" + store::residual_unit(spec));
+  };
+  std::string errors = fmt::format("Objective {}; rms {}",
+                                   with_unit(figure(fit.objective, 6), store::objective_unit(spec)),
+                                   residual(fit.rms));
+  if (fit.rms_by_link.size() == 2) {
+    errors += fmt::format(" (upper link {}, lower link {})", residual(fit.rms_by_link[0]),
+                          residual(fit.rms_by_link[1]));
+  }
+  if (const double rms = measure(fit.findings, "holdout_rms"); !std::isnan(rms)) {
+    errors += fmt::format(", and {} on the holdouts", residual(rms));
+  }
+  std::string text = paragraph(errors + ".");
+  if (const double closure = measure(fit.findings, "energy_closure"); !std::isnan(closure)) {
+    text +=
+        fmt::format("  Energy closure {:.3f}: the predicted loss over the measured.\n", closure);
+  }
+  if (const double starts = measure(fit.findings, "starts"); starts > 1) {
+    text += fmt::format("  {} of {} starts reached the best value.\n",
+                        measure(fit.findings, "reached"), starts);
+  }
+  if (const double error = measure(fit.findings, "solver_error"); error > 0) {
+    text += fmt::format("  The angle is within {} rad of CVODE's.\n", figure(error, 2));
+  }
+  return text;
+}
+
+std::string fit_text(const analysis::FitReport& fit, const problem::Spec& spec) {
+  const std::string terms = fmt::format("{}", fmt::join(fit.damping, " + "));
+  std::string text =
+      "\n" +
+      paragraph(fmt::format("Fit {}: {}{}, {}", fit.name, fit.links == 2 ? "two links, " : "",
+                            terms.empty() ? "no damping" : terms, counted(fit.runs.size(), "run")),
+                0);
+  if (status_of(fit) != "ok") return text + paragraph("It failed: " + message_of(fit) + ".");
+  text += "\n" + parameters_text(fit);
+  text += "\n" + runs_text(fit, store::residual_unit(spec));
+  text += "\n" + quality_text(fit, spec);
+  return text + terminal_tables(fit.findings);
+}
+
+/// The estimates and the rms; the CSV has every column.
+std::string each_text(const store::Result& result) {
+  std::vector<std::string> wanted{"name", "status", "rms"};
+  for (const analysis::FitReport& fit : result.reports) {
+    for (const analysis::Estimate& estimate : fit.parameters) {
+      if (estimate.state != analysis::State::derived) wanted.push_back(estimate.name);
+    }
+  }
+  std::vector<TextColumn> columns;
+  for (problem::Column column : fit_rows(result).columns) {
+    if (std::ranges::count(wanted, column.name) == 0) continue;
+    if (column.name == "rms") {
+      column.unit = "m" + column.unit;
+      for (double& value : column.numbers) value *= 1e3;
+    }
+    columns.push_back(text_column(column));
+  }
+  return "\n" + lay_out(columns);
+}
+
+}  // namespace
+
+std::string fits_text(const store::Result& result) {
+  if (result.each && result.compared_by.empty()) return each_text(result);
+  std::string text;
+  bool two_links = false;
+  for (std::size_t i = 0; i < result.reports.size(); ++i) {
+    const analysis::FitReport& fit = result.reports[i];
+    if (!store::is_chosen(result, fit)) continue;
+    text += fit_text(fit, result.fits.at(i).problem.spec());
+    two_links = two_links || fit.links == 2;
+  }
+  if (two_links) {
+    text +=
+        fmt::format("\nConventions, in SI units\n  {}\n", fmt::join(two_link_conventions, "\n  "));
+  }
+  return text;
+}
+
+}  // namespace pendula::output

@@ -1,0 +1,220 @@
+#include <nlohmann/json.hpp>
+
+#include "output/output.hpp"
+#include "output/rows.hpp"
+#include "pendula/version.hpp"
+
+namespace pendula::output {
+namespace {
+
+/// It writes NaN and infinity as null.
+using Json = nlohmann::ordered_json;
+
+constexpr int json_format = 1;
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json rows_json(const problem::Table& table) {
+  Json rows = Json::array();
+  for (const problem::Column& column : table.columns) {
+    for (std::size_t i = 0; i < column.numbers.size(); ++i)
+      rows[i][column.name] = column.numbers[i];
+    for (std::size_t i = 0; i < column.texts.size(); ++i) rows[i][column.name] = column.texts[i];
+  }
+  return rows;
+}
+
+Json measures_json(const std::vector<problem::Measure>& measures) {
+  Json object = Json::object();
+  for (const problem::Measure& found : measures) object[found.name] = found.value;
+  return object;
+}
+
+/// A measure becomes a plain key, and a table a list of rows. Neither displaces a fixed key.
+void add_findings(Json& object, const problem::Findings& findings) {
+  for (const problem::Measure& found : findings.measures) object.emplace(found.name, found.value);
+  for (const problem::Table& table : findings.tables) {
+    if (table.reach == problem::Table::Reach::file) continue;
+    object[object.contains(table.name) ? table.name + "_table" : table.name] = rows_json(table);
+  }
+}
+
+Json run_json(const analysis::RunReport& run) {
+  Json object;
+  object["name"] = run.name;
+  object["rig"] = run.rig;
+  object["holdout"] = run.holdout;
+  object["samples"] = run.samples;
+  object["rms"] = run.rms;
+  object["avg"] = run.avg;
+  add_findings(object, run.findings);
+  return object;
+}
+
+Json fit_json(const analysis::FitReport& fit) {
+  Json object;
+  object["name"] = fit.name;
+  object["status"] = status_of(fit);
+  object["message"] = message_of(fit);
+  object["links"] = fit.links;
+  object["damping"] = fit.damping;
+  object["objective"] = fit.objective;
+  object["rms"] = fit.rms;
+  object["avg"] = fit.avg;
+  if (!fit.rms_by_link.empty()) object["rms_by_link"] = fit.rms_by_link;
+  object["parameters"] = Json::object();
+  for (Json row : rows_json(store::parameter_table(fit))) {
+    const auto name = row["parameter"].get<std::string>();
+    row.erase("parameter");
+    object["parameters"][name] = std::move(row);
+  }
+  object["runs"] = Json::array();
+  for (const analysis::RunReport& run : fit.runs) object["runs"].push_back(run_json(run));
+  add_findings(object, fit.findings);
+  if (fit.links == 2) object["conventions"] = two_link_conventions;
+  return object;
+}
+
+Json failure_json(const store::Failure& failure) {
+  return {{"name", failure.name}, {"status", "failed"}, {"message", failure.message}};
+}
+
+Json fits_json(const store::Result& result) {
+  Json fits = Json::array();
+  for (const analysis::FitReport& fit : result.reports) fits.push_back(fit_json(fit));
+  for (const store::Failure& failure : result.failures) {
+    Json row = failure_json(failure);
+    for (const char* key : {"objective", "rms", "avg"}) row[key] = nullptr;
+    row["parameters"] = Json::object();
+    row["runs"] = Json::array();
+    fits.push_back(std::move(row));
+  }
+  return fits;
+}
+
+Json recording_json(const store::Swing& swing) {
+  const recording::Recording& source = swing.recording;
+  Json object;
+  object["name"] = source.name;
+  object["status"] = "ok";
+  object["message"] = "";
+  object["rig"] = swing.rig;
+  object["holdout"] = swing.holdout;
+  object["quantity"] = source.used.quantity == recording::Quantity::angle ? "angle" : "rate";
+  object["samples"] = source.used.time.size();
+  object["left_out"] = source.left_out.time.size();
+  if (!source.used.time.empty()) {
+    object["from"] = source.used.time.front();
+    object["to"] = source.used.time.back();
+  }
+  object["decisions"] = Json::object();
+  for (const auto& [key, value, reason] : source.decisions) {
+    object["decisions"][key] = {{"value", value}, {"reason", text_or_null(reason)}};
+  }
+  return object;
+}
+
+Json recordings_json(const store::Result& result) {
+  Json list = Json::array();
+  for (const store::Swing& swing : result.recordings) list.push_back(recording_json(swing));
+  for (const store::Failure& failure : result.failures) list.push_back(failure_json(failure));
+  return list;
+}
+
+Json axes_json(const store::Result& result) {
+  Json axes = Json::array();
+  for (const auto& [name, values] : result.grid.axes) {
+    axes.push_back({{"name", name},
+                    {"unit", store::axis_unit(result, name)},
+                    {"from", values.front()},
+                    {"to", values.back()},
+                    {"points", values.size()}});
+  }
+  return axes;
+}
+
+/// Each surface has a best point. Where there are several, the first one's stands for them all.
+void add_surfaces(Json& root, const Json& surfaces) {
+  root["best"] = surfaces.front()["best"];
+  root["surfaces"] = surfaces;
+}
+
+void add_sweep(Json& root, const store::Result& result) {
+  Json surfaces = Json::array();
+  for (std::size_t i = 0; i < result.summaries.size(); ++i) {
+    const search::SweepSummary& summary = result.summaries[i];
+    Json best = measures_json(store::best_node(result, i));
+    if (!best.empty()) best["objective"] = summary.best_objective;
+    Json object;
+    object["name"] = result.surfaces[i].problem.spec().name;
+    object["best"] = best.empty() ? Json() : best;
+    object["held"] = measures_json(store::held_parameters(result.surfaces[i], result.grid));
+    object["nodes"] = result.grid.nodes();
+    object["failed"] = summary.failed;
+    object["inexact"] = summary.inexact;
+    object["solver_error"] = summary.solver_error;
+    surfaces.push_back(std::move(object));
+  }
+  add_surfaces(root, surfaces);
+}
+
+void add_valleys(Json& root, const store::Result& result) {
+  Json lines = Json::array();
+  Json surfaces = Json::array();
+  for (const auto& [name, valleys] : result.valleys) {
+    for (const methods::Valley& line : valleys.lines) {
+      lines.push_back({{"run", line.run},
+                       {"rig", name},
+                       {"slope", line.slope},
+                       {"intercept", line.intercept},
+                       {"width", line.width},
+                       {"straightness", line.straightness}});
+    }
+    Json object{{"name", name}, {"x", valleys.x}, {"y", valleys.y}, {"best", nullptr}};
+    if (!valleys.crossings.empty()) {
+      const methods::Crossing& best = valleys.crossings.front();
+      object["best"] = {{valleys.x, best.x}, {valleys.y, best.y}, {"objective", best.objective}};
+    }
+    add_findings(object, valleys.findings);
+    surfaces.push_back(std::move(object));
+  }
+  root["lines"] = std::move(lines);
+  add_surfaces(root, surfaces);
+}
+
+Json warnings_json(const store::Result& result) {
+  Json list = Json::array();
+  for (const problem::Warning& warning : store::all_warnings(result)) {
+    list.push_back({{"code", warning.code},
+                    {"fit", text_or_null(warning.fit)},
+                    {"run", text_or_null(warning.run)},
+                    {"message", warning.message}});
+  }
+  return list;
+}
+
+}  // namespace
+
+std::string json(const store::Result& result) {
+  const std::string& command = result.provenance.command;
+  Json root{{"format_version", json_format}, {"version", version}, {"command", command}};
+  if (command == "fit" || !result.reports.empty()) root["fits"] = fits_json(result);
+  if (!result.compared_by.empty()) {
+    root["by"] = result.compared_by;
+    root["best"] = text_or_null(result.best);
+  }
+  if (!result.summaries.empty() || result.plan) root["axes"] = axes_json(result);
+  if (!result.summaries.empty()) add_sweep(root, result);
+  if (!result.valleys.empty()) add_valleys(root, result);
+  if (result.plan) {
+    root["parameters"] = result.plan->parameters;
+    add_findings(root, result.plan->findings);
+  }
+  root["recordings"] = recordings_json(result);
+  root["warnings"] = warnings_json(result);
+  add_findings(root, result.findings);
+  // A name from a file system need not be UTF-8.
+  return root.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace pendula::output

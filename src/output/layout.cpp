@@ -1,0 +1,163 @@
+#include "output/layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace pendula::output {
+namespace {
+
+constexpr std::size_t prose_width = 100;
+constexpr std::size_t table_width = 120;
+constexpr std::string_view no_figure = "-";
+
+/// In characters, for UTF-8.
+std::size_t width_of(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+}
+
+std::string spaces(std::size_t count) { return fmt::format("{:{}}", "", count); }
+
+bool has_unit(const std::string& unit) { return !unit.empty() && unit != "1"; }
+
+std::size_t whole_digits(const std::string& number) {
+  return std::min(number.find_first_of(".e"), number.size());
+}
+
+/// The header, the unit, a rule and the cells, all of one width.
+std::vector<std::string> padded_lines(const TextColumn& column, bool unit_row) {
+  std::vector<std::string> cells;
+  std::size_t point = 0;
+  for (const std::string& cell : column.cells) point = std::max(point, whole_digits(cell));
+  std::size_t cell_width = 0;
+  for (const std::string& cell : column.cells) {
+    cells.push_back(column.numeric ? spaces(point - whole_digits(cell)) + cell : printable(cell));
+    cell_width = std::max(cell_width, width_of(cells.back()));
+  }
+
+  std::vector<std::string> lines{printable(column.header)};
+  if (unit_row) lines.push_back(has_unit(column.unit) ? column.unit : "");
+  const std::size_t width = std::max({cell_width, width_of(lines.front()), width_of(lines.back())});
+  lines.emplace_back(width, '-');
+  for (const std::string& cell : cells) lines.push_back(cell + spaces(cell_width - width_of(cell)));
+  for (std::string& line : lines) {
+    line.insert(column.numeric ? 0 : line.size(), width - width_of(line), ' ');
+  }
+  return lines;
+}
+
+std::string side_by_side(const std::vector<std::vector<std::string>>& columns) {
+  std::string text;
+  for (std::size_t row = 0; row < columns.front().size(); ++row) {
+    std::string line;
+    for (const std::vector<std::string>& column : columns) line += "  " + column.at(row);
+    line.erase(line.find_last_not_of(' ') + 1);
+    if (!line.empty()) text += line + '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string figure(double value, int digits) {
+  if (std::isnan(value)) return std::string(no_figure);
+  if (value == 0) return "0";
+  if (std::isinf(value)) return value > 0 ? "inf" : "-inf";
+  const int power = static_cast<int>(std::floor(std::log10(std::abs(value))));
+  if (power < -4 || power > 6) return fmt::format("{:.{}e}", value, digits - 1);
+  return fmt::format("{:.{}f}", value, std::max(0, digits - 1 - power));
+}
+
+std::string figure_beside(double value, double sigma) {
+  if (!(sigma > 0) || !std::isfinite(value) || value == 0) return figure(value, 5);
+  const double digits = std::floor(std::log10(std::abs(value))) - std::floor(std::log10(sigma)) + 2;
+  return figure(value, static_cast<int>(std::clamp(digits, 4.0, 8.0)));
+}
+
+std::string grouped(std::size_t count) {
+  return count < 1000 ? std::to_string(count)
+                      : fmt::format("{},{:03}", grouped(count / 1000), count % 1000);
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
+std::string with_unit(const std::string& number, const std::string& unit) {
+  return has_unit(unit) ? number + " " + unit : number;
+}
+
+std::string printable(std::string_view text) {
+  std::string safe(text);
+  std::ranges::replace_if(
+      safe, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
+  return safe;
+}
+
+std::string paragraph(std::string_view text, std::size_t indent, std::size_t hanging) {
+  const std::string safe = printable(text);
+  std::string done;
+  std::string line;
+  for (std::size_t first = 0; first < safe.size();) {
+    const std::size_t end = std::min(safe.find(' ', first), safe.size());
+    const std::string word = safe.substr(first, end - first);
+    first = end + 1;
+    if (line.empty()) {
+      line = spaces(indent) + word;
+    } else if (width_of(line) + 1 + width_of(word) > prose_width) {
+      done += line + '\n';
+      line = spaces(hanging) + word;
+    } else {
+      line += " " + word;
+    }
+  }
+  return done + line + '\n';
+}
+
+TextColumn text_column(const problem::Column& column) {
+  TextColumn shown{column.name, column.unit, column.texts.empty(), column.texts};
+  const bool integers = std::ranges::all_of(column.numbers, [](double value) {
+    return std::isnan(value) || (value == std::round(value) && std::abs(value) < 1e15);
+  });
+  for (const double value : column.numbers) {
+    const bool whole = integers && !std::isnan(value);
+    shown.cells.push_back(whole ? fmt::format("{:.0f}", value) : figure(value));
+  }
+  return shown;
+}
+
+std::string lay_out(const std::vector<TextColumn>& columns) {
+  const bool unit_row = std::ranges::any_of(columns, has_unit, &TextColumn::unit);
+  const auto blank = [](const std::string& cell) { return cell.empty() || cell == no_figure; };
+  std::string text;
+  std::vector<std::vector<std::string>> block;
+  std::size_t width = 0;
+  for (const TextColumn& column : columns) {
+    if (std::ranges::all_of(column.cells, blank)) continue;
+    std::vector<std::string> lines = padded_lines(column, unit_row);
+    if (block.size() > 1 && width + 2 + width_of(lines.front()) > table_width) {
+      text += side_by_side(block) + '\n';
+      block.resize(1);
+      width = 2 + width_of(block.front().front());
+    }
+    width += 2 + width_of(lines.front());
+    block.push_back(std::move(lines));
+  }
+  return block.empty() ? text : text + side_by_side(block);
+}
+
+std::string terminal_tables(const problem::Findings& findings) {
+  std::string text;
+  for (const problem::Table& table : findings.tables) {
+    if (table.reach != problem::Table::Reach::terminal) continue;
+    std::vector<TextColumn> columns(table.columns.size());
+    std::ranges::transform(table.columns, columns.begin(), text_column);
+    const std::string body = lay_out(columns);
+    if (!body.empty())
+      text += "\n" + paragraph(table.title.empty() ? table.name : table.title) + body;
+  }
+  return text;
+}
+
+}  // namespace pendula::output

@@ -1,0 +1,49 @@
+// Numbers, paragraphs and aligned tables for a terminal.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "problem/findings.hpp"
+
+namespace pendula::output {
+
+/// So many significant digits, trailing zeros included; a dash for NaN.
+std::string figure(double value, int digits = 4);
+
+/// With the digits that its sigma warrants: down to the sigma's second, and at least four.
+std::string figure_beside(double value, double sigma);
+
+/// "55,001".
+std::string grouped(std::size_t count);
+
+/// "1 run", "4 runs".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// The number, and the unit unless it is "1".
+std::string with_unit(const std::string& number, const std::string& unit);
+
+/// Without control characters, which a terminal would obey.
+std::string printable(std::string_view text);
+
+/// Breaks `text` between words, and ends it with a newline. Later lines are indented by `hanging`.
+std::string paragraph(std::string_view text, std::size_t indent = 2, std::size_t hanging = 2);
+
+struct TextColumn {
+  std::string header;
+  std::string unit;
+  bool numeric = false;  ///< aligned at the decimal point
+  std::vector<std::string> cells;
+};
+
+TextColumn text_column(const problem::Column& column);
+
+/// Columns with nothing to show are left out. A table too wide for a terminal continues below,
+/// with its first column repeated.
+std::string lay_out(const std::vector<TextColumn>& columns);
+
+/// Each table that reaches the terminal, after a blank line and its title.
+std::string terminal_tables(const problem::Findings& findings);
+
+}  // namespace pendula::output
