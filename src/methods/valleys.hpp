@@ -8,7 +8,7 @@
 //   valley_floors  run*, <x>, <y>, distance
 //   crossings      first*, second*, <x>, <y>, angle, objective; the best comes first
 //
-// Warnings: no_valley, no_crossing, parallel_valleys, unphysical.
+// Warnings: no_valley, curved_valley, no_crossing, parallel_valleys, unphysical.
 #pragma once
 
 #include <functional>
@@ -32,6 +32,7 @@ struct FloorPoint {
   double x = 0;
   double y = 0;
   double distance = 0;
+  std::size_t node = 0;  ///< the cut's lowest node
 };
 
 /// A run's main trough, and its line y = slope · x + intercept.
@@ -40,7 +41,7 @@ struct Valley {
   double slope = 0;
   double intercept = 0;
   double width = 0;         ///< along y, where the distance is twice that at the lowest point
-  double straightness = 0;  ///< the floor's R² about the line: 1 if it is straight
+  double straightness = 0;  ///< 1 − (the floor's spread across the line / along it)²
   std::vector<FloorPoint> floor;
 };
 

@@ -1,0 +1,46 @@
+// The damping coefficients among a problem's parameters.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "problem/findings.hpp"
+#include "problem/problem.hpp"
+
+namespace pendula::methods {
+
+/// Places in a problem's parameters.
+using Indices = std::vector<std::size_t>;
+
+Indices all_coefficients(const problem::Problem& problem);
+
+Indices free_coefficients(const problem::Problem& problem);
+
+/// The free coefficients that take energy: all but the added inertia.
+Indices free_losses(const problem::Problem& problem);
+
+std::vector<double> values_at(const problem::Point& point, const Indices& indices);
+
+problem::Point with_values(problem::Point point, const Indices& indices,
+                           std::span<const double> values);
+
+/// `point` with all of `indices` at 0.
+problem::Point without(problem::Point point, const Indices& indices);
+
+/// For each of `indices`, `point` with that one at 1 and the others at 0.
+std::vector<problem::Point> unit_points(const problem::Point& point, const Indices& indices);
+
+std::string parameter_label(const problem::Problem& problem, std::size_t index);
+
+/// Appends an empty column for each of the parameters.
+void add_columns(problem::Table& table, const problem::Problem& problem, const Indices& indices);
+
+/// What the recorded angle of a run exceeds the true one by.
+double offset_of(const problem::Problem& problem, const problem::Point& point, std::size_t run);
+
+/// Warns `unphysical` if any coefficient is negative.
+void flag_negative(const problem::Problem& problem, const problem::Point& point,
+                   problem::Findings& findings);
+
+}  // namespace pendula::methods

@@ -1,0 +1,184 @@
+// Salamon et al., 4.1: the damping torque that the measured acceleration calls for.
+#include <algorithm>
+#include <numeric>
+
+#include "methods/estimators.hpp"
+#include "methods/measured.hpp"
+#include "methods/regression.hpp"
+#include "methods/tables.hpp"
+#include "search/payload.hpp"
+#include "signal/derivatives.hpp"
+
+namespace pendula::methods {
+namespace {
+
+using Samples = std::vector<double>;
+
+constexpr int central_points = 25;
+constexpr int one_sided_points = fewest_for_differences;
+constexpr int averaged_points = 10;
+
+Samples forward_average(std::span<const double> values) {
+  Samples means(values.size() + 1 - averaged_points);
+  for (std::size_t i = 0; i < means.size(); ++i) {
+    const auto ahead = values.subspan(i, averaged_points);
+    means[i] = std::accumulate(ahead.begin(), ahead.end(), 0.0) / averaged_points;
+  }
+  return means;
+}
+
+/// The paper's schemes are least-squares parabolas, and its derivatives their forward averages.
+signal::Derivatives differentiate(std::span<const double> time, std::span<const double> value) {
+  signal::Derivatives d = signal::savitzky_golay(time, value, central_points, 2);
+  for (std::size_t k = 0; k < central_points / 2; ++k) {
+    for (const std::size_t i : {k, time.size() - 1 - k}) {
+      const signal::Local end = signal::local_polynomial(time, value, time[i], one_sided_points, 2);
+      d.rate[i] = end.rate;
+      d.acceleration[i] = end.acceleration;
+    }
+  }
+  return {{}, forward_average(d.rate), forward_average(d.acceleration)};
+}
+
+/// `value` as differentiate() would report it if it were an acceleration: delayed and weakened.
+Samples filtered_alike(std::span<const double> time, const Samples& value) {
+  Samples twice_integrated(time.size());
+  double integral = 0;
+  for (std::size_t i = 1; i < time.size(); ++i) {
+    const double h = time[i] - time[i - 1];
+    twice_integrated[i] =
+        twice_integrated[i - 1] + h * integral + h * h * (2 * value[i - 1] + value[i]) / 6;
+    integral += h * (value[i - 1] + value[i]) / 2;
+  }
+  return differentiate(time, twice_integrated).acceleration;
+}
+
+/// A run's samples. The equations are in torques: what the free terms must supply, and what each
+/// supplies with a coefficient of 1.
+struct Differences {
+  Samples time;
+  Samples rate;
+  Samples acceleration;
+  Equations equations;
+};
+
+double total_torque(const model::Mechanics& mechanics, double angle, double rate) {
+  double torque = 0;
+  for (const model::Resistance& term : mechanics.resistances({{angle, 0}, {rate, 0}})) {
+    torque += term.torque;
+  }
+  return torque;
+}
+
+void add_stretch(const search::Fit& held, std::size_t run, const Stretch& stretch, Average average,
+                 Differences& all) {
+  const problem::Run& recorded = held.problem.spec().runs[run];
+  const std::span<const double> time = stretch.of(recorded.data.time);
+  const std::span<const double> angle = stretch.of(recorded.data.value[0]);
+  const double offset = offset_of(held.problem, held.point, run);
+  const signal::Derivatives measured = differentiate(time, angle);
+  const bool aligned = average == Average::aligned;
+  const int window = aligned ? std::min(natural_window(recorded.data), 4 * central_points + 1) : 0;
+  const Samples rate =
+      aligned ? signal::savitzky_golay(time, angle, window, 5).rate : measured.rate;
+
+  // A function of the angle and the rate, as it stands beside the measured acceleration.
+  const auto term = [&](const std::function<double(double, double)>& function) {
+    Samples values(rate.size());
+    for (std::size_t i = 0; i < rate.size(); ++i) values[i] = function(angle[i] - offset, rate[i]);
+    return aligned ? filtered_alike(time, values) : values;
+  };
+
+  const Indices indices = free_losses(held.problem);
+  const model::Mechanics rest = held.problem.mechanics(without(held.point, indices), recorded.rig);
+  Equations equations{term([&](double phi, double omega) {
+    return rest.accelerate({phi, 0}, {omega, 0})[0];
+  })};
+  for (std::size_t i = 0; i < equations.target.size(); ++i) {
+    equations.target[i] =
+        rest.inertia * (1 + rest.added_inertia) * (measured.acceleration[i] - equations.target[i]);
+  }
+  for (const problem::Point& unit : unit_points(held.point, indices)) {
+    const model::Mechanics with = held.problem.mechanics(unit, recorded.rig);
+    equations.columns.push_back(term([&](double phi, double omega) {
+      return total_torque(with, phi, omega) - total_torque(rest, phi, omega);
+    }));
+  }
+
+  const auto extend = [&](Samples& to, std::span<const double> from) {
+    to.insert(to.end(), from.begin(), from.begin() + std::ssize(equations.target));
+  };
+  extend(all.time, aligned ? std::span<const double>(forward_average(time)) : time);
+  extend(all.rate, term([](double, double omega) { return omega; }));
+  extend(all.acceleration, measured.acceleration);
+  all.equations.append(equations);
+}
+
+search::Payload differences_of_run(const search::Fit& held, std::size_t run, Average average) {
+  Differences all;
+  const recording::Series& data = held.problem.spec().runs[run].data;
+  for (const Stretch& stretch : stretches(data, fewest_for_differences)) {
+    add_stretch(held, run, stretch, average, all);
+  }
+  return search::pack(all.time, all.rate, all.acceleration, all.equations.target,
+                      all.equations.columns);
+}
+
+/// Q1 is what the other terms leave of the torque, and c1 is that over minus the rate.
+problem::Table differences_table(const search::Fit& fit, const std::vector<Differences>& runs) {
+  const bool si = fit.problem.mechanics(fit.point, 0).si;
+  problem::Table table{"differences",
+                       "The viscous torque and coefficient at each sample",
+                       problem::Table::Reach::file,
+                       {{"run"},
+                        {"time", "s"},
+                        {"rate", "rad/s"},
+                        {"acceleration", "rad/s^2"},
+                        {"Q1", si ? "N m" : "1/s^2"},
+                        {"c1", si ? "N m s" : "1/s"}}};
+  const Indices indices = free_losses(fit.problem);
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    const Differences& d = runs[run];
+    Samples viscous = d.equations.target;
+    for (std::size_t k = 0; k < indices.size(); ++k) {
+      if (fit.problem.parameters()[indices[k]].term->name == "viscous") continue;
+      for (std::size_t i = 0; i < viscous.size(); ++i) {
+        viscous[i] -= fit.point[indices[k]] * d.equations.columns[k][i];
+      }
+    }
+    for (std::size_t i = 0; i < viscous.size(); ++i) {
+      add_row(table, {fit.problem.spec().runs[run].name},
+              {d.time[i], d.rate[i], d.acceleration[i], viscous[i],
+               d.rate[i] == 0 ? NAN : -viscous[i] / d.rate[i]});
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+Fits fit_differences(const Fits& held, const Options& options, search::Runner& runner) {
+  const auto results =
+      for_each_run("differences", held, runner, [&](const search::Fit& fit, std::size_t run) {
+        return differences_of_run(fit, run, options.average);
+      });
+  Fits fits;
+  for (std::size_t k = 0; k < held.size(); ++k) {
+    std::vector<Differences> runs;
+    Equations equations;
+    for (const search::Payload& payload : results[k]) {
+      Differences& d = runs.emplace_back();
+      search::Unpacker{payload}(d.time, d.rate, d.acceleration, d.equations.target,
+                                d.equations.columns);
+      equations.append(d.equations);
+    }
+    const problem::Problem& problem = held[k].problem;
+    const Indices indices = free_losses(problem);
+    const auto values = solve_within(equations, bounds_of(problem, indices), Optimiser::nnls);
+    fits.push_back({problem, with_values(held[k].point, indices, values)});
+    fits.back().findings.tables.push_back(differences_table(fits.back(), runs));
+  }
+  return fits;
+}
+
+}  // namespace pendula::methods

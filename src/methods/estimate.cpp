@@ -1,0 +1,131 @@
+#include "methods/estimate.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "methods/balance.hpp"
+#include "methods/estimators.hpp"
+#include "pendula/error.hpp"
+#include "problem/variations.hpp"
+
+namespace pendula::methods {
+namespace {
+
+bool is_two_link_energy(const problem::Spec& spec, const Options& options) {
+  return options.method == Method::energy && spec.links == 2;
+}
+
+/// The energy is that of the rig as given, so its ratios cannot be fitted beside the losses.
+problem::Spec with_rig_fixed(problem::Spec spec) {
+  const problem::Problem problem(spec);
+  for (const problem::Parameter& parameter : problem.parameters()) {
+    if (parameter.term != nullptr || parameter.run || parameter.piece) continue;
+    spec.settings[parameter.name].fixed = true;
+    for (problem::Rig& rig : spec.rigs) {
+      if (rig.settings.contains(parameter.name)) rig.settings[parameter.name].fixed = true;
+    }
+  }
+  return spec;
+}
+
+std::vector<problem::Problem> pose(const std::vector<problem::Spec>& specs,
+                                   const Options& options) {
+  std::vector<problem::Problem> problems;
+  for (problem::Spec spec : specs) {
+    if (const auto reason = refusal(spec, options)) {
+      throw InputError(fmt::format("{}: {}", spec.name, *reason));
+    }
+    if (options.method == Method::bisection) {
+      spec.sharing = problem::Sharing::per_run;
+      for (problem::Spec& run : problem::split(spec)) problems.emplace_back(std::move(run));
+    } else {
+      problems.emplace_back(is_two_link_energy(spec, options) ? with_rig_fixed(spec) : spec);
+    }
+  }
+  return problems;
+}
+
+/// Integrates each estimate's point, and checks it against CVODE.
+Fits checked(Fits estimates, search::Runner& runner) {
+  std::vector<problem::Problem> problems;
+  std::vector<problem::Point> points;
+  for (const search::Fit& fit : estimates) {
+    problems.push_back(fit.problem);
+    points.push_back(fit.point);
+  }
+  const Fits adopted = search::adopt(problems, points, runner);
+  for (std::size_t k = 0; k < estimates.size(); ++k) {
+    search::Fit& fit = estimates[k];
+    fit.steps = adopted[k].steps;
+    fit.objective = adopted[k].objective;
+    fit.solver_error = adopted[k].solver_error;
+    for (const problem::Warning& warning : adopted[k].findings.warnings)
+      fit.findings.warnings.push_back(warning);
+  }
+  return estimates;
+}
+
+/// The energy needs no trajectory. The segments' states are fitted afterwards, to score the result.
+Fits two_link_energy(const std::vector<problem::Problem>& problems, const Options& options,
+                     search::Runner& runner) {
+  Fits fits;
+  for (const problem::Problem& problem : problems) fits.push_back({problem, problem.values()});
+  fits = fit_energy(fits, options, runner);
+  std::vector<problem::Problem> states;
+  for (const search::Fit& fit : fits)
+    states.emplace_back(problem::with_coefficients_held(fit.problem, fit.point));
+  const Fits fitted = search::fit(states, {.starts = 0}, runner);
+  for (std::size_t k = 0; k < fits.size(); ++k) {
+    fits[k].point = problem::transfer(fitted[k].problem, fitted[k].point, fits[k].problem);
+  }
+  return checked(std::move(fits), runner);
+}
+
+Fits by_paper(const Fits& held, const Options& options, search::Runner& runner) {
+  if (options.method == Method::gradient) return follow_gradient(held, options, runner);
+  if (options.method == Method::bisection) return bisect(held, runner);
+  if (options.method == Method::intersection) return intersect(held, options, runner);
+  if (options.method == Method::finite_difference) return fit_differences(held, options, runner);
+  return fit_energy(held, options, runner);
+}
+
+/// Replaces each least-squares fit with the method's. One that failed has nothing to hold, and
+/// stays as it is.
+void apply_method(Fits& fits, const Options& options, search::Runner& runner) {
+  Fits held = fits;
+  std::erase_if(held, [](const search::Fit& fit) { return std::isnan(fit.objective); });
+  Fits estimates = checked(by_paper(held, options, runner), runner);
+  auto next = estimates.begin();
+  for (search::Fit& fit : fits) {
+    if (!std::isnan(fit.objective)) fit = std::move(*next++);
+  }
+}
+
+}  // namespace
+
+std::vector<search::Fit> estimate(const std::vector<problem::Spec>& specs, const Options& options,
+                                  search::Runner& runner) {
+  if (specs.empty()) return {};
+  const std::vector<problem::Problem> problems = pose(specs, options);
+  const Smoothing smoothing{options.derivatives, options.window};
+  Fits fits;
+  if (is_two_link_energy(specs.front(), options)) {
+    fits = two_link_energy(problems, options, runner);
+  } else {
+    fits = search::fit(problems, options.fit, runner);
+    if (options.method != Method::lm) apply_method(fits, options, runner);
+    if (specs.front().links == 2) {
+      const auto balances = unit_balances(fits, smoothing, runner);
+      for (std::size_t k = 0; k < fits.size(); ++k) add_energy_tables(fits[k], balances[k]);
+    }
+  }
+  for (search::Fit& fit : fits) {
+    record_smoothing(fit, smoothing);
+    flag_negative(fit.problem, fit.point, fit.findings);
+  }
+  return fits;
+}
+
+}  // namespace pendula::methods

@@ -1,0 +1,41 @@
+// The papers' estimators, as estimate() calls them.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "methods/coefficients.hpp"
+#include "methods/options.hpp"
+#include "search/fit.hpp"
+
+namespace pendula::methods {
+
+// Each takes least-squares fits, which hold whatever it does not estimate, and returns a Fit for
+// each with its own point, starts and findings. estimate() integrates and checks the point.
+using Fits = std::vector<search::Fit>;
+
+Fits follow_gradient(const Fits& held, const Options& options, search::Runner& runner);
+Fits bisect(const Fits& held, search::Runner& runner);
+Fits intersect(const Fits& held, const Options& options, search::Runner& runner);
+Fits fit_differences(const Fits& held, const Options& options, search::Runner& runner);
+Fits fit_energy(const Fits& held, const Options& options, search::Runner& runner);
+
+/// The fewest samples without a gap that fit_differences() can use.
+inline constexpr std::size_t fewest_for_differences = 49;
+
+/// The table `search_path`, without rows.
+problem::Table empty_path(const problem::Problem& problem, const Indices& indices);
+
+/// The objective's partial derivatives by these coefficients.
+std::vector<double> gradient_along(const problem::Normal& normal, const Indices& indices);
+
+/// For each of these coefficients, a change that moves the fit's residuals by the same amount.
+std::vector<double> equal_effects(const search::Fit& fit, const Indices& indices);
+
+/// Runs `task` for every run of every fit, as one stage. The results are [fit][run].
+std::vector<std::vector<search::Payload>> for_each_run(
+    const std::string& stage, const Fits& fits, search::Runner& runner,
+    const std::function<search::Payload(const search::Fit&, std::size_t run)>& task);
+
+}  // namespace pendula::methods

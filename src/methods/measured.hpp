@@ -1,0 +1,51 @@
+// The motion as it was recorded, with its derivatives.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "methods/options.hpp"
+#include "model/mechanics.hpp"
+#include "recording/series.hpp"
+
+namespace pendula::methods {
+
+/// The samples [first, first + count) of a recording.
+struct Stretch {
+  std::size_t first = 0;
+  std::size_t count = 0;
+
+  std::span<const double> of(const std::vector<double>& samples) const {
+    return std::span(samples).subspan(first, count);
+  }
+};
+
+/// The parts between the gaps, if they have at least `fewest` samples.
+std::vector<Stretch> stretches(const recording::Series& data, std::size_t fewest);
+
+/// The samples in a window over which a quintic follows the swing closely: a sixth of the period
+/// for one link, and 0.05 s for two. Odd, and at least 7.
+int natural_window(const recording::Series& data);
+
+struct Smoothing {
+  Derivatives derivatives = Derivatives::smoothed;
+  int window = 0;  ///< 0 takes the natural one
+};
+
+struct MeasuredPath {
+  std::vector<double> time;
+  std::vector<model::Kinematics> motion;
+};
+
+/// The fewest samples without a gap that measured_paths() can use.
+std::size_t fewest_for_path(const recording::Series& data);
+
+/// One path for each stretch of a recording of angles, less `offset`. A recording whose natural
+/// window is long is first averaged in blocks, which keeps the cost in proportion to its samples.
+std::vector<MeasuredPath> measured_paths(const recording::Series& data, double offset,
+                                         const Smoothing& smoothing);
+
+/// The means of consecutive blocks of `size` values. A last, shorter block is left out.
+std::vector<double> block_means(std::span<const double> values, std::size_t size);
+
+}  // namespace pendula::methods

@@ -1,0 +1,79 @@
+#include "methods/walk.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace pendula::methods {
+namespace {
+
+constexpr double first_step = 0.02;  // of the position's length, like the next
+constexpr double last_step = 1e-7;
+constexpr double smallest_length = 1e-4;  // so that a walk can begin and end at 0
+
+double reach(const Walk& walk, std::span<const Range> ranges) {
+  return std::max(scaled_length(walk.position, ranges), smallest_length);
+}
+
+/// Minus the gradient, without the components that point out of the bounds.
+std::vector<double> downhill(const Walk& walk, std::span<const double> gradient,
+                             std::span<const Range> ranges) {
+  std::vector<double> direction(gradient.size());
+  for (std::size_t k = 0; k < gradient.size(); ++k) {
+    const bool blocked =
+        gradient[k] > 0 ? walk.position[k] <= ranges[k].lower : walk.position[k] >= ranges[k].upper;
+    direction[k] = blocked ? 0 : -gradient[k] * ranges[k].scale;
+  }
+  return direction;
+}
+
+double dot(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+}  // namespace
+
+double scaled_length(std::span<const double> values, std::span<const Range> ranges) {
+  double length = 0;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    length = std::hypot(length, values[k] / ranges[k].scale);
+  }
+  return length;
+}
+
+Walk begin_walk(std::vector<double> position, std::span<const Range> ranges) {
+  Walk walk{std::move(position)};
+  walk.step = first_step * reach(walk, ranges);
+  return walk;
+}
+
+void advance(Walk& walk, double objective, std::span<const double> gradient,
+             std::span<const Range> ranges, const Options& options) {
+  std::vector<double> direction = downhill(walk, gradient, ranges);
+  const double slope = std::sqrt(dot(direction, direction));
+  walk.objective = objective;
+  if (!std::isfinite(objective) || !std::isfinite(slope)) {
+    walk.objective = NAN;
+    walk.status = search::Status::failed;
+  } else if (slope == 0 || walk.step < last_step * reach(walk, ranges)) {
+    // One small change in the objective is no sign: a step across the trough gives that too.
+    walk.status = search::Status::converged;
+  }
+  walk.done =
+      walk.status != search::Status::iteration_limit || walk.iteration >= options.iterations;
+  if (walk.done) return;
+
+  for (double& component : direction) component /= slope;
+  if (!walk.direction.empty()) {
+    walk.step *= options.w1 * (1 + options.w2 * dot(direction, walk.direction));
+  }
+  for (std::size_t k = 0; k < direction.size(); ++k) {
+    walk.position[k] = std::clamp(walk.position[k] + walk.step * direction[k] * ranges[k].scale,
+                                  ranges[k].lower, ranges[k].upper);
+  }
+  walk.direction = std::move(direction);
+  ++walk.iteration;
+}
+
+}  // namespace pendula::methods

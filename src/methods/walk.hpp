@@ -1,0 +1,38 @@
+// One start of the gradient method (Salamon et al., 28 to 35), without the physics.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "methods/options.hpp"
+#include "search/levenberg_marquardt.hpp"
+
+namespace pendula::methods {
+
+/// What a walk may do along one coefficient.
+struct Range {
+  double lower = 0;
+  double upper = 0;
+  double scale = 1;  ///< a step of 1 moves the coefficient by so much
+};
+
+struct Walk {
+  std::vector<double> position;
+  std::vector<double> direction;  ///< of the last step; empty before the first
+  double step = 0;
+  double objective = 0;  ///< at `position`, once the walk is done
+  int iteration = 0;
+  bool done = false;
+  search::Status status = search::Status::iteration_limit;
+};
+
+Walk begin_walk(std::vector<double> position, std::span<const Range> ranges);
+
+/// Takes the objective and its gradient at the walk's position, and steps or ends the walk.
+void advance(Walk& walk, double objective, std::span<const double> gradient,
+             std::span<const Range> ranges, const Options& options);
+
+/// The Euclidean length of a position or a move, in units of the step.
+double scaled_length(std::span<const double> values, std::span<const Range> ranges);
+
+}  // namespace pendula::methods
