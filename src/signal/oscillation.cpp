@@ -9,16 +9,9 @@
 namespace pendula::signal {
 namespace {
 
-/// The least and greatest values, without the odd outlier.
-std::pair<double, double> robust_range(std::span<const double> value) {
-  const std::vector<double> some = scattered(value);
-  return {quantile(some, 0.005), quantile(some, 0.995)};
-}
-
 /// How far beyond a level the signal must go to have crossed it.
 double hysteresis(std::span<const double> value) {
-  const auto [low, high] = robust_range(value);
-  const double amplitude = (high - low) / 2;
+  const double amplitude = robust_range(value).width() / 2;
   return std::max(0.005 * amplitude, std::min(4 * noise_level(value), 0.3 * amplitude));
 }
 
@@ -110,9 +103,8 @@ std::vector<Peak> peaks(std::span<const double> time, std::span<const double> va
 
 double centre(std::span<const double> time, std::span<const double> value) {
   // A long hold moves the median, and a turn over the top moves the middle of the range.
-  const auto [low, high] = robust_range(value);
   const double by_median = median(scattered(value));
-  const double by_range = (low + high) / 2;
+  const double by_range = robust_range(value).middle();
   const double rough =
       crossings(time, value, by_range).size() > crossings(time, value, by_median).size()
           ? by_range
@@ -142,6 +134,28 @@ std::optional<double> period(std::span<const double> time, std::span<const doubl
   if (!wholes.empty()) return median(std::move(wholes));
   if (!halves.empty()) return 2 * median(std::move(halves));
   return std::nullopt;
+}
+
+std::vector<std::size_t> turning_points(std::span<const double> value, double band) {
+  std::vector<std::size_t> points;
+  std::size_t lowest = 0;
+  std::size_t highest = 0;
+  int direction = 0;
+  for (std::size_t i = 1; i < value.size(); ++i) {
+    if (value[i] < value[lowest]) lowest = i;
+    if (value[i] > value[highest]) highest = i;
+    if (direction <= 0 && value[i] > value[lowest] + band) {
+      points.push_back(lowest);
+      highest = i;
+      direction = 1;
+    } else if (direction >= 0 && value[i] < value[highest] - band) {
+      points.push_back(highest);
+      lowest = i;
+      direction = -1;
+    }
+  }
+  if (direction != 0) points.push_back(direction > 0 ? highest : lowest);
+  return points;
 }
 
 }  // namespace pendula::signal

@@ -28,4 +28,8 @@ struct Peak {
 /// The extreme of each half swing about `level`, maxima and minima alike, placed between samples.
 std::vector<Peak> peaks(std::span<const double> time, std::span<const double> value, double level);
 
+/// The samples at which the signal turns by more than `band`, whatever its level, with the
+/// extremes before the first turn and after the last.
+std::vector<std::size_t> turning_points(std::span<const double> value, double band);
+
 }  // namespace pendula::signal

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "signal/oscillation.hpp"
 
@@ -45,6 +46,33 @@ double noise_level(std::span<const double> value) {
   }
   constexpr double normal_median_deviation = 0.6745;
   return median(std::move(sizes)) / normal_median_deviation / std::sqrt(70.0);
+}
+
+Range robust_range(std::span<const double> value) {
+  const std::vector<double> some = scattered(value);
+  return {quantile(some, 0.005), quantile(some, 0.995)};
+}
+
+double resolution(std::span<const double> value) {
+  double smallest = 0;
+  for (std::size_t i = 1; i < value.size(); ++i) {
+    const double step = std::abs(value[i] - value[i - 1]);
+    if (step > 0 && (smallest == 0 || step < smallest)) smallest = step;
+  }
+  return smallest;
+}
+
+double correlation(std::span<const double> a, std::span<const double> b) {
+  const auto count = static_cast<double>(a.size());
+  const double mean_a = std::accumulate(a.begin(), a.end(), 0.0) / count;
+  const double mean_b = std::accumulate(b.begin(), b.end(), 0.0) / count;
+  double aa = 0, ab = 0, bb = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    aa += (a[i] - mean_a) * (a[i] - mean_a);
+    ab += (a[i] - mean_a) * (b[i] - mean_b);
+    bb += (b[i] - mean_b) * (b[i] - mean_b);
+  }
+  return aa > 0 && bb > 0 ? ab / std::sqrt(aa * bb) : 0;
 }
 
 double sample_interval(std::span<const double> time) {

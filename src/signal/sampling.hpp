@@ -22,6 +22,23 @@ std::vector<double> scattered(std::span<const double> value);
 /// The standard deviation of the white noise on a smooth signal, from its fourth differences.
 double noise_level(std::span<const double> value);
 
+/// From the least value to the greatest, without the odd outlier.
+struct Range {
+  double low = 0;
+  double high = 0;
+
+  double width() const { return high - low; }
+  double middle() const { return (low + high) / 2; }
+};
+
+Range robust_range(std::span<const double> value);
+
+/// The smallest step that the signal takes: an encoder's count, or the last digit written.
+double resolution(std::span<const double> value);
+
+/// The correlation coefficient of two equally long lists; 0 if either is constant.
+double correlation(std::span<const double> a, std::span<const double> b);
+
 /// The samples from `begin` up to, but without, `end`.
 struct Stretch {
   std::size_t begin = 0;

@@ -1,0 +1,102 @@
+#include "recording/calibration.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "recording/lookup.hpp"
+#include "recording/pendulum.hpp"
+#include "recording/recording.hpp"
+#include "recording/regression.hpp"
+#include "recording/text.hpp"
+
+namespace pendula::recording {
+namespace {
+
+Columns filled_columns(const Table& table, const Choices& choices) {
+  Columns columns = only(all_columns(table), [](const Column& column) {
+    return std::ranges::any_of(column.values, [](double value) { return !std::isnan(value); });
+  });
+  for (const Column* column : columns) {
+    if (column->text_line > 0)
+      choices.refuse("line {}: {} is not a number", column->text_line, quote(column->text));
+  }
+  return columns;
+}
+
+double mean_reading(const std::filesystem::path& file) {
+  Choices choices(file.string());
+  const Table table = load_table(file, choices);
+  Columns columns = filled_columns(table, choices);
+  if (columns.size() > 1)
+    columns = only(columns, [](const Column& column) { return !is_steady(column); });
+  if (columns.size() != 1) {
+    choices.refuse(
+        "a calibration file holds one column of readings, and perhaps their times, but "
+        "this has the columns {}",
+        listing(table, all_columns(table)));
+  }
+  double sum = 0, count = 0;
+  for (const double value : columns[0]->values) {
+    if (std::isnan(value)) continue;
+    sum += value;
+    ++count;
+  }
+  return sum / count;
+}
+
+std::vector<Calibration::Point> points_of_folder(const Choices& choices) {
+  std::vector<Calibration::Point> points;
+  for (const std::filesystem::path& file : list_folder(choices.file())) {
+    const auto turns = to_number(file.stem().string());
+    if (!turns) {
+      choices.refuse("{} is not named by its turns from hanging, as -1.csv, 0.csv and +1.csv are",
+                     quote(file.filename().string()));
+    }
+    points.push_back({*turns, mean_reading(file)});
+  }
+  return points;
+}
+
+std::vector<Calibration::Point> points_of_table(Choices& choices) {
+  const Table table = load_table(choices.file(), choices);
+  Columns columns = filled_columns(table, choices);
+  if (columns.size() != 2 || columns[0]->values.size() != columns[1]->values.size()) {
+    choices.refuse("a calibration table has two columns: the turns, and the reading");
+  }
+  if (columns[1]->heading.role == Role::angle && columns[0]->heading.role != Role::angle)
+    std::swap(columns[0], columns[1]);
+  const std::string_view unit = columns[0]->heading.unit.option;
+  const double per_turn = unit == "deg" ? 360 : unit == "rad" ? whole_turn : 1;
+  std::vector<Calibration::Point> points;
+  for (std::size_t i = 0; i < columns[0]->values.size(); ++i) {
+    const Calibration::Point point{columns[0]->values[i] / per_turn, columns[1]->values[i]};
+    if (!std::isnan(point.turns + point.reading)) points.push_back(point);
+  }
+  return points;
+}
+
+}  // namespace
+
+Calibration calibrate(const std::filesystem::path& path) {
+  Choices choices(path.string());
+  std::error_code ignored;
+  Calibration line{.points = std::filesystem::is_directory(path, ignored)
+                                 ? points_of_folder(choices)
+                                 : points_of_table(choices)};
+  std::ranges::sort(line.points, {}, &Calibration::Point::turns);
+  Regression<2> regression;
+  for (const auto& [turns, reading] : line.points) regression.add({1, turns}, reading);
+  line.zero = regression.solution()[0];
+  line.per_turn = regression.solution()[1];
+  if (line.points.empty() || line.points.front().turns == line.points.back().turns ||
+      !std::isnormal(line.per_turn)) {
+    choices.refuse("a calibration needs different readings at two or more different turns");
+  }
+  for (const auto& [turns, reading] : line.points) {
+    line.rms += std::pow(((reading - line.zero) / line.per_turn - turns) * whole_turn, 2);
+  }
+  line.rms = std::sqrt(line.rms / static_cast<double>(line.points.size()));
+  return line;
+}
+
+}  // namespace pendula::recording

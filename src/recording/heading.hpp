@@ -1,0 +1,32 @@
+// What a column's name says about it.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace pendula::recording {
+
+enum class Dimension { unknown, time, angle, rate, length, voltage, other };
+
+struct Unit {
+  Dimension dimension = Dimension::unknown;
+  std::string_view option;  ///< as `time_unit` or `angle_unit` spells it; empty for bare counts
+};
+
+/// A unit as people write it, in brackets or not.
+Unit parse_unit(std::string_view text);
+
+enum class Role { unknown, time, counter, angle, rate, x, y, sigma, other };
+
+struct Heading {
+  Role role = Role::unknown;
+  Unit unit;
+  std::string base;  ///< in lower case, without the unit, the run and a variable's parents
+  std::string run;   ///< "run1" of "Angle (rad) Run #1", "latest" of "Latest: Time (s)"
+  char axis = 0;     ///< 'x' of "Gyroscope x"
+};
+
+/// `unit` is one that was written elsewhere, such as in a row of units.
+Heading parse_heading(std::string_view name, Unit unit = {});
+
+}  // namespace pendula::recording

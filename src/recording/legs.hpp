@@ -1,0 +1,27 @@
+// One link's motion as legs from turn to turn. A free swing's legs shorten steadily, and a hand's
+// do not; and neither depends on where the angle's zero is.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace pendula::recording {
+
+struct Leg {
+  std::size_t begin = 0;  ///< the sample at one turn
+  std::size_t end = 0;    ///< the sample at the next
+  double travel = 0;
+  double duration = 0;
+  bool whole = true;  ///< both its turns were seen: it touches no gap and neither end of the record
+};
+
+struct Legs {
+  std::vector<Leg> list;
+  double band = 0;      ///< the least travel that counts as a leg
+  double duration = 0;  ///< a typical leg's: half a period
+};
+
+Legs find_legs(std::span<const double> time, std::span<const double> angle);
+
+}  // namespace pendula::recording

@@ -1,0 +1,192 @@
+#include "recording/recording.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "pendula/error.hpp"
+#include "recording/frame.hpp"
+#include "recording/repairs.hpp"
+#include "recording/samples.hpp"
+#include "recording/text.hpp"
+#include "recording/units.hpp"
+#include "recording/windows.hpp"
+#include "signal/oscillation.hpp"
+
+namespace pendula::recording {
+namespace {
+
+/// One run of a source, in the file's own numbers.
+struct RawRun {
+  std::string label;
+  Samples samples;
+  Choices choices;
+};
+
+std::vector<RawRun> load_runs(const std::filesystem::path& file, const Options& options,
+                              std::size_t links) {
+  Choices choices(file.string(), options);
+  Table table = load_table(file, choices);
+  std::vector<RawRun> runs;
+  for (Selection& selection : select_columns(table, links, choices)) {
+    Samples samples = gather(selection);
+    runs.push_back({selection.run, std::move(samples), std::move(selection.choices)});
+  }
+  return runs;
+}
+
+/// With a file for each link, an option may have an item for each file.
+RawRun load_pair(const Source& source) {
+  Choices both(source.files[0].string() + " and " + source.files[1].string(), source.options);
+  std::vector<RawRun> links;
+  for (std::size_t link = 0; link < 2; ++link) {
+    Options options;
+    for (const auto& [key, value] : source.options) options[key] = both.given(key, link);
+    std::vector<RawRun> runs = load_runs(source.files[link], options, 1);
+    const Choices& choices = runs[0].choices;
+    if (runs.size() > 1 || runs[0].samples.quantity == Quantity::rate ||
+        runs[0].samples.from_positions) {
+      choices.refuse("a link's own file must hold one angle: give --angle-column");
+    }
+    for (const Note& note : choices.notes())
+      both.note(note.code, choices.file() + ": " + note.message);
+    links.push_back(std::move(runs[0]));
+  }
+  const std::vector<Decision> lower = links[1].choices.decisions();
+  for (const Decision& upper : links[0].choices.decisions()) {
+    const auto other = std::ranges::find(lower, upper.key, &Decision::key);
+    if (both.has(upper.key) || other == lower.end()) continue;
+    if (other->value == upper.value) {
+      both.decide(upper.key, upper.value, upper.reason);
+    } else if (upper.key.ends_with("_column")) {
+      both.decide(upper.key, upper.value + "," + other->value, upper.reason);
+    }
+  }
+  Samples samples = join_links(std::move(links[0].samples), std::move(links[1].samples), both);
+  return {"", std::move(samples), std::move(both)};
+}
+
+Series excerpt(const Samples& samples, std::initializer_list<signal::Stretch> stretches) {
+  Series series{samples.quantity};
+  series.value.resize(samples.value.size());
+  for (const signal::Stretch& stretch : stretches) {
+    const auto append = [&](std::vector<double>& to, const std::vector<double>& from) {
+      to.insert(to.end(), stretch.of(from).begin(), stretch.of(from).end());
+    };
+    append(series.time, samples.time);
+    for (std::size_t link = 0; link < samples.value.size(); ++link)
+      append(series.value[link], samples.value[link]);
+  }
+  return series;
+}
+
+/// Rounded to a microsecond, which is the slack that a window's ends have.
+std::string seconds(double time) { return fmt::format("{}", std::round(time * 1e6) / 1e6); }
+
+Recording cut(const Samples& samples, const Window& window, signal::Stretch around,
+              std::span<const double> per_radian, Choices choices) {
+  const auto [begin, end] = window.samples;
+  if (!choices.has("from")) choices.decide("from", seconds(samples.time[begin]), window.why_begin);
+  if (!choices.has("to") ||
+      (end < samples.time.size() && samples.time[end] < *choices.number("to"))) {
+    choices.decide("to", seconds(samples.time[end - 1]), window.why_end);
+  }
+  Recording recording{.used = excerpt(samples, {window.samples}),
+                      .left_out = excerpt(samples, {{around.begin, begin}, {end, around.end}})};
+  recording.used.weight = weights(samples, window.samples, choices);
+  settle_frame(recording.used, recording.left_out, per_radian, choices);
+  recording.decisions = choices.decisions();
+  std::erase_if(recording.decisions,
+                [](const Decision& decision) { return decision.key == "swing"; });
+  recording.notes = choices.notes();
+  return recording;
+}
+
+void append_swings(RawRun& run, const Source& source, const std::string& name,
+                   std::vector<Recording>& recordings) {
+  Samples& samples = run.samples;
+  convert_time(samples, run.choices);
+  const std::vector<double> per_radian = convert_angles(samples, run.choices);
+  repair(samples, run.choices);
+  const std::vector<Window> windows = choose_windows(samples, source.from_rest, run.choices);
+  for (std::size_t k = 0; k < windows.size(); ++k) {
+    const signal::Stretch around{
+        k > 0 ? windows[k - 1].samples.end : 0,
+        k + 1 < windows.size() ? windows[k + 1].samples.begin : samples.time.size()};
+    recordings.push_back(cut(samples, windows[k], around, per_radian, run.choices));
+    recordings.back().name = windows.size() > 1 ? fmt::format("{}_{}", name, k + 1) : name;
+  }
+}
+
+std::string value_of(const Recording& recording, std::string_view key) {
+  const auto found = std::ranges::find(recording.decisions, key, &Decision::key);
+  return found == recording.decisions.end() ? "" : found->value;
+}
+
+}  // namespace
+
+std::vector<Recording> read(const Source& source) {
+  for (const auto& [key, value] : source.options) check_option(key, value);
+  const auto links = static_cast<std::size_t>(source.links);
+  if (source.files.empty() || source.files.size() > links) {
+    throw InputError(
+        fmt::format("a recording of {} needs one file, or one for each link, and has {}",
+                    counted(links, "link"), source.files.size()));
+  }
+  std::vector<RawRun> runs;
+  if (source.files.size() == 2) {
+    runs.push_back(load_pair(source));
+  } else {
+    runs = load_runs(source.files[0], source.options, links);
+  }
+  const std::string name = source.name.empty() ? source.files[0].stem().string() : source.name;
+  std::vector<Recording> recordings;
+  for (RawRun& run : runs)
+    append_swings(run, source, run.label.empty() ? name : name + "_" + run.label, recordings);
+
+  const Choices choices(source.files[0].string(), source.options);
+  if (const auto swing = choices.number("swing")) {
+    if (*swing > static_cast<double>(recordings.size())) {
+      choices.refuse("--swing is {}, but the file has {}", *swing,
+                     counted(recordings.size(), "swing"));
+    }
+    Recording picked = std::move(recordings[static_cast<std::size_t>(*swing) - 1]);
+    if (!source.name.empty()) picked.name = source.name;
+    return {std::move(picked)};
+  }
+  return recordings;
+}
+
+std::string describe(const Recording& recording) {
+  const auto value = [&](std::string_view key) { return value_of(recording, key); };
+  const std::vector<double>& time = recording.used.time;
+  std::string text = fmt::format("{}: {} from {:.6g} to {:.6g} s; ", recording.name,
+                                 counted(time.size(), "sample"), time.front(), time.back());
+  text += value("sample_rate").empty()
+              ? fmt::format("time {} in {}",
+                            quote(value(value("time_file").empty() ? "time_column" : "time_file")),
+                            value("time_unit"))
+              : fmt::format("{} Hz", value("sample_rate"));
+  if (!value("x_column").empty()) {
+    text +=
+        fmt::format("; angle from {} and {}", quote(value("x_column")), quote(value("y_column")));
+  } else if (!value("rate_column").empty()) {
+    text += fmt::format("; rate {} in {}/s", quote(value("rate_column")), value("angle_unit"));
+  } else {
+    text += fmt::format("; angle {} {}", quote(value("angle_column")),
+                        value("calibration").empty() ? "in " + value("angle_unit") : "calibrated");
+  }
+  if (!value("angles").empty()) text += ", " + value("angles");
+  if (!value("zero").empty()) {
+    text += (among(value("zero"), "bottom top") ? ", zero at the " : ", zero at ") + value("zero");
+  }
+  if (value("unwrap") == "on") text += ", unwrapped";
+  if (!value("turns").empty()) text += fmt::format(", whole turns taken off: {}", value("turns"));
+  if (!recording.used.weight.empty()) text += "; weighted";
+  if (!recording.left_out.time.empty()) {
+    text +=
+        fmt::format("; {} outside the window", counted(recording.left_out.time.size(), "sample"));
+  }
+  return text;
+}
+
+}  // namespace pendula::recording

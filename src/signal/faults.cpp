@@ -1,0 +1,149 @@
+#include "signal/faults.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+
+namespace pendula::signal {
+namespace {
+
+class SpikeFinder {
+ public:
+  static constexpr std::size_t longest = 5;
+
+  SpikeFinder(std::span<const double> time, std::span<const double> value, double floor)
+      : time_(time), value_(value), floor_(floor) {}
+
+  void append_to(std::vector<Spike>& found, std::size_t offset) const {
+    for (std::size_t i = 2; i + 2 < value_.size(); ++i) {
+      if (std::abs(miss(i)) <= floor_) continue;
+      const std::optional<Stretch> run = run_near(i);
+      if (!run) continue;
+      for (std::size_t k = run->begin; k < run->end; ++k) {
+        found.push_back({offset + k, bridge(*run, k)});
+      }
+      i = run->end + 1;
+    }
+  }
+
+ private:
+  /// The cubic through the two samples on each side of `run`, at sample `at`.
+  double bridge(Stretch run, std::size_t at) const {
+    const std::array nodes{run.begin - 2, run.begin - 1, run.end, run.end + 1};
+    double sum = 0;
+    for (const std::size_t a : nodes) {
+      double above = value_[a];
+      double below = 1;
+      for (const std::size_t b : nodes) {
+        if (b == a) continue;
+        above *= time_[at] - time_[b];
+        below *= time_[a] - time_[b];
+      }
+      sum += above / below;
+    }
+    return sum;
+  }
+
+  double miss(std::size_t i) const { return value_[i] - bridge({i, i + 1}, i); }
+
+  /// A fast swing, sampled slowly, misses its own cubic: a spike must stand out locally too.
+  double threshold_near(std::size_t i) const {
+    std::vector<double> misses;
+    const std::size_t end = std::min(i + 16, value_.size() - 2);
+    for (std::size_t k = std::max<std::size_t>(i, 14) - 12; k < end; ++k) {
+      misses.push_back(std::abs(miss(k)));
+    }
+    return std::max(floor_, 10 * median(std::move(misses)));
+  }
+
+  /// The shortest run that is all far from the curve, and whose neighbours are not.
+  std::optional<Stretch> run_near(std::size_t i) const {
+    const double threshold = threshold_near(i);
+    if (std::abs(miss(i)) <= threshold) return {};
+    for (std::size_t size = 1; size <= longest; ++size) {
+      for (std::size_t begin = std::max<std::size_t>(i, 3); begin <= i + 2; ++begin) {
+        const Stretch run{begin, begin + size};
+        if (run.end + 2 >= value_.size()) break;
+        double least = HUGE_VAL;
+        for (std::size_t k = run.begin; k < run.end; ++k) {
+          least = std::min(least, std::abs(value_[k] - bridge(run, k)));
+        }
+        const Stretch wider{run.begin - 1, run.end + 1};
+        const double beside = std::max(std::abs(value_[begin - 1] - bridge(wider, begin - 1)),
+                                       std::abs(value_[run.end] - bridge(wider, run.end)));
+        if (least > threshold && beside < 0.3 * least) return run;
+      }
+    }
+    return {};
+  }
+
+  std::span<const double> time_;
+  std::span<const double> value_;
+  double floor_;
+};
+
+}  // namespace
+
+bool wraps(std::span<const double> time, std::span<const double> value, double turn) {
+  for (const auto& [begin, end] : unbroken_stretches(time)) {
+    for (std::size_t i = begin + 1; i < end; ++i) {
+      const double jump = std::abs(value[i] - value[i - 1]);
+      if (std::abs(jump - turn) > 0.25 * turn) continue;
+      const bool returns = i + 1 < end && std::abs(value[i + 1] - value[i - 1]) < jump / 2;
+      const bool returned = i > begin + 1 && std::abs(value[i] - value[i - 2]) < jump / 2;
+      if ((!returns && !returned) || std::abs(jump - turn) < 0.02 * turn) return true;
+    }
+  }
+  return false;
+}
+
+void unwrap(std::span<const double> time, std::span<double> value, double turn) {
+  std::optional<double> middle;
+  for (const Stretch& stretch : unbroken_stretches(time)) {
+    const std::span<double> part = value.subspan(stretch.begin, stretch.size());
+    double turns = 0;
+    double previous = part[0];
+    for (double& sample : part) {
+      const double jump = sample - previous;
+      // Anything larger is a spike, and comes back by itself.
+      if (std::abs(jump) < 1.25 * turn) turns -= std::round(jump / turn);
+      previous = sample;
+      sample += turns * turn;
+    }
+    const double here = robust_range(part).middle();
+    const double shift = middle ? turn * std::round((*middle - here) / turn) : 0;
+    for (double& sample : part) sample += shift;
+    if (!middle || part.size() >= 8) middle = here + shift;
+  }
+}
+
+std::vector<Spike> spikes(std::span<const double> time, std::span<const double> value) {
+  const double floor = std::max(
+      {10 * noise_level(value), 3 * resolution(value), 0.01 * robust_range(value).width()});
+  std::vector<Spike> found;
+  for (const Stretch& stretch : unbroken_stretches(time)) {
+    SpikeFinder(stretch.of(time), stretch.of(value), floor).append_to(found, stretch.begin);
+  }
+  return found;
+}
+
+std::vector<Stretch> frozen_stretches(std::span<const double> value) {
+  const double quantum = resolution(value);
+  const double large =
+      std::max({6 * quantum, 8 * noise_level(value), 0.01 * robust_range(value).width()});
+  const auto step = [&](std::size_t i) { return std::abs(value[i] - value[i - 1]); };
+  std::vector<Stretch> found;
+  for (std::size_t first = 0, end = 0; first < value.size(); first = end) {
+    while (end < value.size() && value[end] == value[first]) ++end;
+    if (end - first < 3) continue;
+    const bool ran_in = first > 1 && step(first) > large && step(first) > 0.6 * step(first - 1);
+    const bool jumped_out =
+        end + 1 < value.size() && step(end) > large && step(end) > 1.5 * step(end + 1);
+    // Before the tracker first locks on, even the first value is not the bob's.
+    if (ran_in || jumped_out) found.push_back({first == 0 ? 0 : first + 1, end});
+  }
+  return found;
+}
+
+}  // namespace pendula::signal
