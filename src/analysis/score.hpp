@@ -1,6 +1,7 @@
-// An earlier fit against recordings that it has not seen.
+// A fit against recordings that it has not seen.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "search/fit.hpp"
@@ -13,12 +14,17 @@ struct EarlierFit {
 };
 
 /// Fits only the initial states of the runs and holdouts of `recordings`, with the model, the rig
-/// and the damping of an earlier fit. A run takes the fit that has a rig of its rig's name, or else
-/// the only rig there is; InputError is thrown if neither settles it. The solver, the loss and the
-/// initial state are those of `recordings`.
+/// and the damping of an earlier fit. The solver, the loss and the initial state are those of
+/// `recordings`. There is a Fit for each of its rigs, ready for summarise().
 ///
-/// There is a Fit for each earlier fit that got a run, ready for summarise().
+/// A rig takes the earlier rig of its name. Failing that, coefficients per unit length serve any
+/// rig that states its build, and a lone earlier rig serves where no name matches. Otherwise
+/// InputError is thrown.
 std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
                                const problem::Spec& recordings, search::Runner& runner);
+
+/// For each fit with holdouts, the fit of their initial states alone, with them as its runs.
+std::vector<std::optional<search::Fit>> score_holdouts(const std::vector<search::Fit>& fits,
+                                                       search::Runner& runner);
 
 }  // namespace pendula::analysis

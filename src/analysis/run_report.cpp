@@ -1,0 +1,150 @@
+#include "analysis/run_report.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/envelope.hpp"
+#include "analysis/tables.hpp"
+
+namespace pendula::analysis {
+namespace {
+
+std::string unit_of(const recording::Series& data) {
+  return data.quantity == recording::Quantity::angle ? "rad" : "rad/s";
+}
+
+double offset_of(const search::Fit& fit, std::size_t run) {
+  for (const std::size_t index : fit.problem.find("offset")) {
+    if (fit.problem.parameters()[index].run == run) return fit.point[index];
+  }
+  return 0;
+}
+
+/// The free parameters that bear on this run.
+double parameters_of(const problem::Problem& problem, std::size_t run) {
+  const std::size_t rig = problem.spec().runs[run].rig;
+  return std::ranges::count_if(problem.parameters(), [&](const problem::Parameter& parameter) {
+    return !parameter.fixed && parameter.run.value_or(run) == run &&
+           parameter.rig.value_or(rig) == rig;
+  });
+}
+
+/// Heights above `level`, at times from the first sample.
+std::vector<signal::Peak> maxima(const std::vector<double>& time, const std::vector<double>& value,
+                                 double level) {
+  std::vector<signal::Peak> found;
+  for (const signal::Peak& peak : signal::peaks(time, value, level)) {
+    if (peak.value > level) found.push_back({peak.time - time.front(), peak.value - level});
+  }
+  return found;
+}
+
+void add_envelope(problem::Findings& findings, const std::string& prefix, const Envelope& envelope,
+                  const std::string& unit) {
+  findings.measures.push_back({prefix + "_a", envelope.a, unit});
+  findings.measures.push_back({prefix + "_beta", envelope.beta, "1/s"});
+  findings.measures.push_back({prefix + "_b", envelope.b, unit});
+}
+
+void add_envelopes(problem::Findings& findings, const recording::Series& data,
+                   const problem::Motion& motion, double offset) {
+  std::vector<signal::Peak> seen = maxima(data.time, data.value[0], offset);
+  std::vector<signal::Peak> modelled = maxima(data.time, motion.fitted[0], offset);
+  if (seen.size() < 2 || modelled.empty()) return;
+  // Noise hides the smallest swings of the one, and invents some: both end at the same swing.
+  const double period = (seen.back().time - seen.front().time) / (seen.size() - 1.0);
+  const double end = std::min(seen.back().time, modelled.back().time);
+  const auto late = [&](const signal::Peak& peak) { return peak.time > end + period / 2; };
+  std::erase_if(seen, late);
+  std::erase_if(modelled, late);
+  const std::optional<Envelope> measured = fit_envelope(seen);
+  const std::optional<Envelope> model = fit_envelope(modelled);
+  if (!measured || !model) return;
+
+  const std::string unit = unit_of(data);
+  add_envelope(findings, "envelope", *measured, unit);
+  add_envelope(findings, "model_envelope", *model, unit);
+  const double rms = envelope_rms(*measured, *model, end);
+  findings.measures.push_back({"envelope_rms", rms, "1"});
+  findings.measures.push_back({"envelope_avg", rms / std::sqrt(end), "1"});
+  problem::Table table{"envelope", "The maxima and their envelopes"};
+  for (const signal::Peak& peak : seen) {
+    append(table, "time", "s", data.time.front() + peak.time);
+    append(table, "peak", unit, peak.value);
+    append(table, "measured", unit, (*measured)(peak.time));
+    append(table, "model", unit, (*model)(peak.time));
+  }
+  add(findings, std::move(table));
+}
+
+}  // namespace
+
+double Misfit::rms() const { return std::sqrt(squares / count); }
+
+Misfit misfit(const recording::Series& data, const problem::Motion& motion, std::size_t first) {
+  Misfit sums;
+  for (std::size_t link = 0; link < data.value.size(); ++link) {
+    const std::vector<double>& value = data.value[link];
+    double count = 0, squares = 0, sum = 0, sum_of_squares = 0;
+    for (std::size_t i = first; i < value.size(); ++i) {
+      if (!data.weight.empty() && data.weight[link][i] == 0) continue;
+      const double residual = value[i] - motion.fitted[link][i];
+      count += 1;
+      squares += residual * residual;
+      sum += value[i];
+      sum_of_squares += value[i] * value[i];
+    }
+    sums.count += count;
+    sums.squares += squares;
+    sums.variation += sum_of_squares - sum * sum / count;
+    sums.rms_by_link.push_back(std::sqrt(squares / count));
+  }
+  return sums;
+}
+
+RunSummary summarise_run(const search::Fit& fit, std::size_t run) {
+  const problem::Spec& spec = fit.problem.spec();
+  const recording::Series& data = spec.runs[run].data;
+  const std::string unit = unit_of(data);
+  RunSummary summary{{.name = spec.runs[run].name,
+                      .rig = spec.rigs[spec.runs[run].rig].build.name,
+                      .samples = data.time.size(),
+                      .rms = missing,
+                      .avg = missing},
+                     std::vector<double>(spec.links, missing)};
+  problem::Findings& findings = summary.report.findings;
+  if (!std::isfinite(fit.objective)) {
+    findings.measures = {
+        {"phi0", missing, "rad"}, {"rate0", missing, "rad/s"}, {"offset", missing, unit}};
+    return summary;
+  }
+
+  problem::Motion motion = fit.problem.motion(fit.point, fit.steps, run);
+  const double offset = offset_of(fit, run);
+  findings.measures = {{"phi0", motion.angle[0].front(), "rad"},
+                       {"rate0", motion.rate[0].front(), "rad/s"},
+                       {"offset", offset, unit}};
+  if (spec.links > 1) {
+    findings.measures.push_back({"phi0_2", motion.angle[1].front(), "rad"});
+    findings.measures.push_back({"rate0_2", motion.rate[1].front(), "rad/s"});
+  }
+
+  const Misfit sums = misfit(data, motion);
+  summary.report.rms = sums.rms();
+  summary.report.avg = std::sqrt(sums.squares) / sums.count;
+  summary.rms_by_link = sums.rms_by_link;
+  const double used = parameters_of(fit.problem, run) / sums.count;
+  const double fpe = used < 1 ? sums.squares / sums.count * (1 + used) / (1 - used) : missing;
+  findings.measures.push_back(
+      {"fit_percent", 100 * (1 - std::sqrt(sums.squares / sums.variation)), "%"});
+  findings.measures.push_back({"fpe", fpe, unit == "rad" ? "rad^2" : "rad^2/s^2"});
+  if (spec.links == 1) add_envelopes(findings, data, motion, offset);
+
+  Dynamics along = dynamics(fit, run, std::move(motion));
+  add(findings, std::move(along.motion));
+  add(findings, energy_shares(along.losses, problem::Table::Reach::json));
+  summary.losses = std::move(along.losses);
+  return summary;
+}
+
+}  // namespace pendula::analysis

@@ -1,0 +1,143 @@
+#include "analysis/score.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "pendula/error.hpp"
+#include "problem/variations.hpp"
+
+namespace pendula::analysis {
+namespace {
+
+/// Scattered starts vary the coefficients, and these are all held.
+constexpr search::FitOptions states_only{.starts = 0};
+
+/// A held Spec for each rig of each earlier fit, without runs.
+std::vector<problem::Spec> held_rigs(const std::vector<EarlierFit>& earlier) {
+  std::vector<problem::Spec> specs;
+  for (const EarlierFit& fit : earlier) {
+    problem::Spec held = problem::with_coefficients_held(fit.problem, fit.point);
+    held.runs.clear();
+    held.holdouts.clear();
+    for (const problem::Rig& rig : held.rigs) {
+      specs.push_back(held);
+      specs.back().rigs = {rig};
+    }
+  }
+  return specs;
+}
+
+std::vector<problem::Spec> with_rig_named(std::vector<problem::Spec> specs,
+                                          const std::string& name) {
+  std::erase_if(specs, [&](const auto& spec) { return spec.rigs.front().build.name != name; });
+  return specs;
+}
+
+/// The coefficients per unit length of `held`, on a rig that they were not fitted to.
+problem::Spec on_new_rig(problem::Spec held, const model::Rig& build) {
+  held.rigs.front().build = build;
+  for (problem::Settings* settings : {&held.settings, &held.rigs.front().settings}) {
+    settings->erase("length");
+    settings->erase("omega0");
+  }
+  held.settings["omega0"] = {.fixed = true};
+  return held;
+}
+
+problem::Spec held_for(const std::vector<problem::Spec>& held, const problem::Spec& recordings,
+                       const model::Rig& rig) {
+  const std::vector<problem::Spec> named = with_rig_named(held, rig.name);
+  if (named.size() == 1) return named.front();
+  if (named.size() > 1) {
+    throw InputError(fmt::format(
+        "--parameters: the earlier result has {} fits of the rig '{}', and must have one: fit its "
+        "runs together, with coefficients = \"per_rig\"",
+        named.size(), rig.name));
+  }
+  if (held.front().sharing == problem::Sharing::per_unit_length && model::natural_frequency(rig)) {
+    return on_new_rig(held.front(), rig);
+  }
+  const auto is_known = [&](const problem::Rig& other) {
+    return !with_rig_named(held, other.build.name).empty();
+  };
+  if (held.size() == 1 && std::ranges::none_of(recordings.rigs, is_known)) return held.front();
+  std::vector<std::string> names(held.size());
+  std::ranges::transform(held, names.begin(),
+                         [](const auto& spec) { return spec.rigs.front().build.name; });
+  throw InputError(fmt::format(
+      "--parameters: the earlier result has no rig '{}'; in a study, give the rig one of its "
+      "names: {}",
+      rig.name, fmt::join(names, ", ")));
+}
+
+/// What the earlier study said of its runs' initial states does not hold for new ones.
+void take_initial_states(problem::Settings& settings, const problem::Settings& from) {
+  for (const char* name : {"phi0", "rate0", "offset"}) {
+    settings.erase(name);
+    if (from.contains(name)) settings[name] = from.at(name);
+  }
+}
+
+std::vector<problem::Run> runs_of_rig(const problem::Spec& spec, std::size_t rig) {
+  std::vector<problem::Run> runs;
+  for (const auto* list : {&spec.runs, &spec.holdouts}) {
+    for (const problem::Run& run : *list) {
+      if (run.rig == rig) runs.push_back({run.name, 0, run.data});
+    }
+  }
+  return runs;
+}
+
+}  // namespace
+
+std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
+                               const problem::Spec& recordings, search::Runner& runner) {
+  const std::vector<problem::Spec> held = held_rigs(earlier);
+  if (held.empty()) throw InputError("--parameters: the earlier result holds no fit");
+  if (held.front().links != recordings.links) {
+    throw InputError(fmt::format(
+        "--parameters: the earlier fit is of {} link(s) and the recordings are of {}; the two "
+        "must agree",
+        held.front().links, recordings.links));
+  }
+  std::vector<problem::Problem> problems;
+  for (std::size_t index = 0; index < recordings.rigs.size(); ++index) {
+    const problem::Rig& rig = recordings.rigs[index];
+    std::vector<problem::Run> runs = runs_of_rig(recordings, index);
+    if (runs.empty()) continue;
+    problem::Spec spec = held_for(held, recordings, rig.build);
+    spec.name = spec.rigs.front().build.name = rig.build.name;
+    spec.runs = std::move(runs);
+    spec.solver = recordings.solver;
+    spec.loss = recordings.loss;
+    spec.initial_state = recordings.initial_state;
+    take_initial_states(spec.settings, recordings.settings);
+    take_initial_states(spec.rigs.front().settings, rig.settings);
+    problems.emplace_back(std::move(spec));
+  }
+  return search::fit(problems, states_only, runner);
+}
+
+std::vector<std::optional<search::Fit>> score_holdouts(const std::vector<search::Fit>& fits,
+                                                       search::Runner& runner) {
+  std::vector<problem::Problem> problems;
+  std::vector<std::size_t> owners;
+  for (std::size_t i = 0; i < fits.size(); ++i) {
+    if (fits[i].problem.spec().holdouts.empty() || !std::isfinite(fits[i].objective)) continue;
+    problem::Spec spec = problem::with_coefficients_held(fits[i].problem, fits[i].point);
+    spec.runs = fits[i].problem.spec().holdouts;
+    spec.holdouts.clear();
+    problems.emplace_back(std::move(spec));
+    owners.push_back(i);
+  }
+  std::vector<std::optional<search::Fit>> scores(fits.size());
+  if (problems.empty()) return scores;
+  std::vector<search::Fit> scored = search::fit(problems, states_only, runner);
+  for (std::size_t i = 0; i < owners.size(); ++i) scores[owners[i]] = std::move(scored[i]);
+  return scores;
+}
+
+}  // namespace pendula::analysis

@@ -1,0 +1,229 @@
+#include "analysis/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/damping_curve.hpp"
+#include "analysis/modes.hpp"
+#include "analysis/profile.hpp"
+#include "analysis/quadratic.hpp"
+#include "analysis/readings.hpp"
+#include "analysis/rig_sigma.hpp"
+#include "analysis/run_report.hpp"
+#include "analysis/score.hpp"
+#include "analysis/tables.hpp"
+#include "analysis/warnings.hpp"
+#include "methods/closure.hpp"
+#include "methods/estimate.hpp"
+
+namespace pendula::analysis {
+namespace {
+
+using Reach = problem::Table::Reach;
+
+std::vector<Evidence> gather_evidence(const std::vector<search::Fit>& fits,
+                                      search::Runner& runner) {
+  auto spreads = jackknife(fits, runner);
+  auto by_rig = rig_sigmas(fits, runner);
+  auto alone = fit_runs_alone(fits, runner);
+  auto by_reference = fit_by_reference(fits, runner);
+  std::vector<Evidence> all(fits.size());
+  for (std::size_t i = 0; i < fits.size(); ++i) {
+    auto by_data = sigmas(fits[i], spreads[i], [&](const problem::Point& point) {
+      return reading_values(fits[i].problem, point);
+    });
+    all[i] = {std::move(spreads[i]), std::move(by_data), std::move(by_rig[i]), std::move(alone[i]),
+              std::move(by_reference[i])};
+  }
+  return all;
+}
+
+/// The standard deviation of one reading between the runs' own fits.
+double scatter_of(const std::vector<Refit>& refits, std::size_t reading) {
+  std::vector<double> values;
+  for (const Refit& own : refits) {
+    if (std::isfinite(own.values[reading])) values.push_back(own.values[reading]);
+  }
+  if (values.size() < 2) return missing;
+  const auto count = static_cast<double>(values.size());
+  double mean = 0;
+  for (const double value : values) mean += value / count;
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return std::sqrt(squares / (count - 1));
+}
+
+std::vector<Estimate> estimates(const search::Fit& fit, const Evidence& evidence) {
+  std::vector<Estimate> all;
+  for (const Reading& reading : readings(fit.problem, fit.point)) {
+    const std::size_t i = all.size();
+    Estimate estimate{fit.problem.label(reading.name, reading.rig),
+                      reading.value,
+                      missing,
+                      missing,
+                      reading.unit,
+                      reading.state};
+    if (!std::isfinite(fit.objective)) {
+      if (reading.state != State::fixed) estimate.value = missing;
+    } else if (!evidence.data_sigma.empty()) {
+      const double sigma = std::hypot(evidence.data_sigma[i], evidence.rig_sigma[i]);
+      if (sigma > 0) estimate.sigma = sigma;
+      if (evidence.data_sigma[i] > 0) estimate.scatter = scatter_of(evidence.runs_alone, i);
+    }
+    all.push_back(std::move(estimate));
+  }
+  return all;
+}
+
+/// Adds the mean of a measure over the report's runs, of those that have it.
+void add_mean(FitReport& report, const std::string& name) {
+  problem::Measure mean{name};
+  int count = 0;
+  for (const RunReport& run : report.runs) {
+    const auto found = std::ranges::find(run.findings.measures, name, &problem::Measure::name);
+    if (found == run.findings.measures.end()) continue;
+    mean.value += found->value;
+    mean.unit = found->unit;
+    ++count;
+  }
+  if (count == 0) return;
+  mean.value /= count;
+  report.findings.measures.push_back(std::move(mean));
+}
+
+void add_runs(FitReport& report, const search::Fit& fit) {
+  const std::size_t runs = fit.problem.spec().runs.size();
+  const auto count = static_cast<double>(runs);
+  if (report.links > 1) report.rms_by_link.assign(report.links, 0.0);
+  std::vector<Loss> losses;
+  for (std::size_t run = 0; run < runs; ++run) {
+    RunSummary summary = summarise_run(fit, run);
+    report.rms += summary.report.rms / count;
+    report.avg += summary.report.avg / count;
+    for (std::size_t link = 0; link < report.rms_by_link.size(); ++link) {
+      report.rms_by_link[link] += summary.rms_by_link[link] / count;
+    }
+    losses.insert(losses.end(), summary.losses.begin(), summary.losses.end());
+    report.runs.push_back(std::move(summary.report));
+  }
+  for (const char* name : {"fit_percent", "fpe", "envelope_rms", "envelope_avg"}) {
+    add_mean(report, name);
+  }
+  // A method's own account of the losses, along the measured path, takes the terminal.
+  const auto& tables = report.findings.tables;
+  const bool told = std::ranges::find(tables, "loss_shares", &problem::Table::name) != tables.end();
+  add(report.findings, energy_shares(losses, told ? Reach::json : Reach::terminal));
+}
+
+void add_holdouts(FitReport& report, const search::Fit& scored) {
+  const std::size_t runs = scored.problem.spec().runs.size();
+  double rms = 0;
+  for (std::size_t run = 0; run < runs; ++run) {
+    report.runs.push_back(summarise_run(scored, run).report);
+    report.runs.back().holdout = true;
+    rms += report.runs.back().rms / static_cast<double>(runs);
+  }
+  const bool angles =
+      scored.problem.spec().runs.front().data.quantity == recording::Quantity::angle;
+  report.findings.measures.push_back({"holdout_rms", rms, angles ? "rad" : "rad/s"});
+}
+
+void add_search(FitReport& report, const search::Fit& fit) {
+  std::vector<problem::Measure>& measures = report.findings.measures;
+  measures.push_back({"solver_error", fit.solver_error, "rad"});
+  if (fit.starts.empty()) return;
+  measures.push_back({"starts", static_cast<double>(fit.starts.size()), "1"});
+  measures.push_back({"reached", static_cast<double>(fit.reached), "1"});
+  const std::vector<std::size_t> indices = estimated(fit.problem);
+  problem::Table table{"starts", "Where each search began and ended"};
+  for (std::size_t start = 0; start < fit.starts.size(); ++start) {
+    const search::Descent& descent = fit.starts[start];
+    append(table, "start", "1", static_cast<double>(start + 1));
+    append(table, "status", std::string(search::name(descent.status)));
+    append(table, "objective", "", descent.objective);
+    append(table, "iterations", "1", descent.iterations);
+    for (const std::size_t index : indices) {
+      const Estimate& estimate = report.parameters[index];
+      append(table, "first_" + estimate.name, estimate.unit, descent.first[index]);
+      append(table, "last_" + estimate.name, estimate.unit, descent.last[index]);
+    }
+  }
+  add(report.findings, std::move(table));
+}
+
+problem::Table correlation_table(const search::Fit& fit, const Jackknife& spread) {
+  problem::Table table{"correlations", "Correlations", Reach::terminal};
+  const std::vector<std::size_t> indices = estimated(fit.problem);
+  if (spread.empty() || indices.size() < 2) return table;
+  const Eigen::MatrixXd correlation = correlations(inverse(spread.hessian));
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    append(table, "parameter", label(fit.problem, indices[i]));
+    for (std::size_t j = 0; j < indices.size(); ++j) {
+      append(table, label(fit.problem, indices[j]), "1", correlation(i, j));
+    }
+  }
+  return table;
+}
+
+problem::Table run_fits(const FitReport& report, const search::Fit& fit, const Evidence& evidence) {
+  problem::Table table{"run_fits", "Each run's own fit", Reach::json};
+  for (std::size_t run = 0; run < evidence.runs_alone.size(); ++run) {
+    append(table, "run", report.runs[run].name);
+    append(table, "rms", "", rms_alone(report, evidence, run));
+    append(table, "joint_rms", "", report.runs[run].rms);
+    for (const std::size_t index : estimated(fit.problem)) {
+      const Estimate& estimate = report.parameters[index];
+      append(table, estimate.name, estimate.unit, evidence.runs_alone[run].values[index]);
+    }
+  }
+  return table;
+}
+
+FitReport report_on(const search::Fit& fit, const Evidence& evidence,
+                    const std::optional<search::Fit>& holdouts) {
+  const problem::Spec& spec = fit.problem.spec();
+  FitReport report{.name = spec.name,
+                   .links = spec.links,
+                   .damping = spec.damping,
+                   .objective = fit.objective,
+                   .parameters = estimates(fit, evidence),
+                   .findings = fit.findings};
+  add_runs(report, fit);
+  if (holdouts) add_holdouts(report, *holdouts);
+  add_search(report, fit);
+  if (!std::isfinite(fit.objective)) return report;
+
+  if (spec.links == 1) {
+    add_damping_curves(report, fit, evidence.spread);
+  } else {
+    report.findings.measures.push_back({"energy_closure", methods::energy_closure(fit), "1"});
+    add(report.findings, modes(fit));
+  }
+  add(report.findings, correlation_table(fit, evidence.spread));
+  add(report.findings, run_fits(report, fit, evidence));
+  add_warnings(report, fit, evidence);
+  return report;
+}
+
+}  // namespace
+
+std::vector<FitReport> summarise(const std::vector<search::Fit>& fits,
+                                 const SummaryOptions& options, search::Runner& runner) {
+  const std::vector<Evidence> evidence = methods::minimises_objective(options.method)
+                                             ? gather_evidence(fits, runner)
+                                             : std::vector<Evidence>(fits.size());
+  const std::vector<std::optional<search::Fit>> holdouts = score_holdouts(fits, runner);
+  std::vector<FitReport> reports;
+  std::vector<Jackknife> spreads;
+  for (std::size_t i = 0; i < fits.size(); ++i) {
+    reports.push_back(report_on(fits[i], evidence[i], holdouts[i]));
+    spreads.push_back(evidence[i].spread);
+  }
+  if (options.profile) {
+    std::vector<problem::Table> tables = profiles(fits, spreads, runner);
+    for (std::size_t i = 0; i < fits.size(); ++i) add(reports[i].findings, std::move(tables[i]));
+  }
+  return reports;
+}
+
+}  // namespace pendula::analysis

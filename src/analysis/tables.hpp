@@ -1,0 +1,26 @@
+// Filling a table row by row, and looking findings up by name.
+#pragma once
+
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include "problem/findings.hpp"
+
+namespace pendula::analysis {
+
+inline constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+
+/// Appends a cell to the column of this name, which the first cell creates.
+void append(problem::Table& table, std::string_view column, std::string_view unit, double number);
+void append(problem::Table& table, std::string_view column, std::string text);
+
+/// Adds the table to the findings, unless it has no rows.
+void add(problem::Findings& findings, problem::Table table);
+
+/// NaN if there is no such measure.
+double measure(const problem::Findings& findings, std::string_view name);
+
+bool has_warning(const problem::Findings& findings, std::string_view code);
+
+}  // namespace pendula::analysis

@@ -1,0 +1,163 @@
+#include "analysis/warnings.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/quadratic.hpp"
+#include "analysis/readings.hpp"
+#include "analysis/tables.hpp"
+
+namespace pendula::analysis {
+namespace {
+
+/// An rms below this is the solver's doing, and two such have no meaningful ratio.
+constexpr double negligible_rms = 1e-4;
+
+void warn(FitReport& report, std::string code, std::string message, std::string run = "") {
+  report.findings.warnings.push_back(
+      {std::move(code), report.name, std::move(run), std::move(message)});
+}
+
+void warn_of_bounds(FitReport& report, const search::Fit& fit) {
+  const bool flagged = has_warning(report.findings, "unphysical");
+  for (const std::size_t index : estimated(fit.problem)) {
+    const Estimate estimate = report.parameters[index];
+    const bool damping = fit.problem.parameters()[index].term != nullptr;
+    if (estimate.state == State::at_bound) {
+      warn(report, "at_bound",
+           fmt::format("{} rests on its bound of {:g}: {}", estimate.name, estimate.value,
+                       damping && estimate.value == 0 ? "the data do not call for this term"
+                                                      : "the best value may lie beyond it"));
+    }
+    if (damping && estimate.value < 0 && !flagged) {
+      warn(report, "unphysical",
+           fmt::format("{} is negative ({:.4g}), which no real damping is", estimate.name,
+                       estimate.value));
+    }
+  }
+}
+
+void warn_of_undetermined(FitReport& report, const search::Fit& fit, const Evidence& evidence) {
+  std::vector<std::string> names;
+  for (const std::size_t index : estimated(fit.problem)) {
+    const Estimate& estimate = report.parameters[index];
+    if (estimate.state == State::free &&
+        2 * evidence.data_sigma[index] > std::abs(estimate.value)) {
+      names.push_back(estimate.name);
+    }
+  }
+  if (names.empty()) return;
+  warn(report, "undetermined",
+       fmt::format("the data do not determine {}: {} within two sigma of zero",
+                   fmt::join(names, ", "), names.size() == 1 ? "it is" : "each is"));
+}
+
+/// The coefficients of a good fit are strongly correlated too. It matters only once it leaves both
+/// of a pair loose.
+void warn_of_inseparable(FitReport& report, const search::Fit& fit, const Evidence& evidence) {
+  const std::vector<std::size_t> indices = estimated(fit.problem);
+  const Eigen::MatrixXd correlation = correlations(evidence.spread.white);
+  const auto looseness = [&](std::size_t i) {
+    return evidence.data_sigma[indices[i]] / std::abs(fit.point[indices[i]]);
+  };
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    for (std::size_t j = i + 1; j < indices.size(); ++j) {
+      const bool loose =
+          std::max(looseness(i), looseness(j)) > 0.25 && std::min(looseness(i), looseness(j)) > 0.1;
+      if (!(loose && std::abs(correlation(i, j)) > 0.9)) continue;
+      warn(report, "inseparable",
+           fmt::format("the data cannot separate {} from {} (correlation {:.4f}): fix or drop one, "
+                       "or add a swing over a wider range of amplitudes",
+                       label(fit.problem, indices[i]), label(fit.problem, indices[j]),
+                       correlation(i, j)));
+    }
+  }
+}
+
+void warn_of_disagreement(FitReport& report, const Evidence& evidence) {
+  const std::size_t runs = evidence.runs_alone.size();
+  if (runs == 0) return;
+  double alone = 0;
+  std::size_t worst = 0;
+  const auto excess = [&](std::size_t run) {
+    return report.runs[run].rms - rms_alone(report, evidence, run);
+  };
+  for (std::size_t run = 0; run < runs; ++run) {
+    alone += rms_alone(report, evidence, run) / static_cast<double>(runs);
+    if (excess(run) > excess(worst)) worst = run;
+  }
+  if (!(report.rms > 2 * alone && report.rms > negligible_rms)) return;
+  warn(report, "runs_disagree",
+       fmt::format("together the runs fit with an rms of {:.3g}, and each alone with {:.3g}; {} "
+                   "suffers most. The rig changed between runs, or the model lacks a term: go by "
+                   "the scatter, not by sigma",
+                   report.rms, alone, report.runs[worst].name));
+}
+
+void warn_of_holdouts(FitReport& report) {
+  for (const RunReport& run : report.runs) {
+    if (!run.holdout || run.rms <= std::max(2 * report.rms, negligible_rms)) continue;
+    warn(report, "poor_holdout",
+         fmt::format("the holdout {} has an rms of {:.3g}, against {:.3g} for the fitted runs",
+                     run.name, run.rms, report.rms),
+         run.name);
+  }
+}
+
+void warn_of_ratios(FitReport& report, const search::Fit& fit) {
+  const auto rig = model::two_link_constants(fit.problem.spec().rigs.front().build);
+  std::vector<std::string> moves;
+  for (const auto& [name, constant] :
+       {std::pair{"a_b", rig.a}, {"c_b", rig.c}, {"g1_b", rig.g1}, {"g2_b", rig.g2}}) {
+    const std::size_t index = fit.problem.find(name).front();
+    const double move = fit.point[index] / (constant / rig.b) - 1;
+    if (!fit.problem.parameters()[index].fixed && std::abs(move) > 0.02) {
+      moves.push_back(fmt::format("{} by {:+.1f}%", name, 100 * move));
+    }
+  }
+  if (moves.empty()) return;
+  warn(report, "ratio_moved",
+       fmt::format("the fit moved {} from the rig's: check its masses, lengths and inertias, "
+                   "which also set the scale of every value in SI",
+                   fmt::join(moves, ", ")));
+}
+
+void warn_of_solver(FitReport& report, const search::Fit& fit, const Evidence& evidence) {
+  if (!std::isfinite(evidence.by_reference->objective)) return;
+  std::vector<std::string> moves;
+  for (const std::size_t index : estimated(fit.problem)) {
+    const double reference = evidence.by_reference->values[index];
+    const double move = std::abs(fit.point[index] - reference);
+    if (move > 1e-3 * std::abs(reference) && move > evidence.data_sigma[index] / 2) {
+      moves.push_back(fmt::format("{} from {:.5g} to {:.5g}", label(fit.problem, index),
+                                  fit.point[index], reference));
+    }
+  }
+  if (moves.empty()) return;
+  warn(report, "solver_bias",
+       fmt::format("the estimate has absorbed the error of {}: CVODE moves {}",
+                   integrate::name(fit.problem.spec().solver.solver), fmt::join(moves, ", ")));
+}
+
+}  // namespace
+
+double rms_alone(const FitReport& report, const Evidence& evidence, std::size_t run) {
+  return report.runs[run].rms * evidence.runs_alone[run].objective / evidence.spread.distances[run];
+}
+
+void add_warnings(FitReport& report, const search::Fit& fit, const Evidence& evidence) {
+  warn_of_bounds(report, fit);
+  if (!evidence.spread.empty()) {
+    warn_of_undetermined(report, fit, evidence);
+    warn_of_inseparable(report, fit, evidence);
+    warn_of_disagreement(report, evidence);
+  }
+  warn_of_holdouts(report);
+  if (report.links > 1) warn_of_ratios(report, fit);
+  if (evidence.by_reference) warn_of_solver(report, fit, evidence);
+}
+
+}  // namespace pendula::analysis
