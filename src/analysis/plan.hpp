@@ -1,14 +1,13 @@
 // How well an experiment would determine each coefficient, before it is made.
 //
-// The findings hold these tables; * marks a column of texts, <axis> is a column for each axis in SI
-// units, and <p> one for each coefficient's sigma, under the coefficient's name. `worst` is the
-// largest sigma in % of its coefficient's value, by which both are ranked.
+// The findings hold these tables; <axis> is a column for each axis in SI units, and sigma_<p> one
+// for each damping coefficient. `worst` is the largest sigma in % of its coefficient's value, by
+// which both are ranked.
 //
-//   releases   rank, <axis>, worst, <p>, correlation: the best nodes, with their strongest
-//              correlation
-//   best_sets  releases, <axis>, worst, <p>: the best 1, 2, 3 and 4 releases, a row for each
-//   release
-//              of each set
+//   releases   rank, <axis>, worst, sigma_<p>, correlation: the ten best nodes, each with the
+//              strongest correlation between two coefficients
+//   best_sets  releases, <axis>, worst, sigma_<p>: the best 1, 2, 3 and 4 releases, a row for each
+//              release of each set
 //
 // Warnings: failed_nodes.
 #pragma once

@@ -1,0 +1,21 @@
+// What a comparison tries.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/compare.hpp"
+
+namespace pendula::analysis {
+
+struct Candidate {
+  std::string name;
+  problem::Spec spec;  ///< whole
+  methods::Options method;
+  std::string note;  ///< what a reader of the table must know of it
+};
+
+/// The simplest model, or the default solver or method, comes first.
+std::vector<Candidate> candidates(const problem::Spec& whole, const CompareOptions& options);
+
+}  // namespace pendula::analysis

@@ -1,0 +1,105 @@
+#include "analysis/forecast.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "analysis/run_report.hpp"
+#include "analysis/tables.hpp"
+#include "analysis/tasks.hpp"
+#include "problem/variations.hpp"
+
+namespace pendula::analysis {
+namespace {
+
+constexpr double allowance = 1.2;
+
+std::size_t training_samples(const recording::Series& data) { return data.time.size() * 3 / 5; }
+
+problem::Spec training_part(problem::Spec spec) {
+  for (problem::Run& run : spec.runs) {
+    const std::size_t samples = training_samples(run.data);
+    run.data.time.resize(samples);
+    for (std::vector<double>& link : run.data.value) link.resize(samples);
+    for (std::vector<double>& link : run.data.weight) link.resize(samples);
+  }
+  return spec;
+}
+
+double forecast_error(const search::Fit& fit) {
+  const problem::Spec& spec = fit.problem.spec();
+  const auto too_short = [](const problem::Run& run) { return training_samples(run.data) < 12; };
+  if (!std::isfinite(fit.objective) || std::ranges::any_of(spec.runs, too_short)) return missing;
+  const problem::Problem training(training_part(spec));
+  const search::Descent trained =
+      search::refine(training, problem::transfer(fit.problem, fit.point, training));
+  if (!std::isfinite(trained.objective)) return missing;
+
+  problem::Spec held = problem::with_coefficients_held(training, trained.last);
+  held.runs = spec.runs;
+  const problem::Problem whole(std::move(held));
+  const problem::Point point =
+      spec.links == 1
+          ? problem::transfer(training, trained.last, whole)
+          : search::refine(whole, problem::transfer(fit.problem, fit.point, whole)).last;
+  double error = 0;
+  for (std::size_t run = 0; run < spec.runs.size(); ++run) {
+    const recording::Series& data = spec.runs[run].data;
+    error += misfit(data, whole.motion(point, fit.steps, run), training_samples(data)).rms();
+  }
+  return error / static_cast<double>(spec.runs.size());
+}
+
+/// By the number of terms.
+std::map<std::size_t, std::size_t> finalists(const std::vector<Contender>& contenders) {
+  std::map<std::size_t, std::size_t> best;
+  for (std::size_t i = 0; i < contenders.size(); ++i) {
+    if (!std::isfinite(contenders[i].objective)) continue;
+    std::size_t& holder = best.try_emplace(contenders[i].terms, i).first->second;
+    if (contenders[i].objective < contenders[holder].objective) holder = i;
+  }
+  return best;
+}
+
+}  // namespace
+
+std::vector<double> forecast_errors(const std::vector<search::Fit>& fits, search::Runner& runner) {
+  const auto task = [&](std::size_t i) { return search::Payload{forecast_error(fits[i])}; };
+  std::vector<double> errors;
+  for (const search::Payload& payload : runner.gather({"forecasts", fits.size(), task})) {
+    errors.push_back(payload.front());
+  }
+  return errors;
+}
+
+Choice choose(const std::vector<Contender>& contenders, double floor) {
+  const std::map<std::size_t, std::size_t> last_round = finalists(contenders);
+  if (last_round.empty()) return {};
+  const auto error = [&](std::size_t i) { return std::max(contenders[i].forecast, floor); };
+  double least = std::numeric_limits<double>::infinity();
+  for (const auto& [terms, i] : last_round) least = std::fmin(least, error(i));
+  if (!std::isfinite(least)) {
+    const auto objective = [&](const auto& entry) { return contenders[entry.second].objective; };
+    return {std::ranges::min_element(last_round, {}, objective)->second};
+  }
+
+  const auto suffices = [&](const auto& entry) { return error(entry.second) <= allowance * least; };
+  const std::size_t best = std::ranges::find_if(last_round, suffices)->second;
+  Choice choice{.best = best, .by_forecast = true};
+  for (std::size_t i = 0; i < contenders.size(); ++i) {
+    const Contender& other = contenders[i];
+    if (i == best || !std::isfinite(other.objective)) continue;
+    const bool finalist = last_round.at(other.terms) == i;
+    const bool as_good = other.terms == contenders[best].terms &&
+                         other.objective <= 1.05 * contenders[best].objective;
+    const bool nearly_enough =
+        other.terms < contenders[best].terms && error(i) <= allowance * allowance * least;
+    const bool nearly_needed =
+        other.terms > contenders[best].terms && error(best) > 1.05 * error(i);
+    if (as_good || (finalist && (nearly_enough || nearly_needed))) choice.close.push_back(i);
+  }
+  return choice;
+}
+
+}  // namespace pendula::analysis
