@@ -31,7 +31,7 @@ double first_set(const Samples& samples, const std::vector<bool>& flags) {
 void treat_frozen(Samples& samples, Choices& choices) {
   std::vector<bool> frozen(samples.time.size());
   for (const std::vector<double>& value : samples.value) {
-    for (const auto& [begin, end] : signal::frozen_stretches(value)) {
+    for (const auto& [begin, end] : signal::frozen_stretches(samples.time, value)) {
       for (std::size_t i = begin; i < end; ++i) frozen[i] = true;
     }
   }
@@ -66,10 +66,9 @@ void treat_outliers(Samples& samples, Choices& choices) {
 }  // namespace
 
 void repair(Samples& samples, Choices& choices) {
-  // Freezes go first, since the jump at the end of one could pass for a wrap.
+  unwrap_angles(samples, choices);
   treat_frozen(samples, choices);
   if (samples.time.size() < 2) choices.refuse("the angle is frozen throughout");
-  unwrap_angles(samples, choices);
   treat_outliers(samples, choices);
 }
 

@@ -250,6 +250,18 @@ std::vector<Stretch> parts_between_gaps(std::span<const double> time, std::span<
   return parts;
 }
 
+/// Whether the legs grow too often for a hand to be the cause, as a double pendulum's do.
+bool is_erratic(const Legs& legs, double least_travel) {
+  double large = 0, grown = 0;
+  for (std::size_t k = 1; k < legs.list.size(); ++k) {
+    if (!legs.list[k].whole || !legs.list[k - 1].whole || legs.list[k].travel < least_travel)
+      continue;
+    ++large;
+    grown += legs.list[k].travel > 1.15 * legs.list[k - 1].travel + legs.band ? 1 : 0;
+  }
+  return grown > 10 && grown > 0.15 * large;
+}
+
 }  // namespace
 
 std::vector<Window> find_swings(std::span<const double> time, std::span<const double> angle,
@@ -270,6 +282,7 @@ std::vector<Window> find_swings(std::span<const double> time, std::span<const do
       windows.push_back(window);
     }
   }
+  if (windows.size() > 2 && is_erratic(legs, least_travel)) return {};
   return windows;
 }
 

@@ -30,6 +30,13 @@ std::string load_start(const fs::path& path, std::size_t most, const Choices& ch
   return bytes;
 }
 
+/// Version 4 has no signature, but begins with a small binary number.
+bool is_mat_file(const fs::path& path, std::string_view start) {
+  if (start.starts_with("MATLAB ") && (start.ends_with("IM") || start.ends_with("MI"))) return true;
+  return lower(path.extension().string()) == ".mat" &&
+         start.substr(0, 4).find('\0') != std::string_view::npos;
+}
+
 }  // namespace
 
 std::string load_bytes(const fs::path& path, const Choices& choices) {
@@ -37,7 +44,24 @@ std::string load_bytes(const fs::path& path, const Choices& choices) {
 }
 
 Table load_table(const fs::path& path, Choices& choices) {
-  return parse_delimited(load_bytes(path, choices), choices);
+  const std::string start = load_start(path, 128, choices);
+  if (start.starts_with("\xD0\xCF\x11\xE0")) {
+    choices.refuse("this is an old or encrypted Excel file: save it as xlsx or CSV");
+  }
+  Table table;
+  if (is_mat_file(path, start)) {
+    table = load_mat(path, choices);
+  } else if (start.starts_with("\x89HDF")) {
+    table = load_hdf5(path, choices);
+  } else if (start.starts_with("PK\x03\x04")) {
+    table = load_archive(path, choices);
+  } else if (start.starts_with("\x93NUMPY")) {
+    parse_npy(load_bytes(path, choices), "", table, choices);
+  } else {
+    table = parse_delimited(load_bytes(path, choices), choices);
+  }
+  if (table.empty()) choices.refuse("the file holds no vector or matrix of real numbers");
+  return table;
 }
 
 std::vector<fs::path> list_folder(const fs::path& folder) {

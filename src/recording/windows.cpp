@@ -90,8 +90,9 @@ std::vector<Window> choose_windows(const Samples& samples, bool from_rest, Choic
                              windows.size(), samples.time[windows[1].samples.begin]));
   }
   if (windows.empty() && !choices.has("from")) {
-    choices.note("no_swing",
-                 "No free swing of two periods or more stands out, so every sample is used.");
+    choices.note(
+        "no_swing",
+        "No steadily decaying swing of two periods or more stands out, so every sample is used.");
   }
   if (choices.has("from") || windows.empty()) windows = {{range, "the first sample"}};
   for (const Window& window : windows) {

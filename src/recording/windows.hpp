@@ -22,7 +22,7 @@ std::vector<Window> choose_windows(const Samples& samples, bool from_rest, Choic
 
 /// The free swings of one link, whose angle may have any offset. After a lift by hand a swing
 /// begins at its first pass through the bottom or, `from_rest`, at the release. Empty if the angle
-/// goes to and fro less than twice.
+/// goes to and fro less than twice, or erratically.
 std::vector<Window> find_swings(std::span<const double> time, std::span<const double> angle,
                                 bool from_rest);
 

@@ -128,20 +128,22 @@ std::vector<Spike> spikes(std::span<const double> time, std::span<const double> 
   return found;
 }
 
-std::vector<Stretch> frozen_stretches(std::span<const double> value) {
-  const double quantum = resolution(value);
+std::vector<Stretch> frozen_stretches(std::span<const double> time, std::span<const double> value) {
   const double large =
-      std::max({6 * quantum, 8 * noise_level(value), 0.01 * robust_range(value).width()});
+      std::max({6 * resolution(value), 8 * noise_level(value), 0.01 * robust_range(value).width()});
   const auto step = [&](std::size_t i) { return std::abs(value[i] - value[i - 1]); };
   std::vector<Stretch> found;
-  for (std::size_t first = 0, end = 0; first < value.size(); first = end) {
-    while (end < value.size() && value[end] == value[first]) ++end;
-    if (end - first < 3) continue;
-    const bool ran_in = first > 1 && step(first) > large && step(first) > 0.6 * step(first - 1);
-    const bool jumped_out =
-        end + 1 < value.size() && step(end) > large && step(end) > 1.5 * step(end + 1);
-    // Before the tracker first locks on, even the first value is not the bob's.
-    if (ran_in || jumped_out) found.push_back({first == 0 ? 0 : first + 1, end});
+  for (const Stretch& whole : unbroken_stretches(time)) {
+    for (std::size_t first = whole.begin, end = first; first < whole.end; first = end) {
+      while (end < whole.end && value[end] == value[first]) ++end;
+      if (end - first < 3) continue;
+      const bool ran_in =
+          first > whole.begin + 1 && step(first) > large && step(first) > 0.6 * step(first - 1);
+      const bool jumped_out =
+          end + 1 < whole.end && step(end) > large && step(end) > 1.5 * step(end + 1);
+      // Before the tracker first locks on, even the first value is not the bob's.
+      if (ran_in || jumped_out) found.push_back({first == 0 ? 0 : first + 1, end});
+    }
   }
   return found;
 }

@@ -26,6 +26,6 @@ std::vector<Spike> spikes(std::span<const double> time, std::span<const double> 
 
 /// The repeats of a value that the signal ran into, or left, at speed. A turn or a rest on one
 /// step of an encoder is approached slowly, and is not among them.
-std::vector<Stretch> frozen_stretches(std::span<const double> value);
+std::vector<Stretch> frozen_stretches(std::span<const double> time, std::span<const double> value);
 
 }  // namespace pendula::signal

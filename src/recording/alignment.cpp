@@ -1,0 +1,151 @@
+#include "recording/alignment.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "pendula/error.hpp"
+#include "recording/text.hpp"
+#include "signal/oscillation.hpp"
+#include "signal/sampling.hpp"
+
+namespace pendula::recording {
+namespace {
+
+/// The first link's angle over all of a recording.
+struct Trace {
+  std::vector<double> time;
+  std::vector<double> angle;
+
+  explicit Trace(const Recording& recording) {
+    const Series &used = recording.used, &rest = recording.left_out;
+    if (used.quantity != Quantity::angle) {
+      throw InputError(
+          fmt::format("{} holds a rate, and only angles can be aligned", quote(recording.name)));
+    }
+    time = rest.time;
+    if (!rest.value.empty()) angle = rest.value[0];
+    const auto at = std::ranges::lower_bound(time, used.time[0]) - time.begin();
+    time.insert(time.begin() + at, used.time.begin(), used.time.end());
+    angle.insert(angle.begin() + at, used.value[0].begin(), used.value[0].end());
+  }
+
+  double duration() const { return time.back() - time.front(); }
+  bool covers(double when) const { return when >= time.front() && when <= time.back(); }
+
+  double at(double when) const {
+    const auto next = static_cast<std::size_t>(
+        std::upper_bound(time.begin() + 1, time.end() - 1, when) - time.begin());
+    return std::lerp(angle[next - 1], angle[next],
+                     (when - time[next - 1]) / (time[next] - time[next - 1]));
+  }
+
+  /// The change over each `step`, from the first sample on.
+  std::vector<double> changes(double step) const {
+    std::vector<double> result;
+    for (double k = 0; (k + 1) * step <= duration(); ++k) {
+      result.push_back(at(time[0] + (k + 1) * step) - at(time[0] + k * step));
+    }
+    return result;
+  }
+};
+
+/// The lags, on a grid of `step`, at which the rates agree best, with the best first. A swing is so
+/// like the next that the grid cannot rank them surely.
+std::vector<double> likely_lags(const Trace& first, const Trace& second, double step) {
+  const std::vector<double> a = first.changes(step), b = second.changes(step);
+  const auto size_a = std::ssize(a), size_b = std::ssize(b);
+  const std::ptrdiff_t least_overlap = std::max<std::ptrdiff_t>(std::min(size_a, size_b) / 2, 1);
+  std::vector<std::pair<double, double>> scored;
+  for (std::ptrdiff_t shift = least_overlap - size_a; shift <= size_b - least_overlap; ++shift) {
+    double products = 0, squares = 0;
+    for (std::ptrdiff_t i = std::max<std::ptrdiff_t>(0, -shift);
+         i < std::min(size_a, size_b - shift); ++i) {
+      const double x = a[static_cast<std::size_t>(i)], y = b[static_cast<std::size_t>(i + shift)];
+      products += x * y;
+      squares += x * x + y * y;
+    }
+    // Unlike a correlation, this tells a swing from a smaller one that follows it.
+    if (squares > 0)
+      scored.emplace_back(std::abs(products) / squares,
+                          second.time[0] - first.time[0] + step * static_cast<double>(shift));
+  }
+  std::ranges::sort(scored, std::greater());
+  std::vector<double> lags;
+  for (std::size_t k = 0; k < std::min<std::size_t>(scored.size(), 24); ++k)
+    lags.push_back(scored[k].second);
+  return lags;
+}
+
+struct Agreement {
+  double lag = 0;
+  double score = 0;
+  double correlation = 0;
+};
+
+Agreement agreement(const Trace& first, const Trace& second, double step, double lag) {
+  double aa = 0, ab = 0, bb = 0;
+  for (const std::size_t i : signal::scattered_indices(first.time.size())) {
+    const double when = first.time[i];
+    if (!first.covers(when + step) || !second.covers(when + lag) ||
+        !second.covers(when + lag + step))
+      continue;
+    const double a = first.at(when + step) - first.angle[i];
+    const double b = second.at(when + lag + step) - second.at(when + lag);
+    aa += a * a;
+    ab += a * b;
+    bb += b * b;
+  }
+  if (aa == 0 || bb == 0) return {lag};
+  return {lag, std::abs(ab) / (aa + bb), ab / std::sqrt(aa * bb)};
+}
+
+Agreement refined(const Trace& first, const Trace& second, double step, double lag) {
+  Agreement best = agreement(first, second, step, lag);
+  for (int halving = 1; halving <= 10; ++halving) {
+    const double middle = best.lag;
+    for (const double side : {-step, step}) {
+      const Agreement other = agreement(first, second, step, middle + std::ldexp(side, -halving));
+      if (other.score > best.score) best = other;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+Alignment align(const Recording& first, const Recording& second) {
+  const Trace a(first), b(second);
+  // The search takes the square of the number of steps, which is therefore bounded.
+  const double step = std::max(signal::period(a.time, a.angle).value_or(0) / 30,
+                               std::max(a.duration(), b.duration()) / 30'000);
+  Agreement best;
+  for (const double lag : likely_lags(a, b, step)) {
+    const Agreement candidate = refined(a, b, step, lag);
+    if (candidate.score > best.score) best = candidate;
+  }
+  if (std::abs(best.correlation) < 0.8) {
+    throw InputError(fmt::format(
+        "{} and {} do not show the same motion: at best their rates correlate by {:.2f}",
+        quote(first.name), quote(second.name), std::abs(best.correlation)));
+  }
+  Alignment result{.lag = best.lag,
+                   .sign = best.correlation < 0 ? -1 : 1,
+                   .correlation = std::abs(best.correlation)};
+  std::vector<double> differences;
+  for (std::size_t i = 0; i < a.time.size(); ++i) {
+    if (b.covers(a.time[i] + best.lag))
+      differences.push_back(a.angle[i] - result.sign * b.at(a.time[i] + best.lag));
+  }
+  result.samples = differences.size();
+  const auto count = static_cast<double>(result.samples);
+  result.offset = std::accumulate(differences.begin(), differences.end(), 0.0) / count;
+  for (const double difference : differences)
+    result.rms += std::pow(difference - result.offset, 2) / count;
+  result.rms = std::sqrt(result.rms);
+  return result;
+}
+
+}  // namespace pendula::recording
