@@ -1,0 +1,211 @@
+"""The figures and tables that a result allows, in the order in which a report shows them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from . import figures
+from .answer import alerts, fit_answer, is_tabulated, parameter_table
+from .model import Fit, Result, Run, Valleys
+from .notation import counted, quantity_text
+from .page import Item, Listing, Plot, Section
+from .surface import Surface
+from .table import Table
+
+# A page stays quick to make and to open. Its tables are whole, and the package draws any run.
+MOST_SWINGS = 24
+MOST_PANELS = 16
+MOST_FITS = 6
+
+
+def _run_table(fit: Fit) -> Table:
+    unit = fit.residual_unit
+    measures = {"fit_percent": "%", "phi0": "rad", "rate0": "rad/s", "offset": unit}
+    return Table.from_rows("runs", "Each run's errors and initial state.", (
+        {"run": run.name, "samples": run.samples, "rms": 1e3 * run.rms, "avg": 1e3 * run.avg,
+         **{name: run.measures.get(name, np.nan) for name in measures},
+         "note": "holdout" if run.holdout else ""} for run in fit.runs),
+        {"rms": "m" + unit, "avg": "m" + unit, **measures})
+
+
+def _envelope_table(fit: Fit, runs: list[Run]) -> Table:
+    columns = {"A": "envelope_a", "beta": "envelope_beta", "B": "envelope_b",
+               "rms": "envelope_rms", "avg": "envelope_avg"}
+    return Table.from_rows(
+        "envelope-fits",
+        "A·exp(−βt) + B through the measured maxima, and the relative errors of the model's.",
+        ({"run": run.name, **{head: run.measures[name] for head, name in columns.items()}}
+         for run in runs), {"A": fit.residual_unit, "beta": "1/s", "B": fit.residual_unit})
+
+
+def _drawable(fit: Fit) -> list[Run]:
+    return [run for run in fit.runs if "motion" in run.tables and run.recording]
+
+
+def _swing_plot(run: Run) -> Plot:
+    held_out = ", a holdout" if run.holdout else ""
+    return Plot(f"swing-{run.name[:60]}",
+                f"Data, model and residuals of {run.name}{held_out}.", partial(figures.swing, run))
+
+
+def _swings(runs: list[Run], most: int) -> list[Item]:
+    """Of many, the worst comes first and the rest are folded away."""
+    if len(runs) <= min(most, 4):
+        return [_swing_plot(run) for run in runs]
+    worst, *others = sorted(runs, key=lambda run: -run.rms)[:most]
+    title = (f"The other {counted(len(others), 'run')}" if len(runs) <= most
+             else f"The next {counted(len(others), 'run')} of {len(runs):,}, by their error")
+    return [f"The model follows {worst.name} least well.", _swing_plot(worst),
+            Section(title, [_swing_plot(run) for run in others], folded=True)]
+
+
+def _losses(fit: Fit) -> list[Item]:
+    items: list[Item] = []
+    enveloped = [run for run in fit.runs if "envelope" in run.tables]
+    if enveloped:
+        items += [Plot("envelopes", "The maxima, and the envelopes of the data and the model.",
+                       partial(figures.envelopes, enveloped[:MOST_PANELS])),
+                  _envelope_table(fit, enveloped)]
+    runs = _drawable(fit)
+    if not runs:
+        return items
+    run = max(runs, key=lambda run: float(run.tables["motion"]["energy"][0]))
+    if any(np.any(values) for name, values in run.tables["motion"].columns.items()
+           if name.startswith("torque_")):
+        if "damping_curve" in fit.tables:
+            items.append(Plot("damping", "The viscous damping that would lose as much in a cycle, "
+                              "with a band of two sigmas, and the quality factor.",
+                              partial(figures.damping, fit)))
+        items += [Plot("torques", f"The damping torques of {run.name}, and its first two seconds.",
+                       partial(figures.torques, run)),
+                  Plot("shares", "Where the model's energy went.", partial(figures.shares, fit))]
+    measured = "energy_profile" in fit.tables
+    items += [Plot("energy", "The measured energy, and what the fitted losses leave of it."
+                   if measured else "The model's energy.", partial(figures.energy, fit)),
+              Plot("poses", f"The model of {run.name} under a stroboscope.",
+                   partial(figures.poses, run))]
+    return items
+
+
+def _search(fit: Fit) -> list[Item]:
+    plots = {
+        "starts": (figures.starts, "Each start's objective, and where it began and ended."),
+        "search_path": (figures.paths, "The path of each search."),
+        "profiles": (figures.profiles, "Each parameter's profile, with the others fitted again."),
+        "differences": (figures.differences, "The damping, sample by sample, from differences."),
+    }
+    return [Plot(name.replace("_", "-"), caption, partial(draw, fit))
+            for name, (draw, caption) in plots.items()
+            if fit.estimated and name in fit.tables and len(fit.tables[name]) > 1]
+
+
+def _fit_section(result: Result, fit: Fit, count: int) -> Section:
+    """One of `count` fits that the page shows in full."""
+    items: list[Item] = fit_answer(fit) if result.surfaces or is_tabulated(result) else []
+    tables = [table for table in fit.tables.values()
+              if table.brief and table.name != "damping_curve"]
+    items += [
+        Section("Data and model",
+                [*_swings(_drawable(fit), MOST_SWINGS // count), _run_table(fit)]),
+        Section("Damping and energy", _losses(fit)),
+        Section("The search", _search(fit)),
+        Section("Further tables", [parameter_table(fit, derived=True), *tables]),
+    ]
+    return Section(fit.name if count > 1 else "", items, fit.name * (count > 1))
+
+
+def _fits(result: Result) -> list[Item]:
+    items: list[Item] = []
+    good = [fit for fit in result.fits if not fit.failed]
+    if good and "comparison" in result.tables:
+        items += [result.tables["comparison"],
+                  Plot("errors", "Each fit's errors and time. The best is filled.",
+                       partial(figures.comparison, result))]
+    if len(good) > 1 and any(fit.estimated for fit in good):
+        items.append(Plot("estimates", "Each fit's estimates, with two sigmas to either side.",
+                          partial(figures.estimates, good)))
+    items.append(Section("Warnings of the other fits", alerts(result, of_chosen=False),
+                         folded=True))
+    chosen = [fit for fit in good if fit.chosen]
+    if len(chosen) > MOST_FITS:
+        return items + _swings([run for fit in chosen for run in _drawable(fit)], MOST_SWINGS)
+    return items + [_fit_section(result, fit, len(chosen)) for fit in chosen]
+
+
+def _valley_tables(valleys: Valleys | None) -> list[Item]:
+    return [valleys.lines, valleys.crossings] if valleys else []
+
+
+def _surface(surface: Surface, valleys: Valleys | None) -> list[Item]:
+    varied = len(surface.varied)
+    if not surface.best or varied == 0:
+        return []
+    items: list[Item] = []
+    if varied > 1:
+        caption = "The objective" + ", minimised over the other axes" * (varied > 2)
+        lines = ", with each run's valley line" if valleys else ""
+        items += [Plot("contour", f"{caption}{lines}.", partial(figures.contour, surface, valleys)),
+                  *_valley_tables(valleys),
+                  Plot("relief", f"{caption}, as a landscape.",
+                       partial(figures.relief, surface, valleys))]
+        if len(surface.runs) > 1 and surface.distance_unit is not None:
+            items.append(Plot("run-contours", "Each run's own distance.",
+                              partial(figures.run_contours, surface, valleys)))
+    if varied > 2:
+        items += [Plot("projections", "Each pair of axes, minimised over the rest.",
+                       partial(figures.projections, surface)),
+                  Plot("slices", "Each pair of axes, with the rest at the best node.",
+                       partial(figures.slices, surface))]
+    items.append(Plot("floors", "The least objective at each value of an axis.",
+                      partial(figures.projections, surface, 1)))
+    items.append(f"Failed nodes, drawn grey: {surface.failed:,}. Nodes that may miss the "
+                 f"tolerance: {surface.inexact:,}. The largest difference from CVODE, where it "
+                 f"was checked: {quantity_text(surface.solver_error, 'rad', 2)}.")
+    return items
+
+
+def evidence(result: Result, valleys: list[Valleys]) -> list[Item]:
+    """`valleys` are those to draw: on the result's surfaces or, if it has none, alone."""
+    items: list[Item] = []
+    by_surface = {found.surface: found for found in valleys}
+    several = len(result.surfaces) > 1
+    for surface in result.surfaces:
+        items.append(Section(surface.name * several,
+                             _surface(surface, by_surface.pop(surface.name, None)),
+                             surface.name * several))
+    for found in by_surface.values():
+        if len(found.floors):
+            items += [Plot("lines", "Each run's valley floor and line.",
+                           partial(figures.contour, None, found)), *_valley_tables(found)]
+    if result.plan and any(len(axis.values) > 1 for axis in result.plan.axes):
+        items.append(Plot("maps", "How well one release would determine each coefficient.",
+                          partial(figures.plan_maps, result.plan)))
+    if result.fits and result.surfaces:
+        items.append(Section("The fit at which other parameters were held", _fits(result),
+                             "held", folded=True))
+    elif result.fits:
+        items += _fits(result)
+    elif result.recordings:
+        items.append(Plot("recordings", "The recordings; what was left out is shaded.",
+                          partial(figures.recordings, result.recordings[:MOST_PANELS])))
+    return items
+
+
+def sources(result: Result) -> list[Item]:
+    """All that is needed to make the result again."""
+    facts = result.attributes
+    readings = Table.from_rows("readings", "How each recording was read.", (
+        {"recording": recording.name, "reading": recording.description}
+        for recording in result.recordings))
+    items: list[Item] = [f"{result.path.name} was made by Pendula {facts['version']}:",
+                         Listing(facts["command_line"]), readings]
+    if "inputs" in result.tables:
+        inputs = replace(result.tables["inputs"], title="The files that were read.")
+        items.append(Section("Checksums", [inputs], folded=True))
+    if facts["resolved_study"]:
+        items.append(Section("The study, with flags and automatic decisions applied",
+                             [Listing(facts["resolved_study"])], folded=True))
+    return items

@@ -1,0 +1,233 @@
+"""Values over a grid: a sweep's objective, and a plan's sigmas."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any, Sequence
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, LogNorm, Normalize
+from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
+
+from ..model import Plan, Valleys
+from ..surface import CELLS, Axis, Pool, Projection, Surface
+from ..table import Array
+from .style import (COLOURS, DASHES, legend_above, log_if_wide, log_ticks, new_figure, panels,
+                    parameter_label, plain, styled, with_unit)
+
+# Light in the trough and darker in one direction, so that it reads in grey and lines stand out.
+_SHADES = ListedColormap(matplotlib.colormaps["YlGnBu"](np.linspace(0, 0.85, 256)))
+_LINE_COLOURS = ["#D55E00", "#000000", "#E69F00", "#CC79A7", "#882255"]
+_HALO = [withStroke(linewidth=2.2, foreground="white", alpha=0.8)]
+_MOST_NAMED_LINES = 12
+
+
+def _norm(values: Array) -> Normalize:
+    """Logarithmic where that shows the trough; a zero takes the lightest colour."""
+    finite = values[np.isfinite(values)]
+    positive = finite[finite > 0]
+    if positive.size and positive.max() > 5 * positive.min():
+        return LogNorm(max(positive.min(), 1e-4 * positive.max()), positive.max())
+    low, high = (finite.min(), finite.max()) if finite.size else (0, 1)
+    return Normalize(low, high if high > low else low + 1)
+
+
+def _label_axis(axes: Axes, which: str, axis: Axis) -> None:
+    axes.set(**{f"{which}label": parameter_label(axis.name, axis.unit)})
+    if axis.logarithmic:
+        log_if_wide(axes, which, axis.values)
+
+
+def _draw_map(axes: Axes, view: Projection, norm: Normalize) -> None:
+    """Filled contours; a grid too coarse for them shows its cells. Failed nodes are grey."""
+    x, y = view.axes
+    values = np.ma.masked_invalid(np.clip(view.values.T, norm.vmin, norm.vmax))
+    axes.set_facecolor("#CCCCCC")
+    if min(values.shape) < 5 or values.count() == 0:
+        axes.pcolormesh(x.values, y.values, values, norm=norm, cmap=_SHADES, shading="nearest")
+    else:
+        levels = np.array(norm.inverse(np.linspace(-1e-9, 1 + 1e-9, 25)))
+        axes.contourf(x.values, y.values, values, levels, norm=norm, cmap=_SHADES, zorder=-1)
+        axes.contour(x.values, y.values, values, levels[2:-1:2], colors="#1B2A49",
+                     linewidths=0.25, alpha=0.5)
+        axes.set_rasterization_zorder(0)  # viewers draw seams between a PDF's filled bands
+    _label_axis(axes, "x", x)
+    _label_axis(axes, "y", y)
+    axes.autoscale(False)
+
+
+def _colour_bar(figure: Figure, axes: Any, norm: Normalize, label: str, **options: Any) -> None:
+    bar = figure.colorbar(ScalarMappable(norm, _SHADES), ax=axes, label=label, **options)
+    bar.outline.set_linewidth(0.5)
+    if isinstance(norm, LogNorm):
+        log_ticks(bar.ax.yaxis, norm.vmin, norm.vmax)
+
+
+def _draw_curve(axes: Axes, view: Projection, label: str) -> None:
+    axis = view.axes[0]
+    axes.plot(axis.values, view.values, "o-" if len(axis.values) <= 30 else "-", color=COLOURS[0])
+    _label_axis(axes, "x", axis)
+    axes.set_ylabel(label)
+    log_if_wide(axes, "y", view.values)
+
+
+def _mark_best(axes: Axes, surface: Surface, names: Sequence[str]) -> None:
+    at = [*(surface.best[name] for name in names), surface.best_objective]
+    axes.plot(at[0], at[1], "s", color="black", markerfacecolor="none", markersize=9,
+              markeredgewidth=0.9, zorder=6, clip_on=False, label="best node")
+
+
+def _draw_line(axes: Axes, valleys: Valleys, index: int, named: bool) -> None:
+    x = np.linspace(*axes.get_xlim(), 200)
+    if axes.get_xscale() == "log":
+        x = np.geomspace(*axes.get_xlim(), 200)
+    lines = valleys.lines
+    axes.plot(x, lines["slope"][index] * x + lines["intercept"][index], path_effects=_HALO,
+              color=_LINE_COLOURS[index % len(_LINE_COLOURS)], linewidth=1.1,
+              linestyle=DASHES[index % len(DASHES)],
+              label=plain(lines["run"][index]) if named else None)
+
+
+def _draw_valleys(axes: Axes, valleys: Valleys) -> None:
+    for index in range(len(valleys.lines)):
+        _draw_line(axes, valleys, index, len(valleys.lines) <= _MOST_NAMED_LINES)
+    if len(valleys.crossings):
+        x, y = valleys.crossings[valleys.x], valleys.crossings[valleys.y]
+        axes.plot(x, y, "o", color="black", markerfacecolor="white", markersize=3.5,
+                  markeredgewidth=0.7, zorder=5, label="crossings")
+        axes.plot(x[0], y[0], "*", color="black", markerfacecolor="#F0E442", markersize=10,
+                  markeredgewidth=0.6, zorder=7, label="best crossing")
+
+
+def _plane(surface: Surface, valleys: Valleys | None) -> list[str]:
+    return [valleys.x, valleys.y] if valleys else surface.varied[:2]
+
+
+@styled
+def contour(surface: Surface | None, valleys: Valleys | None = None) -> Figure:
+    """The objective over two axes, minimised over any others, with the valleys if given.
+
+    Without a surface, the valleys' floors stand in its place.
+    """
+    figure = new_figure(4.4, 6.2)
+    axes = figure.subplots()
+    if surface:
+        names = _plane(surface, valleys)
+        view, = surface.project(names)
+        norm = _norm(view.values)
+        _draw_map(axes, view, norm)
+        _colour_bar(figure, axes, norm, with_unit("objective", surface.unit), aspect=28)
+    elif valleys:
+        floors = valleys.floors
+        axes.plot(floors[valleys.x], floors[valleys.y], ".", color="#B4B4B4", label="floors")
+        axes.set(xlabel=parameter_label(valleys.x, floors.unit(valleys.x)),
+                 ylabel=parameter_label(valleys.y, floors.unit(valleys.y)))
+        axes.autoscale_view()
+        axes.autoscale(False)
+    if valleys:
+        _draw_valleys(axes, valleys)
+    if surface:
+        _mark_best(axes, surface, names)
+    legend_above(axes)
+    return figure
+
+
+@styled
+def run_contours(surface: Surface, valleys: Valleys | None = None, most_runs: int = 16) -> Figure:
+    """Each run's distance over two axes, with its valley's line if given."""
+    runs = surface.runs[:most_runs]
+    views = [surface.project(_plane(surface, valleys), run=run, cells=200)[0] for run in runs]
+    norm = _norm(np.array([view.values for view in views]))
+    figure, grid = panels(len(runs), *((2, 2.6) if len(runs) <= 4 else (3, 1.9)))
+    for axes, run, view in zip(grid, runs, views):
+        _draw_map(axes, view, norm)
+        axes.set_title(plain(run, 18), loc="right")
+        if valleys and len(valleys.lines):
+            for index in np.flatnonzero(valleys.lines["run"] == run):
+                _draw_line(axes, valleys, index, named=False)
+    _colour_bar(figure, grid, norm, with_unit("distance", surface.distance_unit or ""), aspect=40)
+    return figure
+
+
+@styled
+def relief(surface: Surface, valleys: Valleys | None = None) -> Figure:
+    """The objective as a landscape."""
+    view, = surface.project(_plane(surface, valleys), cells=76)
+    figure = Figure(figsize=(6.2, 4.4))
+    axes = figure.add_axes((0.02, 0.06, 0.9, 0.96), projection="3d")
+    places, labels = [], []
+    for axis in view.axes:  # three-dimensional axes have no logarithmic scale
+        label = parameter_label(axis.name, axis.unit)
+        places.append(np.log10(axis.values) if axis.logarithmic else axis.values)
+        labels.append(rf"$\log_{{10}}$ {label}" if axis.logarithmic else label)
+    heights = np.where(np.isfinite(view.values), view.values, np.nan).T
+    axes.plot_surface(*np.meshgrid(*places), heights, rcount=76, ccount=76, cmap=_SHADES,
+                      norm=_norm(view.values), linewidth=0.08, edgecolor="#1B2A49",
+                      rasterized=True)
+    axes.set(xlabel=labels[0], ylabel=labels[1], zlabel=with_unit("objective", surface.unit))
+    axes.ticklabel_format(style="plain")
+    axes.locator_params(nbins=4)
+    axes.view_init(elev=32, azim=-38)
+    for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
+        axis.set_pane_color((1, 1, 1, 0))
+    return figure
+
+
+def _pair_maps(surface: Surface, views: list[Projection]) -> Figure:
+    norm = _norm(np.concatenate([view.values.ravel() for view in views]))
+    figure, grid = panels(len(views))
+    for axes, view in zip(grid, views):
+        _draw_map(axes, view, norm)
+        _mark_best(axes, surface, [axis.name for axis in view.axes])
+    _colour_bar(figure, grid, norm, with_unit("objective", surface.unit), aspect=30)
+    return figure
+
+
+@styled
+def projections(surface: Surface, dimensions: int = 2) -> Figure:
+    """The objective over each pair of axes, or over each axis, minimised over the rest."""
+    views = surface.project(*itertools.combinations(surface.varied, dimensions))
+    if dimensions == 2:
+        return _pair_maps(surface, views)
+    figure, grid = panels(len(views))
+    for axes, view in zip(grid, views):
+        _draw_curve(axes, view, with_unit("least objective", surface.unit))
+        _mark_best(axes, surface, [view.axes[0].name])
+    return figure
+
+
+@styled
+def slices(surface: Surface) -> Figure:
+    """The objective over each pair of axes, with the rest at the best node."""
+    return _pair_maps(surface, [surface.project(pair, through_best=True)[0]
+                                for pair in itertools.combinations(surface.varied, 2)])
+
+
+@styled
+def plan_maps(plan: Plan) -> Figure:
+    """Each coefficient's predicted sigma, and the strongest correlation, over the first two axes.
+
+    Both are minimised over any further axes.
+    """
+    fields = {with_unit(f"sigma of {parameter_label(name)}", plan.units[name]): sigma
+              for name, sigma in plan.sigma.items()}
+    if len(fields) > 1:
+        pairs = plan.correlation[np.triu_indices(len(fields), 1)]
+        fields["strongest correlation"] = np.abs(pairs).max(axis=0)
+    kept = [index for index, axis in enumerate(plan.axes) if len(axis.values) > 1][:2]
+    figure, grid = panels(len(fields), most_columns=2, height=2.5)
+    for axes, (label, values) in zip(grid, fields.items()):
+        pool = Pool(plan.axes, kept, CELLS)
+        pool.add([slice(0, length) for length in values.shape], values)
+        view = pool.projection()
+        if len(kept) == 1:
+            _draw_curve(axes, view, label)
+        else:
+            norm = _norm(view.values)
+            _draw_map(axes, view, norm)
+            _colour_bar(figure, axes, norm, label)
+    return figure

@@ -1,0 +1,191 @@
+"""Recordings, and the model beside them."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+
+from ..model import Recording, Run
+from ..notation import JOINTS
+from ..table import Array
+from .style import COLOURS, GREY, legend_above, new_figure, panels, plain, styled, trace, with_unit
+
+CLOSE_UP = 2.0  # seconds
+_LINK_COLOURS = (COLOURS[0], COLOURS[1])
+
+
+def _unit(recording: Recording) -> str:
+    return "rad" if recording.quantity == "angle" else "rad/s"
+
+
+def _value_label(recording: Recording, link: int, links: int) -> str:
+    name = recording.quantity if links == 1 else f"{JOINTS[link]} {recording.quantity}"
+    return with_unit(name, _unit(recording))
+
+
+def _shade_left_out(axes: Axes, recording: Recording, link: int | None) -> None:
+    """With the samples of one link, or without any."""
+    if len(recording.left_out) == 0:
+        return
+    used, time = recording.used["time"], recording.left_out["time"]
+    label = "left out"
+    for side, edge in ((time < used[0], used[0]), (time > used[-1], used[-1])):
+        if side.any():
+            axes.axvspan(min(time[side][0], edge), max(time[side][-1], edge), color="#E8E8E8",
+                         linewidth=0, zorder=0, label=label)
+            label = ""
+            if link is not None:
+                values = recording.left_out.per_link(recording.quantity)[link]
+                axes.plot(*trace(time[side], values[side]), color=GREY, linewidth=0.6)
+
+
+def _draw_link(axes: Axes, time: Array, measured: Array, fitted: Array, link: int,
+               close: bool) -> None:
+    if len(time) <= 150:
+        axes.plot(time, measured, "o", color=GREY, markersize=2.8, markeredgewidth=0,
+                  label="measured")
+    else:
+        axes.plot(*trace(time, measured), color="#B4B4B4", linewidth=3 if close else 1.7,
+                  label="measured")
+    axes.plot(*trace(time, fitted), color=_LINK_COLOURS[link], linewidth=1 if close else 0.6,
+              label="model")
+
+
+def _draw_window(column: Sequence[Axes], run: Run, recording: Recording, keep: Array,
+                 close: bool) -> None:
+    """A panel for each link, and the residuals below them."""
+    used, motion = recording.used, run.tables["motion"]
+    time = used["time"][keep]
+    measured, weights = used.per_link(recording.quantity), used.per_link("weight")
+    below = column[-1]
+    for link, fitted in enumerate(motion.per_link("fitted")):
+        _draw_link(column[link], time, measured[link][keep], fitted[keep], link, close)
+        column[link].sharex(below)
+        column[link].tick_params(labelbottom=False)
+        residual = measured[link][keep] - fitted[keep]
+        counts = weights[link][keep] > 0 if weights else np.full(len(time), True)
+        below.plot(*trace(time[counts], 1e3 * residual[counts]), color=_LINK_COLOURS[link],
+                   linewidth=0.5, alpha=1 - 0.2 * link)
+    below.axhline(0, color="black", linewidth=0.4)
+    below.set_xlabel("time (s)")
+    for axes in column:
+        axes.margins(x=0)
+
+
+@styled
+def swing(run: Run) -> Figure:
+    """Data, model and residuals: over the whole run, and over its first and last two seconds."""
+    recording = run.recording
+    if recording is None:
+        raise ValueError(f"the result holds no recording of the run {run.name}")
+    time = recording.used["time"]
+    links = len(recording.used.per_link(recording.quantity))
+    figure = new_figure(2.7 + 2.3 * links)
+    grid = figure.add_gridspec(2 * links + 2, 2,
+                               height_ratios=[*[2] * links, 1, *[1.5] * links, 1])
+    whole = [figure.add_subplot(grid[row, :]) for row in range(links + 1)]
+    first, last = ([figure.add_subplot(grid[links + 1 + row, side]) for row in range(links + 1)]
+                   for side in range(2))
+
+    _draw_window(whole, run, recording, np.full(len(time), True), close=False)
+    _draw_window(first, run, recording, time <= max(time[0] + CLOSE_UP, time[1]), close=True)
+    _draw_window(last, run, recording, time >= min(time[-1] - CLOSE_UP, time[-2]), close=True)
+    for link in range(links):
+        _shade_left_out(whole[link], recording, link)
+    _shade_left_out(whole[-1], recording, None)
+
+    first[0].set_title("first two seconds")
+    last[0].set_title("last two seconds")
+    for column in (whole, first):
+        for link in range(links):
+            column[link].set_ylabel(_value_label(recording, link, links))
+        column[-1].set_ylabel(f"residual\n(m{_unit(recording)})")
+    figure.align_ylabels(whole + first)
+    legend_above(whole[0])
+    return figure
+
+
+@styled
+def recordings(shown: Sequence[Recording]) -> Figure:
+    """The samples alone, with the part that was left out shaded."""
+    figure, grid = panels(len(shown), most_columns=2, height=1.7)
+    for axes, recording in zip(grid, shown):
+        for link, values in enumerate(recording.used.per_link(recording.quantity)):
+            axes.plot(*trace(recording.used["time"], values), color=_LINK_COLOURS[link],
+                      linewidth=0.6)
+            _shade_left_out(axes, recording, link)
+        axes.set(title=plain(recording.name), xlabel="time (s)",
+                 ylabel=_value_label(recording, 0, 1))
+        axes.margins(x=0)
+    return figure
+
+
+@styled
+def envelopes(runs: Sequence[Run]) -> Figure:
+    """Each run's maxima, and A·exp(−βt) + B through the measured and the modelled ones."""
+    figure, grid = panels(len(runs), most_columns=2 if len(runs) <= 4 else 4, height=1.8)
+    for axes, run in zip(grid, runs):
+        table = run.tables["envelope"]
+        axes.plot(table["time"], table["peak"], "o", color=GREY, markersize=2.8,
+                  markeredgewidth=0, label="maxima")
+        axes.plot(table["time"], table["measured"], color=COLOURS[1], label="measured")
+        axes.plot(table["time"], table["model"], "--", color=COLOURS[0], label="model")
+        axes.set(title=plain(run.name, 18), xlabel="time (s)",
+                 ylabel=with_unit("amplitude", table.unit("peak")))
+    grid[0].legend(loc="upper right", handlelength=1.5, borderaxespad=0, borderpad=0,
+                   labelspacing=0.2)
+    return figure
+
+
+def _joints(run: Run, times: Array) -> Array:
+    """The pivot and each link's end, as time × joint × (x, y)."""
+    motion = run.tables["motion"]
+    angles = motion.per_link("angle")
+    points = [np.zeros((len(times), 2))]
+    for angle, length in zip(angles, run.lengths or [1.0] * len(angles)):
+        at = np.interp(times, motion["time"], angle)
+        points.append(points[-1] + length * np.column_stack([np.sin(at), -np.cos(at)]))
+    return np.stack(points, axis=1)
+
+
+def _half_swing(run: Run, start: float) -> tuple[float, float]:
+    """From the upper link's first turn after `start` to its next, or else a second."""
+    motion = run.tables["motion"]
+    time, rate = motion["time"], motion.per_link("rate")[0]
+    turns = time[1:][rate[1:] * rate[:-1] < 0]
+    if abs(rate[0]) < 0.05 * np.abs(rate).max():  # released from rest
+        turns = np.concatenate([time[:1], turns[turns > time[0] + 0.1]])
+    turns = turns[turns >= start]
+    return (turns[0], turns[1]) if len(turns) > 1 else (start, min(start + 1, time[-1]))
+
+
+@styled
+def poses(run: Run, flashes: int = 21) -> Figure:
+    """The model under a stroboscope, for half a swing: early, a third and two thirds through."""
+    time = run.tables["motion"]["time"]
+    figure = new_figure(2.9)
+    grid = figure.subplots(1, 3, sharex=True, sharey=True)
+    unit = "m" if run.lengths else "lengths"
+    for third, axes in enumerate(grid):
+        first, last = _half_swing(run, time[0] + third / 3 * (time[-1] - time[0]))
+        joints = _joints(run, np.linspace(first, last, flashes))
+        share = np.linspace(0, 1, flashes)
+        links = LineCollection(joints, array=share, cmap="cividis", norm=Normalize(0, 1),
+                               linewidths=1)
+        axes.plot(*_joints(run, np.linspace(first, last, 200))[:, -1].T, color=GREY,
+                  linewidth=0.5, zorder=1)
+        axes.add_collection(links)
+        for joint in range(1, joints.shape[1]):
+            axes.scatter(*joints[:, joint].T, c=share, cmap="cividis", s=9, zorder=3)
+        axes.plot(0, 0, "o", color="black", zorder=4)
+        axes.set(title=f"{first:.2f} to {last:.2f} s", xlabel=f"x ({unit})", aspect="equal")
+    reach = 1.08 * (sum(run.lengths) or joints.shape[1] - 1)
+    grid[0].set(ylabel=f"y ({unit})", xlim=(-reach, reach), ylim=(-reach, reach))
+    bar = figure.colorbar(links, ax=grid, location="bottom", shrink=0.3, aspect=25, ticks=[0, 1])
+    bar.set_ticklabels(["first flash", "last flash"])
+    return figure

@@ -1,0 +1,193 @@
+"""From a result file to a Result."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from .model import Estimate, Fit, Notice, Plan, Recording, Result, Run, Valleys
+from .surface import Axis, Surface
+from .table import Array, Table
+
+FORMAT = 1
+
+
+class ResultError(Exception):
+    """The file is missing, damaged, not a result, or of a later format."""
+
+
+def load(path: str | os.PathLike[str]) -> Result:
+    """Reads all but a sweep's surfaces, which stay on the disk until they are asked for."""
+    path = Path(path)
+    if path.is_dir():
+        raise ResultError(f"{path}: this is a folder; name a result in it, such as fit.h5")
+    if not path.exists():
+        raise ResultError(f"{path}: there is no such file")
+    try:
+        with h5py.File(path, "r") as file:
+            _check_format(path, file)
+            return _result(path, file)
+    except (OSError, KeyError, RuntimeError) as error:
+        raise ResultError(f"{path}: cannot read it as a result: {error}") from error
+
+
+def _check_format(path: Path, file: h5py.File) -> None:
+    if "format_version" not in file.attrs or "command" not in file.attrs:
+        raise ResultError(f"{path}: this is not a result of pendula")
+    if file.attrs["format_version"] > FORMAT:
+        raise ResultError(f"{path}: its format is {file.attrs['format_version']}, and this "
+                          f"release reads up to {FORMAT}: update pendula")
+    if not file.attrs.get("complete"):
+        raise ResultError(f"{path}: this result is not complete: run its command again")
+
+
+def _text(value: Any) -> str:
+    """A name from a file system need not be UTF-8."""
+    raw = value if isinstance(value, bytes) else str(value).encode(errors="surrogateescape")
+    return raw.decode(errors="replace")
+
+
+def _attribute(item: h5py.HLObject, name: str) -> str:
+    return _text(item.attrs.get(name, ""))
+
+
+def _column(dataset: h5py.Dataset) -> Array:
+    if dataset.dtype.kind == "O":
+        return np.array([_text(cell) for cell in dataset[()]], dtype=object)
+    return np.asarray(dataset[()])
+
+
+def _table(parent: h5py.Group, name: str) -> Table:
+    """Empty if there is none: a table without rows is not written."""
+    if name not in parent:
+        return Table(name)
+    group = parent[name]
+    table = Table(name, _attribute(group, "title"), brief=_attribute(group, "reach") != "file")
+    for member, dataset in group.items():
+        column = _attribute(dataset, "long_name") or _text(member)
+        table.columns[column] = _column(dataset)
+        table.units[column] = _attribute(dataset, "units")
+    return table
+
+
+def _tables(parent: h5py.Group, *but: str) -> dict[str, Table]:
+    return {name: _table(parent, name) for name, member in parent.items()
+            if "reach" in member.attrs and name not in but}
+
+
+def _values(table: Table) -> dict[str, float]:
+    return {row["name"]: float(row["value"]) for row in table.rows()}
+
+
+def _members(parent: h5py.Group, name: str) -> list[h5py.Group]:
+    return list(parent[name].values()) if name in parent else []
+
+
+def _recording(group: h5py.Group) -> Recording:
+    return Recording(_attribute(group, "name"), _attribute(group, "rig"),
+                     _attribute(group, "description"), _table(group, "used"),
+                     _table(group, "left_out"), _table(group, "decisions"))
+
+
+def _link_lengths(fit: h5py.Group) -> dict[str, list[float]]:
+    """By the rig's name."""
+    spec = {row["key"]: row["value"] for row in _table(fit, "problem/spec").rows()}
+    lengths: dict[str, list[float]] = {}
+    rig = 0
+    while f"rigs.{rig}.name" in spec:
+        keys = [f"rigs.{rig}.links.{link}.length.value" for link in range(fit.attrs["links"])]
+        if all(key in spec for key in keys):
+            lengths[spec[f"rigs.{rig}.name"]] = [float(spec[key]) for key in keys]
+        rig += 1
+    return lengths
+
+
+def _run(group: h5py.Group, recordings: list[Recording], lengths: dict[str, list[float]]) -> Run:
+    name, rig = _attribute(group, "name"), _attribute(group, "rig")
+    named = [recording for recording in recordings if recording.name == name]
+    if len(named) > 1:
+        named = [recording for recording in named if recording.rig == rig]
+    return Run(name=name, rig=rig, samples=int(group.attrs["samples"]),
+               holdout=bool(group.attrs["holdout"]), rms=float(group.attrs["rms"]),
+               avg=float(group.attrs["avg"]), measures=_values(_table(group, "measures")),
+               tables=_tables(group, "measures"), recording=named[0] if named else None,
+               lengths=lengths.get(rig, []))
+
+
+def _fit(group: h5py.Group, recordings: list[Recording]) -> Fit:
+    attrs = group.attrs
+    lengths = _link_lengths(group)
+    return Fit(
+        name=_attribute(group, "name"), links=int(attrs["links"]),
+        damping=[term for term in _attribute(group, "damping").split(",") if term],
+        chosen=bool(attrs["chosen"]), objective=float(attrs["objective"]),
+        objective_unit=_attribute(group, "objective_unit"), rms=float(attrs["rms"]),
+        avg=float(attrs["avg"]), residual_unit=_attribute(group, "residual_unit"),
+        rms_by_link=[float(attrs[name]) for name in ("rms_1", "rms_2") if name in attrs],
+        parameters={row["parameter"]: Estimate(float(row["value"]), float(row["sigma"]),
+                                               float(row["scatter"]), row["unit"], row["state"])
+                    for row in _table(group, "parameters").rows()},
+        runs=[_run(run, recordings, lengths) for run in _members(group, "runs")],
+        measures=_values(_table(group, "measures")),
+        tables=_tables(group, "measures", "parameters"))
+
+
+def _axes(group: h5py.Group) -> list[Axis]:
+    names = sorted((name for name, member in group.items() if "axis_index" in member.attrs),
+                   key=lambda name: int(group[name].attrs["axis_index"]))
+    return [Axis(name, _attribute(group[name], "units"), group[name][()]) for name in names]
+
+
+def _surfaces(path: Path, file: h5py.File) -> list[Surface]:
+    groups = _members(file, "sweep/surfaces")
+    surfaces: list[Surface] = []
+    for index, group in enumerate(groups):
+        sweep = file["sweep"]
+        surfaces.append(Surface(
+            path=path.resolve(), name=_attribute(group, "name"), axes=_axes(sweep),
+            unit=_attribute(sweep["objective"], "units"),
+            runs=list(_column(group["problem/runs/run"])),
+            distance_unit=_attribute(sweep["distance"], "units") if "distance" in sweep else None,
+            best=_values(_table(group, "best")),
+            best_objective=float(group.attrs["best_objective"]), held=_table(group, "held"),
+            failed=int(group.attrs["failed"]), inexact=int(group.attrs["inexact"]),
+            solver_error=float(group.attrs["solver_error"]),
+            row=index if len(groups) > 1 else None,
+            first_run=sum(len(earlier.runs) for earlier in surfaces)))
+    return surfaces
+
+
+def _valleys(group: h5py.Group) -> Valleys:
+    return Valleys(_attribute(group, "name"), _attribute(group, "x"), _attribute(group, "y"),
+                   _table(group, "valley_lines"), _table(group, "valley_floors"),
+                   _table(group, "crossings"))
+
+
+def _plan(group: h5py.Group) -> Plan:
+    parameters = _column(group["parameter"])
+    return Plan(_axes(group), dict(zip(parameters, group["sigma"][()])),
+                dict(zip(parameters, _column(group["unit"]))), group["correlation"][()],
+                _tables(group, "measures"))
+
+
+def _result(path: Path, file: h5py.File) -> Result:
+    def of_part(part: str, name: str) -> str:
+        return _attribute(file[part], name) if part in file else ""
+
+    recordings = [_recording(group) for group in _members(file, "recordings")]
+    return Result(
+        path=path, name=_attribute(file, "name"), command=_attribute(file, "command"),
+        attributes={name: _attribute(file, name) for name in file.attrs},
+        warnings=[Notice(row["code"], row["fit"], row["run"], row["message"])
+                  for row in _table(file, "warnings").rows()],
+        recordings=recordings, fits=[_fit(group, recordings) for group in _members(file, "fit")],
+        each=of_part("fit", "each") == "1", compared_by=of_part("fit", "compared_by"),
+        best=of_part("fit", "best"), surfaces=_surfaces(path, file),
+        valleys=[_valleys(group) for group in _members(file, "valleys")],
+        sweep_file=of_part("valleys", "sweep_file"),
+        sweep_identity=of_part("valleys", "sweep_identity"),
+        plan=_plan(file["plan"]) if "plan" in file else None, tables=_tables(file, "warnings"))

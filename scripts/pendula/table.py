@@ -1,0 +1,64 @@
+"""Named columns of equal length, with units."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Iterable, Iterator, Mapping
+
+import numpy as np
+import numpy.typing as npt
+
+Array = npt.NDArray[Any]
+
+
+@dataclass
+class Table:
+    """`table["time"]` is a column: an array of floats, or else of str objects."""
+
+    name: str
+    title: str = ""
+    columns: dict[str, Array] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+    brief: bool = True  # false for the long tables that only figures show
+
+    @classmethod
+    def from_rows(cls, name: str, title: str, rows: Iterable[Mapping[str, float | str]],
+                  units: Mapping[str, str] | None = None) -> Table:
+        """A cell that a row lacks is NaN, or an empty text."""
+        listed = list(rows)
+        table = cls(name, title, units=dict(units or {}))
+        for key in dict.fromkeys(key for row in listed for key in row):
+            text = any(isinstance(row.get(key), str) for row in listed)
+            cells = [row.get(key, "" if text else np.nan) for row in listed]
+            table.columns[key] = np.array(cells, dtype=object if text else float)
+        return table
+
+    def __getitem__(self, column: str) -> Array:
+        return self.columns[column]
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.columns
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), []))
+
+    def unit(self, column: str) -> str:
+        return self.units.get(column, "")
+
+    def is_text(self, column: str) -> bool:
+        return self.columns[column].dtype.kind == "O"
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        return (dict(zip(self.columns, cells)) for cells in zip(*self.columns.values()))
+
+    def where(self, keep: Array) -> Table:
+        """The rows that a mask or a list of indices picks."""
+        return replace(self, columns={name: cells[keep] for name, cells in self.columns.items()})
+
+    def split(self, column: str) -> dict[Any, Table]:
+        """The rows of each value of a column, in the order of their first appearance."""
+        return {key: self.where(self[column] == key) for key in dict.fromkeys(self[column])}
+
+    def per_link(self, stem: str) -> list[Array]:
+        """The column `stem` of one link, or `stem_1` and `stem_2` of two."""
+        return [self[name] for name in (stem, f"{stem}_1", f"{stem}_2") if name in self]
