@@ -91,9 +91,7 @@ std::string surface_text(const store::Result& result, std::size_t index) {
 
 std::string valleys_text(const store::SurfaceValleys& surface) {
   const methods::Valleys& valleys = surface.valleys;
-  std::string text = "\n" + paragraph(fmt::format("Valleys of {}: {} = slope * {} + intercept",
-                                                  surface.surface, valleys.y, valleys.x),
-                                      0);
+  std::string text = "\n" + paragraph("Valleys of " + surface.surface, 0);
   text += terminal_tables(valleys.findings);
   if (valleys.crossings.empty()) return text;
   const methods::Crossing& best = valleys.crossings.front();

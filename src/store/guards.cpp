@@ -11,13 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string size_in_words(double bytes) {
-  constexpr std::array units{"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
-  std::size_t unit = 0;
-  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
-  return fmt::format("{:.3g} {}", bytes, units[unit]);
-}
-
 /// As a double, which no grid overflows.
 double node_count(const search::Grid& grid) {
   double nodes = 1;
@@ -42,6 +35,13 @@ double bytes_of_unfinished_work(const fs::path& folder) {
 }
 
 }  // namespace
+
+std::string size_in_words(double bytes) {
+  constexpr std::array units{"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
+  std::size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
+  return fmt::format("{:.3g} {}", bytes, units[unit]);
+}
 
 void check_replaceable(const fs::path& path, const std::string& identity) {
   std::error_code ignored;

@@ -44,6 +44,9 @@ void check_replaceable(const std::filesystem::path& path, const std::string& ide
 /// much again until they are merged.
 double sweep_bytes(const std::vector<problem::Spec>& specs, const search::Grid& grid, bool per_run);
 
+/// "1.5 GB".
+std::string size_in_words(double bytes);
+
 /// Throws InputError unless the disk of `folder`, which need not exist, has room for a sweep and
 /// its shards. Shards that are there already count as room.
 void check_disk_space(const std::filesystem::path& folder, const std::vector<problem::Spec>& specs,

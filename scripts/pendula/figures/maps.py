@@ -45,9 +45,9 @@ def _label_axis(axes: Axes, which: str, axis: Axis) -> None:
 def _draw_map(axes: Axes, view: Projection, norm: Normalize) -> None:
     """Filled contours; a grid too coarse for them shows its cells. Failed nodes are grey."""
     x, y = view.axes
-    values = np.ma.masked_invalid(np.clip(view.values.T, norm.vmin, norm.vmax))
+    values = np.clip(view.values.T, norm.vmin, norm.vmax)
     axes.set_facecolor("#CCCCCC")
-    if min(values.shape) < 5 or values.count() == 0:
+    if min(values.shape) < 5 or np.isnan(values).all():
         axes.pcolormesh(x.values, y.values, values, norm=norm, cmap=_SHADES, shading="nearest")
     else:
         levels = np.array(norm.inverse(np.linspace(-1e-9, 1 + 1e-9, 25)))
@@ -82,9 +82,8 @@ def _mark_best(axes: Axes, surface: Surface, names: Sequence[str]) -> None:
 
 
 def _draw_line(axes: Axes, valleys: Valleys, index: int, named: bool) -> None:
-    x = np.linspace(*axes.get_xlim(), 200)
-    if axes.get_xscale() == "log":
-        x = np.geomspace(*axes.get_xlim(), 200)
+    low, high = axes.get_xlim()
+    x = np.geomspace(low, high, 200) if axes.get_xscale() == "log" else np.linspace(low, high, 200)
     lines = valleys.lines
     axes.plot(x, lines["slope"][index] * x + lines["intercept"][index], path_effects=_HALO,
               color=_LINE_COLOURS[index % len(_LINE_COLOURS)], linewidth=1.1,
@@ -172,8 +171,8 @@ def relief(surface: Surface, valleys: Valleys | None = None) -> Figure:
     axes.ticklabel_format(style="plain")
     axes.locator_params(nbins=4)
     axes.view_init(elev=32, azim=-38)
-    for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
-        axis.set_pane_color((1, 1, 1, 0))
+    for wall in (axes.xaxis, axes.yaxis, axes.zaxis):
+        wall.set_pane_color((1, 1, 1, 0))
     return figure
 
 
