@@ -19,6 +19,7 @@ struct TermInfo {
   bool one_link;
   bool two_links;
   std::string_view si_unit;
+  bool needs_load = false;  ///< depends on the force on the joint
   // The rest concerns one link.
   std::string_view alpha{};  ///< the dimensionless coefficient
   std::string_view si{};     ///< the SI coefficient: alpha · I · ω0^omega_power
@@ -26,10 +27,15 @@ struct TermInfo {
   std::string_view per_length{};  ///< si = per_length · Lⁿ / n; empty if it does not grow with L
   std::string_view per_length_unit{};
   int length_power = 0;  ///< n
+
+  constexpr bool serves(int links) const { return links == 1 ? one_link : two_links; }
 };
 
 /// Every term, in the order in which they are reported.
 std::span<const TermInfo> term_catalog();
+
+/// The term's place in the catalog.
+int index_of(const TermInfo& term);
 
 /// Throws InputError, listing the choices, if a pendulum of so many links has no such term.
 const TermInfo& find_term(std::string_view name, int links);

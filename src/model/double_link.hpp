@@ -1,0 +1,153 @@
+// Two links, with absolute angles from hanging and Δ = φ1 − φ2:
+//
+//   A φ1″ + C cosΔ φ2″ + C sinΔ φ2′² + G1 sin φ1 = −M1 + M2 − D1
+//   B φ2″ + C cosΔ φ1″ − C sinΔ φ1′² + G2 sin φ2 = −M2 − D2
+//
+// Mk resists the turning of joint k, and Dk the motion of link k through the air. The code divides
+// both equations by B.
+#pragma once
+
+#include "model/state.hpp"
+#include "model/terms.hpp"
+
+namespace pendula::model {
+
+/// Where each coefficient is kept.
+struct DoubleLayout {
+  static constexpr int links = 2;
+  static constexpr int a = 0, c = 1, g1 = 2, g2 = 3;  ///< over B
+  /// For each joint, the load Nk = |i·weight + moment1·u1 + moment2·u2| in N, with
+  /// uk = (φk″ + i φk′²) exp(i φk). These three numbers follow one another.
+  static constexpr int load(int joint) { return 4 + 3 * joint; }
+  /// For each joint, a coefficient over B for each term of the register.
+  static constexpr int damping(int joint) { return 10 + Terms::size * joint; }
+  static constexpr int size = 10 + Terms::size * links;
+};
+
+template <class T>
+struct DoubleLink : DoubleLayout {
+  using Number = T;
+  using Pair = std::array<T, 2>;
+
+  std::array<T, size> k;
+  bool dry = false;     ///< the model has a dry term
+  bool loaded = false;  ///< it has a term that needs the joints' loads
+
+  /// Out of line, since a Runge–Kutta step calls it from several places.
+  [[gnu::noinline, gnu::flatten]] Dynamics<T, links> operator()(
+      const State<T, links>& state, const Regime<T, links>& regime) const {
+    const Pose pose = pose_of(state);
+    std::array<Joint<T>, 2> joints{Joint<T>{state.rate[0], state.rate[0], T(0.0)},
+                                   Joint<T>{at_joint(state.rate, 1), state.rate[1], T(0.0)}};
+    const Pair force = smooth_forces(pose, joints);
+
+    Dynamics<T, links> result;
+    result.acceleration = accelerate(pose, force);
+    result.holding = result.reserve = {Value<T>(0.0), Value<T>(0.0)};
+    if (!dry) return result;
+
+    // The loads depend on the accelerations. Two passes leave 3e-6 rad in a second, one 2e-3.
+    for (int pass = loaded ? 2 : 1; pass > 0; --pass) {
+      if (loaded) {
+        const Pair load_now = loads(pose, result.acceleration);
+        for (int j = 0; j < 2; ++j) joints[j].load = load_now[j];
+      }
+      const Pair limit = {total_torque<links, Action::dry>(&k[damping(0)], joints[0]),
+                          total_torque<links, Action::dry>(&k[damping(1)], joints[1])};
+      const Pair torque = dry_torques(pose, force, limit, regime);
+      result.acceleration =
+          accelerate(pose, {force[0] - torque[0] + torque[1], force[1] - torque[1]});
+      for (int j = 0; j < 2; ++j) {
+        result.holding[j] = value_of(torque[j]);
+        result.reserve[j] = value_of(limit[j]) - abs(value_of(torque[j]));
+      }
+    }
+    return result;
+  }
+
+  /// The force on each joint, in N.
+  Pair loads(const State<T, links>& state, const Pair& acceleration) const {
+    return loads(pose_of(state), acceleration);
+  }
+
+  /// Over B, and zero when hanging at rest.
+  T energy(const State<T, links>& state) const {
+    const Pose pose = pose_of(state);
+    return 0.5 * (k[a] * pose.rate_squared[0] + pose.rate_squared[1]) +
+           pose.coupling * state.rate[0] * state.rate[1] + k[g1] * (1.0 - pose.cosine[0]) +
+           k[g2] * (1.0 - pose.cosine[1]);
+  }
+
+ private:
+  struct Pose {
+    Pair sine, cosine, rate_squared;
+    T coupling;     ///< C cosΔ
+    T centrifugal;  ///< C sinΔ
+    T inverse_determinant;
+  };
+
+  Pose pose_of(const State<T, links>& state) const {
+    Pose p;
+    for (int link = 0; link < 2; ++link) {
+      p.sine[link] = sin(state.angle[link]);
+      p.cosine[link] = cos(state.angle[link]);
+      p.rate_squared[link] = state.rate[link] * state.rate[link];
+    }
+    p.coupling = k[c] * (p.cosine[0] * p.cosine[1] + p.sine[0] * p.sine[1]);
+    p.centrifugal = k[c] * (p.sine[0] * p.cosine[1] - p.cosine[0] * p.sine[1]);
+    p.inverse_determinant = 1.0 / (k[a] - p.coupling * p.coupling);
+    return p;
+  }
+
+  /// All that drives each link, but for dry friction.
+  Pair smooth_forces(const Pose& p, const std::array<Joint<T>, 2>& joints) const {
+    Pair moment;
+    Pair drag;
+    for (int j = 0; j < 2; ++j) {
+      moment[j] = total_torque<links, Action::joint>(&k[damping(j)], joints[j]);
+      drag[j] = total_torque<links, Action::link>(&k[damping(j)], joints[j]);
+    }
+    return {moment[1] - moment[0] - drag[0] - k[g1] * p.sine[0] - p.centrifugal * p.rate_squared[1],
+            p.centrifugal * p.rate_squared[0] - moment[1] - drag[1] - k[g2] * p.sine[1]};
+  }
+
+  Pair accelerate(const Pose& p, const Pair& force) const {
+    return {(force[0] - p.coupling * force[1]) * p.inverse_determinant,
+            (k[a] * force[1] - p.coupling * force[0]) * p.inverse_determinant};
+  }
+
+  /// A sliding joint gives its limit; one that sticks gives whatever keeps it still.
+  Pair dry_torques(const Pose& p, const Pair& force, const Pair& limit,
+                   const Regime<T, links>& regime) const {
+    const Pair sliding = {regime[0] * limit[0], regime[1] * limit[1]};
+    const Mask<T> upper_sticks = regime[0] == 0.0;
+    const Mask<T> lower_sticks = regime[1] == 0.0;
+    if (!any(upper_sticks | lower_sticks)) return sliding;
+
+    // Locked together, the links turn as one body, which is still if the pivot sticks too.
+    const T together = (force[0] + force[1] - sliding[0]) / (k[a] + 2.0 * p.coupling + 1.0);
+    const T locked = force[1] - (p.coupling + 1.0) * select(upper_sticks, T(0.0), together);
+    const T lower = select(lower_sticks, locked, sliding[1]);
+    const T upper = force[0] + lower - p.coupling * (force[1] - lower);
+    return {select(upper_sticks, upper, sliding[0]), lower};
+  }
+
+  Pair loads(const Pose& p, const Pair& acceleration) const {
+    Pair across;
+    Pair up;
+    for (int link = 0; link < 2; ++link) {
+      across[link] = acceleration[link] * p.cosine[link] - p.rate_squared[link] * p.sine[link];
+      up[link] = acceleration[link] * p.sine[link] + p.rate_squared[link] * p.cosine[link];
+    }
+    Pair result;
+    for (int j = 0; j < 2; ++j) {
+      const T* weight = &k[load(j)];
+      const T x = weight[1] * across[0] + weight[2] * across[1];
+      const T y = weight[0] + weight[1] * up[0] + weight[2] * up[1];
+      result[j] = sqrt(x * x + y * y);
+    }
+    return result;
+  }
+};
+
+}  // namespace pendula::model

@@ -1,0 +1,78 @@
+#include "model/mechanics.hpp"
+
+#include <algorithm>
+
+#include "model/double_link.hpp"
+#include "model/single_link.hpp"
+
+namespace pendula::model {
+namespace {
+
+template <class Model>
+Model model_of(const Mechanics& mechanics) {
+  Model model{};
+  std::copy_n(mechanics.coefficients.begin(), Model::size, model.k.begin());
+  for (const TermInfo* term : mechanics.terms) {
+    model.dry = model.dry || term->action == Action::dry;
+    model.loaded = model.loaded || term->needs_load;
+  }
+  return model;
+}
+
+template <int Links>
+State<double, Links> state_of(const PerLink& angle, const PerLink& rate) {
+  State<double, Links> state{};
+  std::copy_n(angle.begin(), Links, state.angle.begin());
+  std::copy_n(rate.begin(), Links, state.rate.begin());
+  return state;
+}
+
+template <class Model>
+PerLink acceleration_of(const Mechanics& mechanics, const PerLink& angle, const PerLink& rate) {
+  const auto model = model_of<Model>(mechanics);
+  auto state = state_of<Model::links>(angle, rate);
+  const auto regime = initial_regime(model, state);
+  PerLink result{};
+  std::ranges::copy(model(state, regime).acceleration, result.begin());
+  return result;
+}
+
+}  // namespace
+
+PerLink Mechanics::accelerate(const PerLink& angle, const PerLink& rate) const {
+  return links == 1 ? acceleration_of<SingleLink<double>>(*this, angle, rate)
+                    : acceleration_of<DoubleLink<double>>(*this, angle, rate);
+}
+
+double Mechanics::energy(const PerLink& angle, const PerLink& rate) const {
+  if (links == 2) {
+    return inertia * model_of<DoubleLink<double>>(*this).energy(state_of<2>(angle, rate));
+  }
+  const double whole = model_of<SingleLink<double>>(*this).energy(state_of<1>(angle, rate));
+  return inertia * ((1 + added_inertia) * whole - 0.5 * added_inertia * rate[0] * rate[0]);
+}
+
+std::vector<Resistance> Mechanics::resistances(const Kinematics& motion) const {
+  PerLink load{};
+  if (std::ranges::any_of(terms, &TermInfo::needs_load)) {
+    load = model_of<DoubleLink<double>>(*this).loads(state_of<2>(motion.angle, motion.rate),
+                                                     motion.acceleration);
+  }
+  std::vector<Resistance> result;
+  result.reserve(terms.size() * links);
+  for (const TermInfo* term : terms) {
+    for (int j = 0; j < links; ++j) {
+      const Joint<double> joint{at_joint(motion.rate, j), motion.rate[j], load[j]};
+      const int first = links == 1 ? SingleLayout::damping : DoubleLayout::damping(j);
+      const double per_inertia = term->action == Action::inertia
+                                     ? added_inertia * motion.acceleration[j]
+                                     : (1 + added_inertia) * coefficients[first + index_of(*term)] *
+                                           unit_torque(*term, joint);
+      const double rate = term->action == Action::link ? joint.link_rate : joint.rate;
+      result.push_back({term, j, -inertia * per_inertia, inertia * per_inertia * rate});
+    }
+  }
+  return result;
+}
+
+}  // namespace pendula::model

@@ -1,0 +1,55 @@
+// One link:
+//
+//   (1 + αa) φ″ + α1 ω0 φ′ + α2 φ′|φ′| + αc ω0² sgn φ′ + ω0² sin φ = 0
+//
+// with φ in rad from hanging straight down. At φ′ = 0 the link sticks if |sin φ| ≤ αc.
+#pragma once
+
+#include "model/state.hpp"
+#include "model/terms.hpp"
+
+namespace pendula::model {
+
+/// Where each coefficient is kept. All are divided by 1 + αa.
+struct SingleLayout {
+  static constexpr int links = 1;
+  static constexpr int gravity = 0;  ///< ω0²
+  static constexpr int damping = 1;  ///< a coefficient for each term of the register
+  static constexpr int size = damping + Terms::size;
+};
+
+template <class T>
+struct SingleLink : SingleLayout {
+  using Number = T;
+
+  std::array<T, size> k;
+  bool dry = false;     ///< the model has a dry term
+  bool loaded = false;  ///< it has a term that needs the joint's load: none serves one link
+
+  /// The most torque that dry friction gives.
+  T friction_limit() const {
+    return total_torque<links, Action::dry>(&k[damping], Joint<T>{T(0.0), T(0.0), T(0.0)});
+  }
+
+  Dynamics<T, links> operator()(const State<T, links>& state,
+                                const Regime<T, links>& regime) const {
+    const Joint<T> joint{state.rate[0], state.rate[0], T(0.0)};
+    const T drag = total_torque<links, Action::joint>(&k[damping], joint);
+    const T restoring = k[gravity] * sin(state.angle[0]) + drag;
+
+    Dynamics<T, links> result;
+    result.holding[0] = -value_of(restoring);
+    result.reserve[0] = value_of(friction_limit()) - abs(value_of(restoring));
+    result.acceleration[0] =
+        dry ? select(regime[0] == 0.0, T(0.0), -(restoring + regime[0] * friction_limit()))
+            : -restoring;
+    return result;
+  }
+
+  /// Per unit of the whole inertia, and zero when hanging at rest.
+  T energy(const State<T, links>& state) const {
+    return 0.5 * state.rate[0] * state.rate[0] + k[gravity] * (1.0 - cos(state.angle[0]));
+  }
+};
+
+}  // namespace pendula::model
