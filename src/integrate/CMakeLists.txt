@@ -1,1 +1,20 @@
-pendula_module(integrate USES model recording)
+pendula_module(integrate USES model recording PRIVATE SUNDIALS::cvodes)
+
+# The same kernel for each instruction set; targets.cpp chooses among them at run time.
+function(pendula_kernel name)
+  add_library(pendula_kernel_${name} OBJECT lanes/kernel.cpp)
+  target_link_libraries(pendula_kernel_${name} PRIVATE pendula_options xsimd)
+  target_compile_definitions(pendula_kernel_${name} PRIVATE PENDULA_KERNEL=${name})
+  target_compile_options(pendula_kernel_${name} PRIVATE -O2 -ffp-contract=fast ${ARGN})
+  target_sources(pendula_integrate PRIVATE $<TARGET_OBJECTS:pendula_kernel_${name}>)
+  set_property(GLOBAL APPEND PROPERTY pendula_kernels pendula_kernel_${name})
+endfunction()
+
+pendula_kernel(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  pendula_kernel(avx2 -mavx2 -mfma)
+  # GCC 12 takes the deliberately undefined vectors of its own AVX-512 header for mistakes.
+  pendula_kernel(avx512 -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl -mfma
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized> $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  target_compile_definitions(pendula_integrate PRIVATE PENDULA_X86_KERNELS)
+endif()

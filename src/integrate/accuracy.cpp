@@ -1,0 +1,164 @@
+#include "integrate/accuracy.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace pendula::integrate {
+namespace {
+
+constexpr int tightest_cvode = 56;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// Times spread over the piece in no step with any swing or any step of a solver, and its end.
+std::vector<double> probe_times(double duration) {
+  constexpr double golden = 0.6180339887498949;
+  const int count = duration > 2 ? 256 : 64;
+  std::vector<double> times;
+  times.reserve(count + 1);
+  for (int i = 0; i < count; ++i)
+    times.push_back(duration * (i + std::fmod(i * golden, 1.0)) / count);
+  times.push_back(duration);
+  return times;
+}
+
+/// Over the angles of two records.
+double largest_difference(const std::vector<double>& a, const std::vector<double>& b,
+                          std::size_t trajectories) {
+  const std::size_t size = a.size() / trajectories;
+  double largest = 0;
+  for (std::size_t first = 0; first < a.size(); first += size) {
+    const bool a_failed = !std::isfinite(a[first + size - 2]);
+    const bool b_failed = !std::isfinite(b[first + size - 2]);
+    if (a_failed != b_failed) return infinity;
+    if (a_failed) continue;
+    for (std::size_t i = first; i < first + size; i += 2) {
+      largest = std::max(largest, std::abs(a[i] - b[i]));
+    }
+  }
+  return largest;
+}
+
+/// How fast a motion can change, in 1/s.
+struct Pace {
+  double swing = 0;  ///< from gravity, and the rate that the initial energy allows
+  double decay = 0;  ///< from the damping at that rate
+};
+
+template <class Model>
+Pace pace_of(const Equations& equations, const double* inputs) {
+  Launch<Model> start(equations, [&](int i) { return inputs[i]; });
+  start.model.dry = false;
+  constexpr int last = Model::links - 1;
+  const auto acceleration = [&](double angle, double rate) {
+    model::State<double, Model::links> state{};
+    state.angle[last] = angle;
+    state.rate[last] = rate;
+    return start.model(state, {}).acceleration[last];
+  };
+  constexpr double nudge = 1e-3;
+  const double rate = std::sqrt(2 * std::abs(start.model.energy(start.state)));
+  const double stiffness = std::abs(acceleration(nudge, 0)) / nudge;
+  return {std::sqrt(stiffness + rate * rate / 2),
+          std::abs(acceleration(0, rate + nudge) - acceleration(0, rate)) / nudge};
+}
+
+int level_of_step(double step) { return static_cast<int>(std::ceil(-4 * std::log2(step))); }
+
+/// Where the search for a level begins, and how far it may go either way.
+struct Ladder {
+  int coarsest;
+  int first;
+  int finest;
+  double gain;  ///< the factor by which a level usually cuts the error
+};
+
+Ladder lane_ladder(const Integrator& integrator, const Batch& batch, double tolerance) {
+  const Equations& equations = integrator.equations();
+  const bool single = equations.links == 1;
+  Pace pace{1, 0};
+  for (std::size_t n = 0; n < batch.count; ++n) {
+    const double* inputs = batch.inputs + n * InputLayout{equations.links}.size();
+    const Pace own = single ? pace_of<model::SingleLink<double>>(equations, inputs)
+                            : pace_of<model::DoubleLink<double>>(equations, inputs);
+    if (!std::isfinite(own.swing + own.decay)) continue;
+    pace = {std::max(pace.swing, own.swing), std::max(pace.decay, own.decay)};
+  }
+  // Beyond these steps the methods are unstable: the multistep one much sooner.
+  const double stable =
+      single ? 1 / (pace.swing / 0.3 + pace.decay / 0.015) : 1 / (pace.swing + pace.decay);
+  const double accurate = (single ? 0.1 : 0.15) / pace.swing * std::pow(tolerance / 1e-5, 1.0 / 6);
+  constexpr double most_steps = 2e7;
+  const int affordable = level_of_step(std::max(integrator.times().back(), 1e-3) / most_steps);
+  const int coarsest = std::min(level_of_step(stable), affordable);
+  const int first = std::clamp(level_of_step(accurate), coarsest, affordable);
+  return {coarsest, first, std::min(first + 12, affordable), single ? 3.0 : 2.4};
+}
+
+Ladder cvode_ladder(double tolerance) {
+  const int finest = tightest_cvode - 4;
+  const int first = std::clamp(static_cast<int>(-4 * std::log10(tolerance * 1e-4)), 20, finest);
+  return {first, first, finest, 1.7};
+}
+
+}  // namespace
+
+Calibration calibrate(const Integrator& integrator, const Batch& batch, double tolerance) {
+  const Solver solver = integrator.options().solver;
+  if (!is_refined(solver)) return {};
+  const Ladder ladder =
+      solver == Solver::simd ? lane_ladder(integrator, batch, tolerance) : cvode_ladder(tolerance);
+  const std::vector<double> times = probe_times(integrator.times().back());
+  const double target = tolerance / 2;
+
+  int reference_level = 0;
+  std::vector<double> reference;
+  const auto measure = [&](int level) {
+    if (reference.empty() || reference_level < level + 3) {
+      reference_level = level + 4;
+      reference = integrator.record(batch, times, reference_level);
+    }
+    return Calibration{
+        level, largest_difference(integrator.record(batch, times, level), reference, batch.count)};
+  };
+  const auto levels_to_target = [&](double error) {
+    const double levels = std::ceil(std::log(error / target) / std::log(ladder.gain));
+    return static_cast<int>(std::clamp(levels, -4.0, 4.0));
+  };
+
+  Calibration result = measure(ladder.first);
+  int too_coarse = ladder.coarsest - 1;
+  while (result.error > target && result.level < ladder.finest) {
+    too_coarse = result.level;
+    result = measure(std::min(result.level + levels_to_target(result.error), ladder.finest));
+  }
+  while (result.error <= target) {
+    const int level = std::max(result.level + levels_to_target(result.error), too_coarse + 1);
+    if (level >= result.level) break;
+    const Calibration coarser = measure(level);
+    if (coarser.error <= target) {
+      result = coarser;
+    } else {
+      too_coarse = level;
+    }
+  }
+  return result;
+}
+
+double difference_from_cvode(const Integrator& integrator, const Batch& batch, int level,
+                             double tolerance) {
+  const std::vector<double> times = probe_times(integrator.times().back());
+  const std::vector<double> own = integrator.record(batch, times, level);
+  const auto difference = [&](int cvode_level) {
+    return largest_difference(own, integrator.record_reference(batch, times, cvode_level),
+                              batch.count);
+  };
+  const int tight = std::min(cvode_ladder(tolerance).first + 10, tightest_cvode);
+  const bool itself = integrator.options().solver == Solver::cvode;
+  const double result = difference(itself ? std::clamp(level + 8, tight, tightest_cvode) : tight);
+  // Before the solver is blamed, the reference does its best.
+  const bool doubtful = result > tolerance / 2 && is_refined(integrator.options().solver);
+  return doubtful ? difference(tightest_cvode) : result;
+}
+
+}  // namespace pendula::integrate

@@ -1,0 +1,75 @@
+// The numbers that determine a trajectory, as a flat array: the model's coefficients, then for each
+// link its initial angle, its initial rate and its sensor's offset.
+#pragma once
+
+#include "model/double_link.hpp"
+#include "model/single_link.hpp"
+
+namespace pendula::integrate {
+
+struct InputLayout {
+  int links;
+
+  constexpr int coefficients() const {
+    return links == 1 ? model::SingleLayout::size : model::DoubleLayout::size;
+  }
+  constexpr int angle(int link) const { return coefficients() + link; }
+  constexpr int rate(int link) const { return angle(links) + link; }
+  constexpr int offset(int link) const { return rate(links) + link; }
+  constexpr int size() const { return offset(links); }
+};
+
+/// The most parameters that one piece can have free. One link's ω0 and added inertia exclude each
+/// other, and two links have four ratios.
+constexpr int max_directions(int links) {
+  int count = links == 1 ? 3 : 10;
+  for (const model::TermInfo& term : model::Terms::infos) count += term.serves(links) ? links : 0;
+  return count;
+}
+
+/// Which parts of the equations are switched on.
+struct Equations {
+  int links = 1;
+  bool dry = false;
+  bool loaded = false;
+};
+
+/// Several trajectories of one piece.
+struct Batch {
+  std::size_t count = 0;
+  const double* inputs = nullptr;  ///< [trajectory][input]
+  int directions = 0;
+  const double* seeds = nullptr;  ///< [trajectory][input][direction]: the inputs' derivatives
+};
+
+/// What a search needs of a trajectory: rᵀr, then Jᵀr, then JᵀJ row by row.
+constexpr int sums_size(int directions) { return 1 + directions * (directions + 1); }
+
+/// A trajectory's inputs, in the number type of its model.
+template <class Model>
+struct Launch {
+  using T = typename Model::Number;
+
+  Model model;
+  model::State<T, Model::links> state;
+  std::array<T, Model::links> offset;
+
+  /// `input(i)` gives input i.
+  template <class Read>
+  Launch(const Equations& equations, const Read& input) {
+    constexpr InputLayout layout{Model::links};
+    constexpr int first_angle = layout.angle(0);
+    constexpr int first_rate = layout.rate(0);
+    constexpr int first_offset = layout.offset(0);
+    model.dry = equations.dry;
+    model.loaded = equations.loaded;
+    for (int i = 0; i < Model::size; ++i) model.k[i] = input(i);
+    for (int link = 0; link < Model::links; ++link) {
+      state.angle[link] = input(first_angle + link);
+      state.rate[link] = input(first_rate + link);
+      offset[link] = input(first_offset + link);
+    }
+  }
+};
+
+}  // namespace pendula::integrate

@@ -1,0 +1,68 @@
+#include "integrate/integrator.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "integrate/scalar.hpp"
+#include "integrate/schedule.hpp"
+
+namespace pendula::integrate {
+
+double lane_step(int level) { return std::exp2(-level / 4.0); }
+
+double cvode_tolerance(int level) { return std::pow(10.0, -level / 4.0); }
+
+Integrator::Integrator(const Equations& equations, Samples samples, const Options& options)
+    : equations_(equations), samples_(std::move(samples)), options_(options) {}
+
+std::vector<double> Integrator::sums(const Batch& batch, int level) const {
+  const std::size_t size = sums_size(batch.directions);
+  std::vector<double> out(batch.count * size);
+  if (options_.solver != Solver::simd) {
+    ScalarSolver{equations_, options_, cvode_tolerance(level), textbook_step()}.sums(
+        batch, samples_, out.data());
+    return out;
+  }
+  const auto plan = schedule(level);
+  lanes::current_kernel().sums({equations_, lane_step(level), plan->first.size() - 1}, batch,
+                               {plan->rows.data(), plan->first.data()}, out.data());
+  for (std::size_t n = 0; n < batch.count; ++n) out[n * size] += plan->unexplained;
+  return out;
+}
+
+std::vector<double> Integrator::record(const Batch& batch, std::span<const double> times,
+                                       int level) const {
+  std::vector<double> out(batch.count * times.size() * equations_.links * 2);
+  if (options_.solver != Solver::simd) {
+    ScalarSolver{equations_, options_, cvode_tolerance(level), textbook_step()}.record(batch, times,
+                                                                                       out.data());
+    return out;
+  }
+  const double step = lane_step(level);
+  lanes::current_kernel().record({equations_, step, steps_to_cover(times.back(), step)}, batch,
+                                 {times.data(), times.size()}, out.data());
+  return out;
+}
+
+std::vector<double> Integrator::record_reference(const Batch& batch, std::span<const double> times,
+                                                 int level) const {
+  std::vector<double> out(batch.count * times.size() * equations_.links * 2);
+  ScalarSolver{equations_, {Solver::cvode}, cvode_tolerance(level)}.record(batch, times,
+                                                                           out.data());
+  return out;
+}
+
+std::shared_ptr<const Schedule> Integrator::schedule(int level) const {
+  const std::lock_guard lock(mutex_);
+  auto& entry = schedules_[level];
+  if (!entry) entry = std::make_shared<Schedule>(samples_, equations_.links, lane_step(level));
+  return entry;
+}
+
+double Integrator::textbook_step() const {
+  if (options_.solver == Solver::euler && options_.step > 0) return options_.step;
+  const std::vector<double>& time = samples_.time;
+  return time.size() < 2 ? 1 : time.back() / static_cast<double>(time.size() - 1) / 10;
+}
+
+}  // namespace pendula::integrate

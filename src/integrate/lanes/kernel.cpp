@@ -1,0 +1,171 @@
+// The kernel itself, compiled once for each instruction set: a stepper that feeds an observer.
+#include "integrate/lanes/kernel.hpp"
+
+#include "integrate/lanes/pack.hpp"
+#include "integrate/lanes/stormer.hpp"
+#include "integrate/sums.hpp"
+
+namespace pendula::integrate::lanes {
+namespace {
+
+using model::DoubleLink;
+using model::Dual;
+using model::SingleLink;
+
+/// The stepper for two links, whose velocity terms are too strong for an explicit multistep method.
+/// Like Stormer, it gives rates as h φ′.
+template <class Model>
+class FixedRungeKutta {
+ public:
+  using State = model::State<typename Model::Number, Model::links>;
+
+  FixedRungeKutta(const Model& model, const State& initial, double step)
+      : method_(dormand_prince, model), knot_(method_.start(initial)), step_(step) {}
+
+  State state() const {
+    State scaled = knot_.state;
+    for (auto& rate : scaled.rate) rate = step_ * rate;
+    return scaled;
+  }
+
+  [[gnu::noinline]] void advance() { knot_ = method_.step(knot_, step_); }
+
+ private:
+  RungeKutta<Model> method_;
+  typename RungeKutta<Model>::Knot knot_;
+  double step_;
+};
+
+template <class Model>
+using Stepper = std::conditional_t<Model::links == 1, Stormer<Model>, FixedRungeKutta<Model>>;
+
+/// The trajectories [first, first + count) of a batch, which share the lanes of a V.
+template <class V>
+struct Group {
+  std::size_t first;
+  std::size_t count;
+
+  Group(const Batch& batch, std::size_t its_first)
+      : first(its_first), count(batch.count - first < V::lanes ? batch.count - first : V::lanes) {}
+
+  /// Idle lanes repeat the last trajectory.
+  V gather(const double* values, std::size_t stride) const {
+    double buffer[V::lanes];
+    for (std::size_t lane = 0; lane < V::lanes; ++lane) {
+      buffer[lane] = values[(first + (lane < count ? lane : count - 1)) * stride];
+    }
+    return V::load(buffer);
+  }
+
+  void scatter(const V& value, double* values, std::size_t stride) const {
+    double buffer[V::lanes];
+    value.store(buffer);
+    for (std::size_t lane = 0; lane < count; ++lane) values[(first + lane) * stride] = buffer[lane];
+  }
+};
+
+template <class Model, class V>
+[[gnu::noinline]] Launch<Model> launch(const Course& course, const Batch& batch,
+                                       const Group<V>& group) {
+  using T = typename Model::Number;
+  constexpr std::size_t size = InputLayout{Model::links}.size();
+  return {course.equations, [&](int input) {
+            const V value = group.gather(batch.inputs + input, size);
+            if constexpr (model::directions<T> == 0) {
+              return value;
+            } else {
+              const int n = batch.directions;
+              return T(value, [&](int i) {
+                return i < n ? group.gather(batch.seeds + input * n + i, size * n) : V(0.0);
+              });
+            }
+          }};
+}
+
+/// Calls `observe(n, before, after)` for each step.
+template <class Model, class Observe>
+void integrate(const Course& course, const Launch<Model>& start, const Observe& observe) {
+  Stepper<Model> stepper(start.model, start.state, course.step);
+  for (std::size_t n = 0; n < course.steps; ++n) {
+    const auto before = stepper.state();
+    stepper.advance();
+    observe(n, before, stepper.state());
+  }
+}
+
+template <class Model>
+[[gnu::noinline, gnu::flatten]] void accumulate(const Course& course, const Batch& batch,
+                                                const Rows& rows, double* out) {
+  using T = typename Model::Number;
+  using V = model::Value<T>;
+  const std::size_t size = sums_size(batch.directions);
+  for (std::size_t first = 0; first < batch.count; first += V::lanes) {
+    const Group<V> group(batch, first);
+    const Launch<Model> start = launch<Model>(course, batch, group);
+    Sums<T> sums;
+    integrate(course, start, [&](std::size_t n, const auto& before, const auto& after) {
+      for (std::uint32_t i = rows.first[n]; i < rows.first[n + 1]; ++i) {
+        const Row& row = rows.rows[i];
+        const int link = Model::links == 1 ? 0 : row.link;
+        sums.add(row.weights[4] * start.offset[link] - row.target +
+                 row.weights[0] * before.angle[link] + row.weights[1] * before.rate[link] +
+                 row.weights[2] * after.angle[link] + row.weights[3] * after.rate[link]);
+      }
+    });
+    sums.report(batch.directions, [&](int i, const V& sum) { group.scatter(sum, out + i, size); });
+  }
+}
+
+template <class Model>
+[[gnu::noinline, gnu::flatten]] void sample(const Course& course, const Batch& batch,
+                                            const Times& times, double* out) {
+  using V = typename Model::Number;
+  const std::size_t size = times.count * Model::links * 2;
+  const double per_step = 1 / course.step;
+  for (std::size_t first = 0; first < batch.count; first += V::lanes) {
+    const Group<V> group(batch, first);
+    std::size_t next = 0;
+    const auto observe = [&](std::size_t n, const auto& before, const auto& after) {
+      for (; next < times.count; ++next) {
+        const double u = times.values[next] * per_step - static_cast<double>(n);
+        if (u >= 1 && n + 1 < course.steps) break;
+        for (int link = 0; link < Model::links; ++link) {
+          const auto path = Cubic<V>::through(before.angle[link], before.rate[link],
+                                              after.angle[link], after.rate[link]);
+          double* entry = out + (next * Model::links + link) * 2;
+          group.scatter(path.at(u), entry, size);
+          group.scatter(per_step * path.slope_at(u), entry + 1, size);
+        }
+      }
+    };
+    integrate(course, launch<Model>(course, batch, group), observe);
+  }
+}
+
+using SingleValues = SingleLink<Pack<4>>;
+using DoubleValues = DoubleLink<Pack<2>>;
+
+void sums(const Course& course, const Batch& batch, const Rows& rows, double* out) {
+  constexpr int few = 3;
+  if (course.equations.links == 2) {
+    if (batch.directions == 0) return accumulate<DoubleValues>(course, batch, rows, out);
+    return accumulate<DoubleLink<Dual<Lone, max_directions(2)>>>(course, batch, rows, out);
+  }
+  if (batch.directions == 0) return accumulate<SingleValues>(course, batch, rows, out);
+  if (batch.directions <= few) {
+    return accumulate<SingleLink<Dual<Pack<1>, few>>>(course, batch, rows, out);
+  }
+  accumulate<SingleLink<Dual<Pack<1>, max_directions(1)>>>(course, batch, rows, out);
+}
+
+void record(const Course& course, const Batch& batch, const Times& times, double* out) {
+  if (course.equations.links == 2) return sample<DoubleValues>(course, batch, times, out);
+  sample<SingleValues>(course, batch, times, out);
+}
+
+}  // namespace
+
+// The build names the instruction set.
+const Kernel PENDULA_KERNEL{sums, record};
+
+}  // namespace pendula::integrate::lanes

@@ -1,0 +1,53 @@
+// The SIMD kernels' interface, on plain arrays. Each instruction set is a translation unit of its
+// own, which instantiates nothing that another could share: the linker might otherwise keep an
+// AVX-512 copy of some inline function, and an older processor would crash on it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "integrate/inputs.hpp"
+
+namespace pendula::integrate::lanes {
+
+/// One residual, linear in a link's motion over a step:
+/// weights · (angle before, step × rate before, angle after, step × rate after, offset) − target.
+struct Row {
+  double weights[5];
+  double target;
+  int link;
+};
+
+/// Equal steps from time zero.
+struct Course {
+  Equations equations;
+  double step = 0;
+  std::size_t steps = 0;
+};
+
+/// The residuals of a piece. Step n has the rows from first[n] up to first[n + 1].
+struct Rows {
+  const Row* rows = nullptr;
+  const std::uint32_t* first = nullptr;
+};
+
+struct Times {
+  const double* values = nullptr;
+  std::size_t count = 0;
+};
+
+struct Kernel {
+  /// Writes sums_size(batch.directions) numbers for each trajectory.
+  void (*sums)(const Course&, const Batch&, const Rows&, double* out);
+  /// Writes [trajectory][time][link][angle, rate].
+  void (*record)(const Course&, const Batch&, const Times&, double* out);
+};
+
+extern const Kernel baseline;
+extern const Kernel avx2;
+extern const Kernel avx512;
+
+/// The kernel of simd_target().
+const Kernel& current_kernel();
+
+}  // namespace pendula::integrate::lanes

@@ -1,0 +1,98 @@
+#include "integrate/scalar.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "integrate/cvode.hpp"
+#include "integrate/sums.hpp"
+#include "integrate/textbook.hpp"
+
+namespace pendula::integrate {
+namespace {
+
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+template <class Model>
+Launch<Model> launch_one(const Equations& equations, const Batch& batch, std::size_t trajectory) {
+  using T = typename Model::Number;
+  const std::size_t first = trajectory * InputLayout{Model::links}.size();
+  return {equations, [&](int input) {
+            const double value = batch.inputs[first + input];
+            if constexpr (model::directions<T> == 0) {
+              return value;
+            } else {
+              const double* seeds = batch.seeds + (first + input) * batch.directions;
+              return T(value, [&](int i) { return i < batch.directions ? seeds[i] : 0; });
+            }
+          }};
+}
+
+template <template <class> class Family, class T>
+bool solve(const ScalarSolver& solver, const Launch<Family<T>>& start, int directions,
+           std::span<const double> times, const Visit<Family<T>>& visit) {
+  if (solver.options.solver != Solver::cvode) {
+    return solve_textbook(start, times, solver.options, solver.step, visit);
+  }
+  return CvodePendulum<Family, T>(start.model, directions)
+      .solve(start.state, times, solver.cvode_tolerance, visit);
+}
+
+template <template <class> class Family, class T>
+void sum_each(const ScalarSolver& solver, const Batch& batch, const Samples& samples, double* out) {
+  using Model = Family<T>;
+  const int size = sums_size(batch.directions);
+  for (std::size_t n = 0; n < batch.count; ++n, out += size) {
+    const auto start = launch_one<Model>(solver.equations, batch, n);
+    Sums<T> sums;
+    const auto visit = [&](std::size_t i, const StateOf<Model>& state) {
+      const auto& read = samples.quantity == recording::Quantity::rate ? state.rate : state.angle;
+      for (int link = 0; link < Model::links; ++link) {
+        sums.add(samples.weight_of(link, i) *
+                 (read[link] + start.offset[link] - samples.value[link][i]));
+      }
+    };
+    const bool solved = solve<Family, T>(solver, start, batch.directions, samples.time, visit);
+    sums.report(batch.directions, [&](int i, double sum) { out[i] = solved ? sum : not_a_number; });
+  }
+}
+
+template <template <class> class Family>
+void sum_family(const ScalarSolver& solver, const Batch& batch, const Samples& samples,
+                double* out) {
+  using Derivatives = model::Dual<double, max_directions(Family<double>::links)>;
+  if (batch.directions == 0) return sum_each<Family, double>(solver, batch, samples, out);
+  sum_each<Family, Derivatives>(solver, batch, samples, out);
+}
+
+template <template <class> class Family>
+void record_family(const ScalarSolver& solver, const Batch& batch, std::span<const double> times,
+                   double* out) {
+  using Model = Family<double>;
+  const std::size_t size = times.size() * Model::links * 2;
+  for (std::size_t n = 0; n < batch.count; ++n, out += size) {
+    const auto visit = [&](std::size_t i, const StateOf<Model>& state) {
+      for (int link = 0; link < Model::links; ++link) {
+        out[(i * Model::links + link) * 2] = state.angle[link];
+        out[(i * Model::links + link) * 2 + 1] = state.rate[link];
+      }
+    };
+    const auto start = launch_one<Model>(solver.equations, batch, n);
+    if (!solve<Family, double>(solver, start, 0, times, visit)) {
+      std::fill_n(out, size, not_a_number);
+    }
+  }
+}
+
+}  // namespace
+
+void ScalarSolver::sums(const Batch& batch, const Samples& samples, double* out) const {
+  if (equations.links == 1) return sum_family<model::SingleLink>(*this, batch, samples, out);
+  sum_family<model::DoubleLink>(*this, batch, samples, out);
+}
+
+void ScalarSolver::record(const Batch& batch, std::span<const double> times, double* out) const {
+  if (equations.links == 1) return record_family<model::SingleLink>(*this, batch, times, out);
+  record_family<model::DoubleLink>(*this, batch, times, out);
+}
+
+}  // namespace pendula::integrate

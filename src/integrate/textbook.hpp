@@ -1,0 +1,85 @@
+// The solvers euler, rk23 and rk45, which run as they are told. They are there to show what a
+// careless integration does to an estimate.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "integrate/runge_kutta.hpp"
+#include "integrate/scalar.hpp"
+
+namespace pendula::integrate {
+
+/// The root mean square of the step's error over what is allowed: `relative` times the state, and a
+/// thousandth of `relative` near zero.
+template <class Model>
+double error_ratio(const StateOf<Model>& from, const StateOf<Model>& to,
+                   const StateOf<Model>& error_rate, double step, double relative) {
+  const auto squared = [&](const auto& before, const auto& after, const auto& error) {
+    const double size = std::max(std::abs(value_of(before)), std::abs(value_of(after)));
+    const double ratio = step * value_of(error) / (relative * (size + 1e-3));
+    return ratio * ratio;
+  };
+  double sum = 0;
+  for (int link = 0; link < Model::links; ++link) {
+    sum += squared(from.angle[link], to.angle[link], error_rate.angle[link]) +
+           squared(from.rate[link], to.rate[link], error_rate.rate[link]);
+  }
+  return std::sqrt(sum / (2 * Model::links));
+}
+
+/// The state at the share `u` of a step.
+template <class Model, class Knot>
+StateOf<Model> between(const Knot& from, const Knot& to, double step, double u) {
+  using Path = Cubic<typename Model::Number>;
+  StateOf<Model> state;
+  for (int i = 0; i < Model::links; ++i) {
+    state.angle[i] = Path::through(from.state.angle[i], step * from.state.rate[i],
+                                   to.state.angle[i], step * to.state.rate[i])
+                         .at(u);
+    state.rate[i] = Path::through(from.state.rate[i], step * from.dynamics.acceleration[i],
+                                  to.state.rate[i], step * to.dynamics.acceleration[i])
+                        .at(u);
+  }
+  return state;
+}
+
+/// `step` is Euler's step, or the adaptive methods' first. Returns false if the solution is lost.
+template <class Model>
+bool solve_textbook(const Launch<Model>& start, std::span<const double> times,
+                    const Options& options, double step, const Visit<Model>& visit) {
+  constexpr long most_steps = 100'000'000;
+  const Tableau& tableau = options.solver == Solver::euler  ? forward_euler
+                           : options.solver == Solver::rk23 ? bogacki_shampine
+                                                            : dormand_prince;
+  RungeKutta<Model> method(tableau, start.model);
+  auto knot = method.start(start.state);
+  double now = 0;
+  std::size_t next = 0;
+  for (long attempt = 0; next < times.size(); ++attempt) {
+    if (attempt == most_steps || !(step > 1e-9 * now)) return false;
+    auto to = knot;
+    double growth = 1;
+    if (tableau.error_order > 0) {
+      to = method.smooth_step(knot, typename Model::Number(step));
+      const double ratio =
+          error_ratio<Model>(knot.state, to.state, method.error_rate(), step, tolerance(options));
+      if (std::isnan(ratio)) return false;
+      growth = std::clamp(0.9 * std::pow(ratio, -1.0 / tableau.error_order), 0.2, 10.0);
+      if (ratio > 1) {
+        step *= growth;
+        continue;
+      }
+    }
+    if (tableau.error_order == 0 || start.model.dry) to = method.step(knot, step);
+    for (; next < times.size() && times[next] <= now + step; ++next) {
+      visit(next, between<Model>(knot, to, step, (times[next] - now) / step));
+    }
+    knot = to;
+    now += step;
+    step = std::min(step * growth, std::max(step, times.back()));
+  }
+  return true;
+}
+
+}  // namespace pendula::integrate
