@@ -25,10 +25,13 @@ struct Normal {
   std::vector<std::size_t> indices;  ///< the shared parameters
   Eigen::MatrixXd hessian;
   Eigen::VectorXd gradient;
-  std::vector<Block> blocks;
+  std::vector<Block> blocks;  ///< one for each piece, empty if it has nothing free
 
   /// The shared parameters' hessian with every piece's own parameters eliminated.
   Eigen::MatrixXd reduced_hessian() const;
 };
+
+/// Solves matrix · x = right for a JᵀJ, in which a parameter may have no effect at all.
+Eigen::MatrixXd solve_semidefinite(Eigen::MatrixXd matrix, const Eigen::MatrixXd& right);
 
 }  // namespace pendula::problem

@@ -8,6 +8,16 @@ namespace pendula::problem {
 /// The Spec with every run cut to its first `seconds`.
 Spec shortened(Spec spec, double seconds);
 
+/// The Spec with every `stride`th sample of each run, from its first.
+Spec thinned(Spec spec, std::size_t stride);
+
+/// The Spec with this setting for all rigs, in place of any for the same coefficient in any form.
+Spec with_setting(Spec spec, const std::string& name, const Setting& setting);
+
+/// The problem's Spec with the weights under which least squares minimises its robust loss near
+/// `point`. The loss sets in at a multiple of each run's own robust standard deviation.
+Spec reweighted(const Problem& problem, const Point& point, const Steps& steps);
+
 /// The problem's Spec with all parameters of the rigs and the damping fixed at `point`, so that
 /// only initial states are left to fit.
 Spec with_coefficients_held(const Problem& problem, const Point& point);

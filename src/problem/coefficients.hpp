@@ -1,0 +1,111 @@
+// From a problem's parameters to the models' coefficients, for plain and dual numbers alike.
+// `at(index)` gives a parameter.
+#pragma once
+
+#include <algorithm>
+
+#include "integrate/inputs.hpp"
+#include "problem/layout.hpp"
+
+namespace pendula::problem {
+
+/// One link at the length that a point gives it.
+struct Scale {
+  double length = 1;
+  double inertia = 1;
+  double frequency_ratio = 1;  ///< ω0 at this length, over ω0 at the rig's own
+
+  /// The SI coefficient of a term whose coefficient per unit length is 1.
+  double per_length(const model::TermInfo& term) const {
+    double power = 1;
+    for (int i = 0; i < term.length_power; ++i) power *= length;
+    return power / term.length_power;
+  }
+};
+
+Scale scale_of(const model::Rig& build, const Layout::Rig& rig, const Point& point);
+
+template <class T>
+T times_power(T factor, const T& base, int power) {
+  for (int i = 0; i < power; ++i) factor = factor * base;
+  return factor;
+}
+
+/// The term's SI coefficient over the rig's inertia.
+template <class T>
+T per_inertia(const Layout::Term& term, const T& parameter, const T& omega0, const Scale& scale) {
+  if (term.form == Form::alpha) return times_power(parameter, omega0, term.info->omega_power);
+  const double to_si = term.form == Form::si ? 1 : scale.per_length(*term.info);
+  return (to_si / scale.inertia) * parameter;
+}
+
+/// Returns αa.
+template <class T, class At>
+T fill_one_link(const Layout& layout, const Layout::Rig& rig, const Scale& scale, const At& at,
+                T* k) {
+  using model::SingleLayout;
+  std::fill_n(k, SingleLayout::size, T(0.0));
+  const T omega0 = scale.frequency_ratio * at(rig.omega0);
+  T added(0.0);
+  k[SingleLayout::gravity] = omega0 * omega0;
+  for (const Layout::Term& term : layout.terms) {
+    T& slot = term.info->action == model::Action::inertia
+                  ? added
+                  : k[SingleLayout::damping + model::index_of(*term.info)];
+    slot = per_inertia(term, at(term.index), omega0, scale);
+  }
+  const T share = 1.0 / (added + 1.0);
+  for (int i = 0; i < SingleLayout::size; ++i) k[i] = share * k[i];
+  return added;
+}
+
+/// A recording shows only ratios. The rig's G1 sets the scale, and B follows; this returns it.
+template <class T, class At>
+T fill_two_links(const Layout& layout, const Layout::Rig& rig, const At& at, T* k) {
+  using model::DoubleLayout;
+  std::fill_n(k, DoubleLayout::size, T(0.0));
+  const model::TwoLinkConstants& known = rig.constants;
+  k[DoubleLayout::a] = at(rig.ratios[0]);
+  k[DoubleLayout::c] = at(rig.ratios[1]);
+  k[DoubleLayout::g1] = at(rig.ratios[2]);
+  k[DoubleLayout::g2] = at(rig.ratios[3]);
+  const T b = known.g1 / k[DoubleLayout::g1];
+
+  T* upper = k + DoubleLayout::load(0);
+  upper[0] = T((known.m1 + known.m2) * known.gravity);
+  upper[1] = T(known.g1 / known.gravity);
+  upper[2] = (1 / known.gravity) * (k[DoubleLayout::g2] * b);
+  T* lower = k + DoubleLayout::load(1);
+  lower[0] = T(known.m2 * known.gravity);
+  lower[1] = T(known.m2 * known.l1);
+  lower[2] = T(known.m2 * known.d2);
+
+  for (const Layout::Term& term : layout.terms) {
+    k[DoubleLayout::damping(term.joint) + model::index_of(*term.info)] = at(term.index) / b;
+  }
+  return b;
+}
+
+/// All the inputs of one piece's trajectory.
+template <class T, class At>
+void fill_inputs(const Layout& layout, int links, const Layout::Rig& rig, const Scale& scale,
+                 const Layout::Start& start, const At& at, T* inputs) {
+  if (links == 1) {
+    fill_one_link(layout, rig, scale, at, inputs);
+  } else {
+    fill_two_links(layout, rig, at, inputs);
+  }
+  const integrate::InputLayout places{links};
+  for (int link = 0; link < links; ++link) {
+    inputs[places.angle(link)] = at(start.angle[link]);
+    inputs[places.rate(link)] = at(start.rate[link]);
+    inputs[places.offset(link)] = at(start.offset[link]);
+  }
+}
+
+model::Mechanics mechanics_of(const Spec& spec, const Layout& layout, const Point& point,
+                              std::size_t rig);
+
+std::vector<Derived> derived_of(const Spec& spec, const Layout& layout, const Point& point);
+
+}  // namespace pendula::problem

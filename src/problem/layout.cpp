@@ -1,0 +1,248 @@
+#include "problem/layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "pendula/error.hpp"
+#include "problem/pieces.hpp"
+
+namespace pendula::problem {
+namespace {
+
+/// Applies what the study says to a parameter that holds its defaults.
+void apply_setting(const Setting& setting, bool has_default, Parameter& parameter) {
+  const std::string& name = parameter.name;
+  if (setting.min && setting.max && *setting.min > *setting.max) {
+    throw InputError(fmt::format("the bounds of {} are reversed: min = {} is above max = {}", name,
+                                 *setting.min, *setting.max));
+  }
+  if (setting.fixed && !setting.value && !has_default) {
+    throw InputError(fmt::format("{} is fixed but has no value; give it one", name));
+  }
+  parameter.fixed = parameter.fixed || setting.fixed;
+  parameter.given = setting.value.has_value();
+  parameter.value = setting.value.value_or(parameter.value);
+  if (parameter.fixed) parameter.lower = std::min(parameter.lower, parameter.value);
+  parameter.lower = setting.min.value_or(parameter.lower);
+  parameter.upper = setting.max.value_or(parameter.upper);
+  if (parameter.lower > parameter.upper) {
+    throw InputError(
+        fmt::format("the bounds of {} are reversed: max = {} is below the default min "
+                    "of {}; give a min too",
+                    name, parameter.upper, parameter.lower));
+  }
+  const double within = std::clamp(parameter.value, parameter.lower, parameter.upper);
+  if (within != parameter.value && (parameter.given || parameter.fixed)) {
+    throw InputError(fmt::format("{} = {} lies outside its bounds [{}, {}]", name, parameter.value,
+                                 parameter.lower, parameter.upper));
+  }
+  parameter.value = within;
+  parameter.fixed = parameter.fixed || parameter.lower == parameter.upper;
+}
+
+class LayoutBuilder {
+ public:
+  LayoutBuilder(const Spec& spec, Layout& layout) : spec_(spec), layout_(layout) {}
+
+  void add_rig(std::size_t rig) {
+    layout_.rigs.push_back(spec_.links == 1 ? one_link_rig(rig) : two_link_rig(rig));
+  }
+
+  void add_term(const model::TermInfo& term, int joint) {
+    const Spelling spelling = choose_spelling(term, joint);
+    require_scale(spelling);
+    Parameter parameter{.name = spelling.name, .unit = spelling.unit, .term = &term};
+    if (!spec_.allow_negative) parameter.lower = 0;
+    layout_.terms.push_back({&term, joint, spelling.form, add(parameter, 0, false)});
+  }
+
+  void add_piece(const Piece& piece, std::size_t number) {
+    const Run& run = spec_.runs[piece.run];
+    const bool held = spec_.initial_state == InitialState::first_sample;
+    const bool rates = run.data.quantity == recording::Quantity::rate;
+    const auto add_state = [&](std::string_view stem, int link, const char* unit, double value) {
+      Parameter parameter{.name = state_name(stem, spec_.links, link),
+                          .unit = unit,
+                          .value = value,
+                          .fixed = held,
+                          .run = piece.run};
+      if (spec_.links == 1 || stem != "offset") parameter.piece = number;
+      return add(parameter, run.rig, true);
+    };
+    Layout::Start start;
+    for (int link = 0; link < spec_.links; ++link) {
+      const signal::Local seed = seed_state(spec_, piece, link);
+      start.angle[link] = add_state("phi0", link, "rad", seed.value);
+      start.rate[link] = add_state("rate0", link, "rad/s", seed.rate);
+      start.offset[link] = piece.first == 0 ? add_state("offset", link, rates ? "rad/s" : "rad", 0)
+                                            : layout_.starts.back().offset[link];
+    }
+    start.free = free_parameters(start, layout_.rigs[run.rig]);
+    layout_.starts.push_back(std::move(start));
+  }
+
+ private:
+  const Setting* setting_of(const std::string& name, std::size_t rig) const {
+    for (const Settings* settings : {&spec_.rigs[rig].settings, &spec_.settings}) {
+      if (const auto found = settings->find(name); found != settings->end()) return &found->second;
+    }
+    return nullptr;
+  }
+
+  std::size_t add(Parameter parameter, std::size_t rig, bool has_default) {
+    if (const Setting* setting = setting_of(parameter.name, rig)) {
+      apply_setting(*setting, has_default, parameter);
+    }
+    layout_.parameters.push_back(std::move(parameter));
+    return layout_.parameters.size() - 1;
+  }
+
+  std::size_t add_to_rig(Parameter parameter, std::size_t rig) {
+    if (spec_.rigs.size() > 1) parameter.rig = rig;
+    return add(std::move(parameter), rig, true);
+  }
+
+  Layout::Rig one_link_rig(std::size_t rig) {
+    const model::Rig& build = spec_.rigs[rig].build;
+    const std::optional<double> natural = model::natural_frequency(build);
+    const Setting* setting = setting_of("omega0", rig);
+    const bool has_inertia_term = std::ranges::any_of(spec_.damping, [](const std::string& name) {
+      return model::find_term(name, 1).action == model::Action::inertia;
+    });
+    const bool held = has_inertia_term || (setting != nullptr && setting->fixed);
+    if (held && !natural && (setting == nullptr || !setting->value)) {
+      throw InputError(fmt::format(
+          "{}, but rig '{}' does not give it: state the rig's mass, length (or com) and inertia, "
+          "or a value for omega0 under [parameters]",
+          has_inertia_term ? "added_inertia needs a known omega0, since a recording shows only "
+                             "omega0²/(1 + alpha_a)"
+                           : "omega0 is fixed",
+          build.name));
+    }
+    Layout::Rig result;
+    result.inertia = model::pivot_inertia(build);
+    result.omega0 = add_to_rig({.name = "omega0",
+                                .unit = "rad/s",
+                                .value = natural.value_or(0),
+                                .lower = 0,
+                                .fixed = held},
+                               rig);
+    if (build.rod && natural && spec_.sharing == Sharing::per_unit_length) {
+      const double length = build.links[0].length->value;
+      result.length =
+          add_to_rig({.name = "length", .unit = "m", .value = length, .fixed = true}, rig);
+    }
+    return result;
+  }
+
+  Layout::Rig two_link_rig(std::size_t rig) {
+    Layout::Rig result;
+    const model::TwoLinkConstants& k = result.constants =
+        model::two_link_constants(spec_.rigs[rig].build);
+    const std::array ratios{k.a / k.b, k.c / k.b, k.g1 / k.b, k.g2 / k.b};
+    for (std::size_t i = 0; i < ratios.size(); ++i) {
+      result.ratios[i] = add_to_rig(
+          {.name = std::string(ratio_names[i]), .unit = i < 2 ? "1" : "1/s^2", .value = ratios[i]},
+          rig);
+    }
+    return result;
+  }
+
+  /// The form in which the study writes a coefficient is the one that is fitted, bounded or fixed.
+  Spelling choose_spelling(const model::TermInfo& term, int joint) const {
+    const std::vector<Spelling> all = spellings(term, spec_.links, joint);
+    const auto written_in = [&](const Settings& settings) -> std::optional<Spelling> {
+      std::optional<Spelling> found;
+      for (const Spelling& spelling : all) {
+        if (!settings.contains(spelling.name)) continue;
+        if (found) {
+          throw InputError(fmt::format("{} and {} are the same coefficient; give only one",
+                                       found->name, spelling.name));
+        }
+        found = spelling;
+      }
+      return found;
+    };
+    std::optional<Spelling> written = written_in(spec_.settings);
+    for (const Rig& rig : spec_.rigs) {
+      const std::optional<Spelling> own = written_in(rig.settings);
+      if (own && spec_.rigs.size() > 1) {
+        throw InputError(
+            fmt::format("rig '{}' sets {}, but all rigs share that coefficient; move "
+                        "it to [parameters]",
+                        rig.build.name, own->name));
+      }
+      if (own) written = own;
+    }
+    if (spec_.sharing != Sharing::per_unit_length) return written.value_or(all.front());
+    if (written && written->form != all.back().form) {
+      throw InputError(
+          fmt::format("{} differs from rig to rig; with coefficients = "
+                      "\"per_unit_length\", write {}",
+                      written->name, all.back().name));
+    }
+    return all.back();
+  }
+
+  void require_scale(const Spelling& spelling) const {
+    if (spec_.links == 2 || spelling.form == Form::alpha) return;
+    for (std::size_t rig = 0; rig < spec_.rigs.size(); ++rig) {
+      const model::Rig& build = spec_.rigs[rig].build;
+      const bool lacks_length = spelling.form == Form::per_length && !build.links[0].length;
+      if (layout_.rigs[rig].inertia && !lacks_length) continue;
+      throw InputError(fmt::format("{} needs the {} of rig '{}', which is not given", spelling.name,
+                                   lacks_length ? "length" : "inertia", build.name));
+    }
+  }
+
+  std::vector<std::size_t> free_parameters(const Layout::Start& start,
+                                           const Layout::Rig& rig) const {
+    std::vector<std::size_t> indices{rig.omega0};
+    if (spec_.links == 2) indices.assign(rig.ratios.begin(), rig.ratios.end());
+    for (const Layout::Term& term : layout_.terms) indices.push_back(term.index);
+    for (int link = 0; link < spec_.links; ++link) {
+      indices.insert(indices.end(), {start.angle[link], start.rate[link], start.offset[link]});
+    }
+    std::erase_if(indices, [&](std::size_t i) { return layout_.parameters[i].fixed; });
+    std::ranges::sort(indices);
+    return indices;
+  }
+
+  const Spec& spec_;
+  Layout& layout_;
+};
+
+}  // namespace
+
+std::vector<Spelling> spellings(const model::TermInfo& term, int links, int joint) {
+  const auto spell = [](Form form, std::string_view name, std::string_view unit) {
+    return Spelling{form, std::string(name), std::string(unit)};
+  };
+  if (links == 2) return {spell(Form::si, fmt::format("{}{}", term.name, joint + 1), term.si_unit)};
+  std::vector result{spell(Form::alpha, term.alpha, "1"), spell(Form::si, term.si, term.si_unit)};
+  if (!term.per_length.empty()) {
+    result.push_back(spell(Form::per_length, term.per_length, term.per_length_unit));
+  }
+  return result;
+}
+
+std::string state_name(std::string_view stem, int links, int link) {
+  return links == 1 ? std::string(stem) : fmt::format("{}_{}", stem, link + 1);
+}
+
+Layout::Layout(const Spec& spec, const std::vector<Piece>& pieces) {
+  for (const std::string& name : spec.damping) model::find_term(name, spec.links);
+  LayoutBuilder builder(spec, *this);
+  for (std::size_t rig = 0; rig < spec.rigs.size(); ++rig) builder.add_rig(rig);
+  for (const model::TermInfo& term : model::term_catalog()) {
+    if (std::ranges::find(spec.damping, term.name) == spec.damping.end()) continue;
+    for (int joint = 0; joint < spec.links; ++joint) builder.add_term(term, joint);
+  }
+  for (std::size_t number = 0; number < pieces.size(); ++number) {
+    builder.add_piece(pieces[number], number);
+  }
+}
+
+}  // namespace pendula::problem

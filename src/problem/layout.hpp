@@ -1,0 +1,60 @@
+// Which parameters a Spec has, and where each sits in a Point.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "problem/problem.hpp"
+
+namespace pendula::problem {
+
+/// The ways to write a damping coefficient. Two links have only `si`.
+enum class Form { alpha, si, per_length };
+
+struct Spelling {
+  Form form;
+  std::string name;
+  std::string unit;
+};
+
+std::vector<Spelling> spellings(const model::TermInfo& term, int links, int joint);
+
+/// `phi0` for one link; `phi0_1` and `phi0_2` for two.
+std::string state_name(std::string_view stem, int links, int link);
+
+inline constexpr std::array<std::string_view, 4> ratio_names{"a_b", "c_b", "g1_b", "g2_b"};
+
+struct Layout {
+  struct Term {
+    const model::TermInfo* info;
+    int joint;
+    Form form;
+    std::size_t index;
+  };
+
+  struct Rig {
+    std::size_t omega0 = 0;
+    std::optional<std::size_t> length;  ///< of a rod with coefficients per unit length
+    std::optional<double> inertia;
+    std::array<std::size_t, 4> ratios{};
+    model::TwoLinkConstants constants;
+  };
+
+  /// A piece's initial state and offsets, by link.
+  struct Start {
+    std::array<std::size_t, 2> angle{}, rate{}, offset{};
+    std::vector<std::size_t> free;  ///< all the free parameters that the piece depends on, rising
+  };
+
+  /// Throws InputError for settings that cannot hold.
+  Layout(const Spec& spec, const std::vector<Piece>& pieces);
+
+  std::vector<Parameter> parameters;
+  std::vector<Term> terms;
+  std::vector<Rig> rigs;
+  std::vector<Start> starts;  ///< for each piece
+};
+
+}  // namespace pendula::problem

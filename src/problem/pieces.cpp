@@ -1,0 +1,98 @@
+#include "problem/pieces.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "pendula/error.hpp"
+
+namespace pendula::problem {
+namespace {
+
+void require_usable(const Spec& spec, const Run& run) {
+  const recording::Series& data = run.data;
+  if (std::ssize(data.value) != spec.links) {
+    throw InputError(fmt::format("run '{}' has {} angles a sample, but the model has {}", run.name,
+                                 data.value.size(), spec.links == 1 ? "one link" : "two links"));
+  }
+  if (data.time.empty()) throw InputError(fmt::format("run '{}' has no samples", run.name));
+  if (data.quantity == recording::Quantity::angle) return;
+  if (spec.links == 2 || spec.initial_state == InitialState::first_sample) {
+    throw InputError(fmt::format("run '{}' holds rates, but {} needs angles", run.name,
+                                 spec.links == 2 ? "a fit of two links" : "\"first_sample\""));
+  }
+}
+
+void require_usable(const Spec& spec) {
+  if (spec.runs.empty() || spec.rigs.empty()) {
+    throw InputError(fmt::format("'{}' has no recording to fit", spec.name));
+  }
+  for (const Run& run : spec.runs) require_usable(spec, run);
+  if (spec.links == 1) return;
+  if (spec.sharing == Sharing::per_unit_length) {
+    throw InputError("coefficients = \"per_unit_length\" serves one link only");
+  }
+  if (spec.initial_state == InitialState::first_sample && std::isfinite(spec.segment)) {
+    throw InputError(
+        "initial_state = \"first_sample\" serves one link only: two links are fitted in segments, "
+        "each from a state of its own");
+  }
+  if (!(spec.segment > 0)) {
+    throw InputError(fmt::format("segment = {} must be above 0 seconds", spec.segment));
+  }
+}
+
+/// Cuts a stretch without long gaps.
+void add_segments(const std::vector<double>& time, const Piece& stretch, double longest,
+                  std::vector<Piece>& pieces) {
+  constexpr std::size_t fewest_samples = 4;  // fewer would only fit their own initial state
+  const double start = time[stretch.first];
+  const double duration = time[stretch.last - 1] - start;
+  const double count = std::max(1.0, std::ceil(duration / longest));
+  const auto slot = [&](std::size_t i) { return std::floor((time[i] - start) / duration * count); };
+  std::size_t first = stretch.first;
+  for (std::size_t i = first + 1; i + fewest_samples <= stretch.last; ++i) {
+    if (i - first < fewest_samples || slot(i) == slot(first)) continue;
+    pieces.push_back({stretch.run, first, i});
+    first = i;
+  }
+  pieces.push_back({stretch.run, first, stretch.last});
+}
+
+}  // namespace
+
+std::vector<Piece> cut_into_pieces(const Spec& spec) {
+  require_usable(spec);
+  std::vector<Piece> pieces;
+  for (std::size_t run = 0; run < spec.runs.size(); ++run) {
+    const std::vector<double>& time = spec.runs[run].data.time;
+    if (spec.links == 1) {
+      pieces.push_back({run, 0, time.size()});
+      continue;
+    }
+    std::size_t first = 0;
+    for (std::size_t i = 1; i <= time.size(); ++i) {
+      if (i < time.size() && time[i] - time[i - 1] <= spec.segment / 2) continue;
+      add_segments(time, {run, first, i}, spec.segment, pieces);
+      first = i;
+    }
+  }
+  return pieces;
+}
+
+signal::Local seed_state(const Spec& spec, const Piece& piece, int link) {
+  const recording::Series& data = spec.runs[piece.run].data;
+  const double first = data.value[link][piece.first];
+  if (data.quantity == recording::Quantity::rate) return {.rate = first};
+  if (spec.links == 1 || spec.initial_state == InitialState::first_sample) return {.value = first};
+
+  constexpr double window = 0.05;  // seconds: a lower link can whip round in little more
+  const double start = data.time[piece.first];
+  const auto points = std::ranges::lower_bound(data.time, start + window) - data.time.begin() -
+                      static_cast<std::ptrdiff_t>(piece.first);
+  return signal::local_polynomial(data.time, data.value[link], start,
+                                  std::max(7, static_cast<int>(points) | 1), 5);
+}
+
+}  // namespace pendula::problem

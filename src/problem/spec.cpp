@@ -1,0 +1,64 @@
+#include "problem/spec.hpp"
+
+#include <algorithm>
+
+#include "problem/layout.hpp"
+
+namespace pendula::problem {
+namespace {
+
+/// The runs of one rig, renumbered for a Spec that holds only that rig.
+std::vector<Run> runs_of_rig(const std::vector<Run>& runs, std::size_t rig) {
+  std::vector<Run> result;
+  for (const Run& run : runs) {
+    if (run.rig == rig) result.push_back({run.name, 0, run.data});
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<Spec> split(const Spec& whole) {
+  if (whole.sharing == Sharing::per_unit_length) {
+    std::vector<Spec> overall{whole};
+    overall[0].name = "overall";
+    return overall;
+  }
+  Spec part = whole;
+  part.runs.clear();
+  std::vector<Spec> parts;
+  for (std::size_t rig = 0; rig < whole.rigs.size(); ++rig) {
+    part.name = whole.rigs[rig].build.name;
+    part.rigs = {whole.rigs[rig]};
+    part.holdouts = runs_of_rig(whole.holdouts, rig);
+    std::vector<Run> runs = runs_of_rig(whole.runs, rig);
+    if (whole.sharing == Sharing::per_rig) {
+      parts.push_back(part);
+      parts.back().runs = std::move(runs);
+      continue;
+    }
+    for (Run& run : runs) {
+      parts.push_back(part);
+      parts.back().name = run.name;
+      parts.back().runs.push_back(std::move(run));
+    }
+  }
+  return parts;
+}
+
+std::vector<std::string> parameter_names(int links) {
+  std::vector<std::string> names{"omega0", "length"};
+  if (links == 2) names.assign(ratio_names.begin(), ratio_names.end());
+  for (const model::TermInfo& term : model::term_catalog()) {
+    if (!term.serves(links)) continue;
+    for (int joint = 0; joint < links; ++joint) {
+      for (const Spelling& spelling : spellings(term, links, joint)) names.push_back(spelling.name);
+    }
+  }
+  for (const std::string_view stem : {"phi0", "rate0", "offset"}) {
+    for (int link = 0; link < links; ++link) names.push_back(state_name(stem, links, link));
+  }
+  return names;
+}
+
+}  // namespace pendula::problem

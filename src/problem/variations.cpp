@@ -1,0 +1,176 @@
+#include "problem/variations.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "problem/layout.hpp"
+
+namespace pendula::problem {
+namespace {
+
+template <class Change>
+void change_columns(recording::Series& data, const Change& change) {
+  change(data.time);
+  for (std::vector<double>& column : data.value) change(column);
+  for (std::vector<double>& column : data.weight) change(column);
+}
+
+/// Every way to write the parameter.
+std::vector<std::string> synonyms(const std::string& name, int links) {
+  for (const model::TermInfo& term : model::term_catalog()) {
+    if (links != 1 || !term.serves(links)) continue;
+    std::vector<std::string> names;
+    for (const Spelling& spelling : spellings(term, 1, 0)) names.push_back(spelling.name);
+    if (std::ranges::find(names, name) != names.end()) return names;
+  }
+  return {name};
+}
+
+/// The factor on a residual of so many standard deviations. Both constants keep 95% of least
+/// squares' efficiency on Gaussian noise.
+double robust_weight(Loss loss, double size) {
+  if (loss == Loss::huber) return size <= 1.345 ? 1 : std::sqrt(1.345 / size);
+  return loss == Loss::cauchy ? 1 / std::hypot(1.0, size / 2.385) : 1;
+}
+
+void reweight(Loss loss, const std::vector<double>& fitted, const std::vector<double>& value,
+              std::vector<double>& weight) {
+  const auto size_of = [&](std::size_t i) { return weight[i] * std::abs(fitted[i] - value[i]); };
+  std::vector<double> sizes;
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    if (size_of(i) > 0) sizes.push_back(size_of(i));
+  }
+  if (sizes.empty()) return;
+  const auto middle = sizes.begin() + std::ssize(sizes) / 2;
+  std::ranges::nth_element(sizes, middle);
+  const double deviation = 1.4826 * *middle;
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    weight[i] *= robust_weight(loss, size_of(i) / deviation);
+  }
+}
+
+/// What makes a parameter the same one in two problems: its name, its owner's, and for the state of
+/// a piece the time at which it holds.
+using Identity = std::tuple<std::string, std::string, double>;
+
+Identity identity_of(const Problem& problem, const Parameter& parameter) {
+  const Spec& spec = problem.spec();
+  if (!parameter.run) {
+    const bool shared = parameter.term != nullptr;
+    return {parameter.name, shared ? "" : spec.rigs[parameter.rig.value_or(0)].build.name, 0};
+  }
+  const Run& run = spec.runs[*parameter.run];
+  const bool timed = parameter.piece && parameter.name != "offset";
+  return {parameter.name, run.name,
+          timed ? run.data.time[problem.pieces()[*parameter.piece].first] : 0};
+}
+
+/// Adds the model's state at the start of each of `to`'s pieces that lies on a sample of `from`.
+void add_states(const Problem& from, const Point& point, const Problem& to,
+                std::map<Identity, double>& known) {
+  const Spec& spec = from.spec();
+  std::optional<Steps> steps;
+  for (std::size_t run = 0; run < spec.runs.size(); ++run) {
+    const Run& own = spec.runs[run];
+    std::optional<Motion> motion;
+    for (const Piece& piece : to.pieces()) {
+      const Run& other = to.spec().runs[piece.run];
+      if (other.name != own.name) continue;
+      const double time = other.data.time[piece.first];
+      const auto sample = std::ranges::lower_bound(own.data.time, time);
+      if (sample == own.data.time.end() || *sample != time) continue;
+      if (known.contains({state_name("phi0", spec.links, 0), own.name, time})) continue;
+      if (!steps) steps = from.calibrate({&point, 1}, 1e-4);
+      if (!motion) motion = from.motion(point, *steps, run);
+      const auto i = sample - own.data.time.begin();
+      for (int link = 0; link < spec.links; ++link) {
+        known[{state_name("phi0", spec.links, link), own.name, time}] = motion->angle[link][i];
+        known[{state_name("rate0", spec.links, link), own.name, time}] = motion->rate[link][i];
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Spec shortened(Spec spec, double seconds) {
+  for (Run& run : spec.runs) {
+    const std::vector<double>& time = run.data.time;
+    const auto count = std::ranges::upper_bound(time, time.front() + seconds) - time.begin();
+    change_columns(run.data, [&](std::vector<double>& column) { column.resize(count); });
+  }
+  return spec;
+}
+
+Spec thinned(Spec spec, std::size_t stride) {
+  for (Run& run : spec.runs) {
+    change_columns(run.data, [&](std::vector<double>& column) {
+      std::vector<double> kept;
+      for (std::size_t i = 0; i < column.size(); i += stride) kept.push_back(column[i]);
+      column = std::move(kept);
+    });
+  }
+  return spec;
+}
+
+Spec with_setting(Spec spec, const std::string& name, const Setting& setting) {
+  for (const std::string& synonym : synonyms(name, spec.links)) {
+    spec.settings.erase(synonym);
+    for (Rig& rig : spec.rigs) rig.settings.erase(synonym);
+  }
+  spec.settings[name] = setting;
+  return spec;
+}
+
+Spec reweighted(const Problem& problem, const Point& point, const Steps& steps) {
+  Spec spec = problem.spec();
+  for (std::size_t run = 0; run < spec.runs.size(); ++run) {
+    recording::Series& data = spec.runs[run].data;
+    const Motion motion = problem.motion(point, steps, run);
+    data.weight.resize(spec.links, std::vector<double>(data.time.size(), 1));
+    for (int link = 0; link < spec.links; ++link) {
+      reweight(spec.loss, motion.fitted[link], data.value[link], data.weight[link]);
+    }
+  }
+  spec.loss = Loss::squared;
+  return spec;
+}
+
+Spec with_coefficients_held(const Problem& problem, const Point& point) {
+  Spec spec = problem.spec();
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    const Parameter& parameter = problem.parameters()[i];
+    if (parameter.run) continue;
+    const Setting held{.value = point[i], .fixed = true};
+    if (parameter.rig) {
+      spec.rigs[*parameter.rig].settings[parameter.name] = held;
+    } else {
+      spec = with_setting(std::move(spec), parameter.name, held);
+    }
+  }
+  return spec;
+}
+
+Point transfer(const Problem& from, const Point& point, const Problem& to) {
+  std::map<Identity, double> known;
+  for (const Derived& form : from.derived(point)) {
+    if (!form.rig) known[{form.name, "", 0}] = form.value;
+  }
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    known[identity_of(from, from.parameters()[i])] = point[i];
+  }
+  add_states(from, point, to, known);
+
+  Point result = to.values();
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    const Parameter& parameter = to.parameters()[i];
+    const auto found = known.find(identity_of(to, parameter));
+    if (parameter.fixed || found == known.end() || !std::isfinite(found->second)) continue;
+    result[i] = std::clamp(found->second, parameter.lower, parameter.upper);
+  }
+  return result;
+}
+
+}  // namespace pendula::problem
