@@ -50,4 +50,21 @@ class SerialRunner final : public Runner {
   }
 };
 
+/// Passes stages on as not wide, for work that only prepares a job's main stage.
+class NarrowRunner final : public Runner {
+ public:
+  explicit NarrowRunner(Runner& runner) : runner_(runner) {}
+
+  std::vector<Payload> gather(const Stage& stage) override {
+    return runner_.gather({stage.name, stage.tasks, stage.run});
+  }
+
+  void stream(const Stage& stage, const Sink& sink) override {
+    runner_.stream({stage.name, stage.tasks, stage.run}, sink);
+  }
+
+ private:
+  Runner& runner_;
+};
+
 }  // namespace pendula::search

@@ -1,0 +1,65 @@
+#include "search/box.hpp"
+
+#include <cmath>
+#include <vector>
+
+#include "problem/normal.hpp"
+
+namespace pendula::search {
+namespace {
+
+/// Newton's step over the variables that are not held.
+Eigen::VectorXd free_step(Eigen::MatrixXd hessian, Eigen::VectorXd slope,
+                          const std::vector<bool>& held) {
+  for (Eigen::Index i = 0; i < slope.size(); ++i) {
+    if (!held[i]) continue;
+    hessian.row(i).setZero();
+    hessian.col(i).setZero();
+    slope[i] = 0;
+  }
+  return -problem::solve_semidefinite(std::move(hessian), slope);
+}
+
+}  // namespace
+
+Eigen::VectorXd minimise_in_box(const Eigen::MatrixXd& hessian, const Eigen::VectorXd& gradient,
+                                const Eigen::VectorXd& lower, const Eigen::VectorXd& upper) {
+  const Eigen::Index n = gradient.size();
+  Eigen::VectorXd x = Eigen::VectorXd::Zero(n);
+  std::vector<bool> held(n);
+  for (Eigen::Index round = 0; round < 10 * n; ++round) {
+    // Go towards the free minimum, as far as the first bound.
+    const Eigen::VectorXd step = free_step(hessian, gradient + hessian.lazyProduct(x), held);
+    double share = 1;
+    Eigen::Index blocking = -1;
+    for (Eigen::Index i = 0; i < n; ++i) {
+      const double room = (step[i] < 0 ? lower[i] : upper[i]) - x[i];
+      if (std::abs(room) >= share * std::abs(step[i])) continue;
+      share = room / step[i];
+      blocking = i;
+    }
+    x += share * step;
+    if (blocking >= 0) {
+      x[blocking] = step[blocking] < 0 ? lower[blocking] : upper[blocking];
+      held[blocking] = true;
+      continue;
+    }
+
+    // Let go the bound whose release promises most.
+    const Eigen::VectorXd slope = gradient + hessian.lazyProduct(x);
+    double best = 0;
+    Eigen::Index release = -1;
+    for (Eigen::Index i = 0; i < n; ++i) {
+      const bool inwards = slope[i] < 0 ? x[i] < upper[i] : x[i] > lower[i];
+      const double promise = slope[i] * slope[i] / hessian(i, i);
+      if (!held[i] || !inwards || !(promise > best)) continue;
+      best = promise;
+      release = i;
+    }
+    if (release < 0) break;
+    held[release] = false;
+  }
+  return x;
+}
+
+}  // namespace pendula::search

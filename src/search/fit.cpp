@@ -1,0 +1,189 @@
+#include "search/fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "problem/variations.hpp"
+#include "search/payload.hpp"
+#include "search/screening.hpp"
+#include "search/verdict.hpp"
+
+namespace pendula::search {
+namespace {
+
+using problem::Point;
+using problem::Problem;
+using problem::Steps;
+
+constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
+
+/// A point with steps that CVODE has checked.
+struct Confirmed {
+  Point point;
+  Steps steps;
+  double objective = no_value;
+  double solver_error = no_value;
+
+  Payload packed() const { return pack(point, steps.levels, steps.error, objective, solver_error); }
+  void unpack(Unpacker& take) { take(point, steps.levels, steps.error, objective, solver_error); }
+};
+
+Confirmed confirm(const Problem& problem, const Point& point) {
+  const integrate::Options& solver = problem.spec().solver;
+  const double tolerance = integrate::tolerance(solver);
+  Confirmed result{point, problem.calibrate({&point, 1})};
+  result.solver_error = problem.check(point, result.steps);
+  if (integrate::is_refined(solver.solver) && result.solver_error > tolerance) {
+    result.steps = problem.calibrate({&point, 1}, tolerance / 30);
+    result.solver_error = problem.check(point, result.steps);
+  }
+  result.objective = problem.evaluate({&point, 1}, result.steps)[0].objective;
+  return result;
+}
+
+Fit fit_of(const Problem& problem, Confirmed confirmed) {
+  Fit fit{problem, std::move(confirmed.point), std::move(confirmed.steps), confirmed.objective,
+          confirmed.solver_error};
+  if (!std::isfinite(fit.objective)) {
+    fit.findings.warnings.push_back({"failed", problem.spec().name, "",
+                                     "no trajectory could be integrated; check the units of the "
+                                     "recordings, and the values and bounds of the parameters"});
+  } else if (auto warning = tolerance_warning(problem.spec(), fit.solver_error, "at the fit")) {
+    fit.findings.warnings.push_back(*warning);
+  }
+  return fit;
+}
+
+/// The problem under the weights that its robust loss gives at `anchor`.
+Problem weighted_at(const Problem& problem, const Point& anchor) {
+  if (problem.spec().loss == problem::Loss::squared) return problem;
+  return Problem(problem::reweighted(problem, anchor, problem.calibrate({&anchor, 1})));
+}
+
+/// Packs the confirmed optimum, the point that gave its weights, and how the last descent ended.
+Payload polish(const Problem& problem, const Point& start) {
+  constexpr int most_reweightings = 20;
+  Descent descent = refine(problem, start);
+  Point anchor = descent.last;
+  Problem weighted = problem;
+  for (int round = 0; problem.spec().loss != problem::Loss::squared && round < most_reweightings;
+       ++round) {
+    const double before = descent.objective;
+    anchor = descent.last;
+    weighted = weighted_at(problem, anchor);
+    descent = refine(weighted, anchor);
+    if (!(std::abs(descent.objective - before) > 1e-4 * before)) break;
+  }
+  Payload payload = confirm(weighted, descent.last).packed();
+  put(payload, anchor);
+  put(payload, descent.status);
+  return payload;
+}
+
+/// Every start's descent, for each problem.
+std::vector<std::vector<Descent>> screen(const std::vector<Screening>& screenings, Runner& runner) {
+  std::vector<std::pair<std::size_t, std::size_t>> tasks;
+  for (std::size_t i = 0; i < screenings.size(); ++i) {
+    for (std::size_t batch = 0; batch < screenings[i].batches(); ++batch)
+      tasks.emplace_back(i, batch);
+  }
+  const auto run = [&](std::size_t task) {
+    Payload payload;
+    for (const Descent& d : screenings[tasks[task].first].run(tasks[task].second)) {
+      const Payload one = pack(d.first, d.last, d.objective, d.status, d.iterations);
+      payload.insert(payload.end(), one.begin(), one.end());
+    }
+    return payload;
+  };
+  const std::vector<Payload> results = runner.gather({"starts", tasks.size(), run, true});
+  std::vector<std::vector<Descent>> descents(screenings.size());
+  for (std::size_t task = 0; task < tasks.size(); ++task) {
+    for (Unpacker take(results[task]); !take.done();) {
+      Descent& d = descents[tasks[task].first].emplace_back();
+      take(d.first, d.last, d.objective, d.status, d.iterations);
+    }
+  }
+  return descents;
+}
+
+const Descent& best_of(const std::vector<Descent>& descents) {
+  return *std::ranges::min_element(descents, {}, [](const Descent& descent) {
+    return std::isnan(descent.objective) ? std::numeric_limits<double>::infinity()
+                                         : descent.objective;
+  });
+}
+
+/// A point of the screened problem, with its coefficients in the place of the fit's. Two links were
+/// screened on other segments, whose states mean nothing here.
+Point in_terms_of(const Fit& fit, const Point& screened) {
+  if (screened.size() == fit.point.size()) return screened;
+  Point point = fit.point;
+  for (std::size_t i = 0; !fit.problem.parameters()[i].run; ++i) point[i] = screened[i];
+  return point;
+}
+
+void add_starts(const Screening& screening, std::vector<Descent> descents, Fit& fit) {
+  const double best = best_of(descents).objective;
+  for (Descent& descent : descents) {
+    fit.reached += screening.reaches(descent.objective, best) ? 1 : 0;
+    descent.first = in_terms_of(fit, descent.first);
+    descent.last = in_terms_of(fit, descent.last);
+  }
+  fit.starts = std::move(descents);
+}
+
+}  // namespace
+
+Descent refine(const Problem& problem, const Point& start) {
+  // The states of hundreds of segments go on creeping long after the coefficients have settled.
+  const DescentOptions options{.tolerance = problem.spec().links == 1 ? 1e-9 : 1e-6};
+  return descend(problem, {&start, 1}, problem.calibrate({&start, 1}), options)[0];
+}
+
+std::vector<Fit> adopt(const std::vector<Problem>& problems, const std::vector<Point>& points,
+                       Runner& runner) {
+  const auto run = [&](std::size_t i) { return confirm(problems[i], points[i]).packed(); };
+  const std::vector<Payload> results = runner.gather({"check", problems.size(), run});
+  std::vector<Fit> fits;
+  for (std::size_t i = 0; i < problems.size(); ++i) {
+    Unpacker take(results[i]);
+    Confirmed confirmed;
+    confirmed.unpack(take);
+    fits.push_back(fit_of(problems[i], std::move(confirmed)));
+  }
+  return fits;
+}
+
+std::vector<Fit> fit(const std::vector<Problem>& problems, const FitOptions& options,
+                     Runner& runner) {
+  std::vector<Screening> screenings;
+  screenings.reserve(problems.size());
+  for (const Problem& problem : problems) screenings.emplace_back(problem, options);
+  std::vector<std::vector<Descent>> descents = screen(screenings, runner);
+
+  const auto run = [&](std::size_t i) {
+    return polish(problems[i], lengthen_segments(screenings[i].problem(), best_of(descents[i]).last,
+                                                 problems[i]));
+  };
+  const std::vector<Payload> results = runner.gather({"polish", problems.size(), run});
+
+  std::vector<Fit> fits;
+  for (std::size_t i = 0; i < problems.size(); ++i) {
+    Unpacker take(results[i]);
+    Confirmed confirmed;
+    Point anchor;
+    Status status{};
+    confirmed.unpack(take);
+    take(anchor, status);
+    Fit& fit = fits.emplace_back(fit_of(weighted_at(problems[i], anchor), std::move(confirmed)));
+    add_starts(screenings[i], std::move(descents[i]), fit);
+    if (status == Status::iteration_limit) {
+      fit.findings.warnings.push_back({"not_converged", problems[i].spec().name, "",
+                                       "the objective was still falling at the last iteration"});
+    }
+  }
+  return fits;
+}
+
+}  // namespace pendula::search

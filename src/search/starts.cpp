@@ -1,0 +1,181 @@
+#include "search/starts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "model/single_link.hpp"
+#include "search/swing.hpp"
+
+namespace pendula::search {
+namespace {
+
+using problem::Parameter;
+using problem::Point;
+using problem::Problem;
+
+void set_if_free(const Problem& problem, std::size_t index, double value, Point& point) {
+  const Parameter& parameter = problem.parameters()[index];
+  if (parameter.fixed || !std::isfinite(value)) return;
+  point[index] = std::clamp(value, parameter.lower, parameter.upper);
+}
+
+bool adds_inertia(const Parameter& parameter) {
+  return parameter.term != nullptr && parameter.term->action == model::Action::inertia;
+}
+
+/// The rig's mechanics with one coefficient at 1. Whatever its form, the term's effect is linear in
+/// it.
+model::Mechanics with_unit(const Problem& problem, Point point, std::size_t index,
+                           std::size_t rig) {
+  point[index] = 1;
+  return problem.mechanics(point, rig);
+}
+
+/// Sets the rig's ω0 and the damping from its own swings.
+void estimate_rig(const Problem& problem, std::size_t rig, const std::vector<Swing>& swings,
+                  Point& point) {
+  std::vector<const Swing*> own;
+  for (std::size_t run = 0; run < swings.size(); ++run) {
+    if (problem.spec().runs[run].rig == rig) own.push_back(&swings[run]);
+  }
+  std::vector<std::size_t> indices;
+  std::vector<const model::TermInfo*> terms;
+  std::optional<std::size_t> inertia;
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    const Parameter& parameter = problem.parameters()[i];
+    if (adds_inertia(parameter)) {
+      inertia = i;
+    } else if (parameter.term != nullptr) {
+      indices.push_back(i);
+      terms.push_back(parameter.term);
+    }
+  }
+  const std::vector<double> found = regress(own, terms);
+
+  set_if_free(problem, problem.find("omega0")[rig], std::sqrt(found[0]), point);
+  if (inertia) {
+    const model::Mechanics unit = with_unit(problem, point, *inertia, rig);
+    const double gravity =
+        unit.coefficients[model::SingleLayout::gravity] * (1 + unit.added_inertia);
+    set_if_free(problem, *inertia, (gravity / found[0] - 1) / unit.added_inertia, point);
+  }
+  for (std::size_t t = 0; t < terms.size(); ++t) {
+    const double unit =
+        with_unit(problem, point, indices[t], rig)
+            .coefficients[model::SingleLayout::damping + model::index_of(*terms[t])];
+    set_if_free(problem, indices[t], found[1 + t] / unit, point);
+  }
+}
+
+/// The power that all the terms take from a lively swing.
+double typical_loss(const model::Mechanics& mechanics) {
+  const double rate = std::sqrt(mechanics.energy({0.7, 0.7}, {}) / mechanics.energy({}, {1, 2}));
+  double power = 0;
+  for (const model::Resistance& term : mechanics.resistances({.rate = {rate, 2 * rate}})) {
+    power += term.power;
+  }
+  return power;
+}
+
+/// Where a parameter is sought if the study does not bound it on both sides.
+std::pair<double, double> range_around(const Problem& problem, const Point& centre,
+                                       std::size_t index) {
+  const Parameter& parameter = problem.parameters()[index];
+  const double value = centre[index];
+  if (parameter.term == nullptr) {
+    const double share = problem.spec().links == 1 ? 0.01 : 0.05;
+    return {value - share * std::abs(value), value + share * std::abs(value)};
+  }
+  const model::Mechanics unit = with_unit(problem, centre, index, 0);
+  if (adds_inertia(parameter)) {
+    return {value - 0.02 / unit.added_inertia, value + 0.02 / unit.added_inertia};
+  }
+  // Each term may take from none of the loss to twice an even share of it.
+  const model::Mechanics mechanics = problem.mechanics(centre, 0);
+  const double loss = typical_loss(mechanics);
+  const double least_loss = 1e-3 * mechanics.energy({0.7, 0.7}, {});  // a second
+  const double per_unit = (typical_loss(unit) - loss) / (1 - value);
+  const auto count = static_cast<double>(mechanics.terms.size() * mechanics.links);
+  return {std::min(0.0, value), 2 * std::max(loss, least_loss) / count / per_unit};
+}
+
+/// The steps of Roberts' sequence in so many dimensions: powers of a generalised golden ratio.
+std::vector<double> golden_steps(std::size_t dimensions) {
+  double ratio = 2;
+  for (int i = 0; i < 60; ++i)
+    ratio = std::pow(1 + ratio, 1.0 / static_cast<double>(dimensions + 1));
+  std::vector<double> steps(dimensions);
+  for (std::size_t d = 0; d < dimensions; ++d)
+    steps[d] = std::pow(ratio, -1.0 - static_cast<double>(d));
+  return steps;
+}
+
+}  // namespace
+
+Point estimate_start(const Problem& problem) {
+  const problem::Spec& spec = problem.spec();
+  Point point = problem.values();
+  // The rig's ratios, no damping and the seeded states serve two links: their segments start short.
+  if (spec.links == 2) return point;
+
+  std::vector<Swing> swings;
+  const std::vector<std::size_t> angles = problem.find("phi0");
+  const std::vector<std::size_t> rates = problem.find("rate0");
+  const std::vector<std::size_t> offsets = problem.find("offset");
+  for (std::size_t run = 0; run < spec.runs.size(); ++run) {
+    const Swing& swing = swings.emplace_back(spec.runs[run].data);
+    const bool angle_sensed = spec.runs[run].data.quantity == recording::Quantity::angle;
+    set_if_free(problem, offsets[run], swing.offset, point);
+    const double left_over = angle_sensed ? swing.offset - point[offsets[run]] : 0;
+    set_if_free(problem, angles[run], swing.first_angle + left_over, point);
+    set_if_free(problem, rates[run], swing.first_rate, point);
+  }
+
+  // Coefficients that rigs share begin at the mean of the rigs' own estimates.
+  Point sum(point.size());
+  double count = 0;
+  for (std::size_t rig = 0; rig < spec.rigs.size(); ++rig) {
+    if (std::ranges::count(spec.runs, rig, &problem::Run::rig) == 0) continue;
+    estimate_rig(problem, rig, swings, point);
+    for (std::size_t i = 0; i < point.size(); ++i) sum[i] += point[i];
+    count += 1;
+  }
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    if (problem.parameters()[i].term != nullptr) set_if_free(problem, i, sum[i] / count, point);
+  }
+  return point;
+}
+
+Point with_given_values(const Problem& problem, Point point) {
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    if (problem.parameters()[i].given) point[i] = problem.parameters()[i].value;
+  }
+  return point;
+}
+
+Point scattered_start(const Problem& problem, const Point& centre, std::uint64_t seed,
+                      std::size_t index) {
+  std::vector<std::size_t> free;
+  for (std::size_t i = 0; i < centre.size(); ++i) {
+    if (!problem.parameters()[i].fixed && !problem.parameters()[i].run) free.push_back(i);
+  }
+  const std::vector<double> steps = golden_steps(free.size());
+  std::mt19937_64 shifts(seed);
+  Point point = centre;
+  for (std::size_t d = 0; d < free.size(); ++d) {
+    const Parameter& parameter = problem.parameters()[free[d]];
+    auto [low, high] = std::pair(parameter.lower, parameter.upper);
+    if (!std::isfinite(high - low)) {
+      const auto [near_low, near_high] = range_around(problem, centre, free[d]);
+      low = std::max(low, near_low);
+      high = std::min(high, std::max(near_high, low + (near_high - near_low)));
+    }
+    const double shift = static_cast<double>(shifts() >> 11) * 0x1p-53;
+    const double u = std::fmod(shift + static_cast<double>(index) * steps[d], 1.0);
+    set_if_free(problem, free[d], low + u * (high - low), point);
+  }
+  return point;
+}
+
+}  // namespace pendula::search

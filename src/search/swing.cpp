@@ -1,0 +1,133 @@
+#include "search/swing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "model/terms.hpp"
+#include "search/nnls.hpp"
+#include "signal/derivatives.hpp"
+#include "signal/oscillation.hpp"
+
+namespace pendula::search {
+namespace {
+
+/// Replaces the samples of each short interval by their mean. Those without weight are left out.
+void average_into(const recording::Series& data, double interval, std::vector<double>& time,
+                  std::vector<double>& value) {
+  for (std::size_t i = 0; i < data.time.size();) {
+    const double end = data.time[i] + interval;
+    double count = 0;
+    double time_sum = 0;
+    double value_sum = 0;
+    for (; i < data.time.size() && data.time[i] <= end; ++i) {
+      if (!data.weight.empty() && data.weight[0][i] == 0) continue;
+      count += 1;
+      time_sum += data.time[i];
+      value_sum += data.value[0][i];
+    }
+    if (count == 0) continue;
+    time.push_back(time_sum / count);
+    value.push_back(value_sum / count);
+  }
+}
+
+/// The angle from a gyroscope's rate. Its drift is the level midway between successive turns.
+std::vector<double> integrate_rate(const std::vector<double>& time,
+                                   const std::vector<double>& rate) {
+  std::vector<double> angle(time.size());
+  for (std::size_t i = 1; i < time.size(); ++i) {
+    angle[i] = angle[i - 1] + (rate[i - 1] + rate[i]) / 2 * (time[i] - time[i - 1]);
+  }
+  std::vector<std::size_t> turns;
+  for (const double turn : signal::crossings(time, rate, 0)) {
+    turns.push_back(std::ranges::lower_bound(time, turn) - time.begin());
+  }
+  std::vector<double> centred = angle;
+  std::size_t k = 1;
+  for (std::size_t i = 0; i < time.size(); ++i) {
+    while (k + 2 < turns.size() && turns[k + 1] <= i) ++k;
+    centred[i] -= turns.size() < 3
+                      ? angle.back()
+                      : (angle[turns[k - 1]] + 2 * angle[turns[k]] + angle[turns[k + 1]]) / 4;
+  }
+  return centred;
+}
+
+/// Appends one window's equation: the integrals of sin φ and of each term, and then that of −φ″.
+void add_window(const Swing& swing, double middle, double half,
+                std::span<const model::TermInfo* const> terms, std::vector<double>& rows) {
+  const std::vector<double>& time = swing.time;
+  const std::size_t first = std::ranges::upper_bound(time, middle - half) - time.begin();
+  const std::size_t last = std::ranges::lower_bound(time, middle + half) - time.begin();
+  if (first == 0 || last == time.size() || last < first + 4) return;
+  std::vector<double> row(terms.size() + 2);
+  for (std::size_t i = first; i < last; ++i) {
+    const double width = (time[i + 1] - time[i - 1]) / 2;
+    if (width > half / 2) return;  // a gap
+    const double u = (time[i] - middle) / half;
+    const double bump = 1 - u * u;
+    const double window = width * bump * bump * bump * bump;
+    row.front() += window * std::sin(swing.angle[i]);
+    for (std::size_t t = 0; t < terms.size(); ++t) {
+      row[1 + t] += window * model::unit_torque(*terms[t], {swing.rate[i], swing.rate[i], 0});
+    }
+    row.back() -= width * 8 * bump * bump * (7 * u * u - 1) / (half * half) * swing.angle[i];
+  }
+  rows.insert(rows.end(), row.begin(), row.end());
+}
+
+}  // namespace
+
+double period_of(const recording::Series& data) {
+  return signal::period(data.time, data.value[0]).value_or(data.time.back() - data.time.front());
+}
+
+Swing::Swing(const recording::Series& data) : period(period_of(data)) {
+  std::vector<double> value;
+  average_into(data, period / 40, time, value);
+  if (time.size() < 2) return;
+
+  const bool rates = data.quantity == recording::Quantity::rate;
+  const auto [low, high] = std::ranges::minmax(value);
+  // A link that goes over the top has no centre to show its sensor's zero.
+  if (rates) {
+    offset = signal::centre(time, value);
+  } else if (high - low < 2 * std::numbers::pi) {
+    offset = std::remainder(signal::centre(time, value), 2 * std::numbers::pi);
+  }
+  for (double& entry : value) entry -= offset;
+  angle = rates ? integrate_rate(time, value) : value;
+  rate = rates ? value : signal::savitzky_golay(time, angle, 7, 4).rate;
+
+  const signal::Local first = signal::local_polynomial(time, angle, data.time.front(), 7, 4);
+  first_angle = first.value;
+  first_rate = first.rate;
+}
+
+std::vector<double> regress(std::span<const Swing* const> swings,
+                            std::span<const model::TermInfo* const> terms) {
+  const auto columns = std::ssize(terms) + 2;
+  std::vector<double> rows;
+  for (const Swing* swing : swings) {
+    if (swing->time.size() < 2) continue;
+    const double duration = swing->time.back() - swing->time.front();
+    const double half = std::min(swing->period, duration / 2) / 2;
+    const double shift = 0.37 * half;  // so that the windows meet every phase of the swing
+    for (int n = 0; 2 * half + n * shift <= duration; ++n) {
+      add_window(*swing, swing->time.front() + half + n * shift, half, terms, rows);
+    }
+  }
+  const Eigen::MatrixXd table =
+      Eigen::MatrixXd::Map(rows.data(), columns, std::ssize(rows) / columns).transpose();
+  const Eigen::VectorXd best =
+      nonnegative_least_squares(table.leftCols(columns - 1), table.col(columns - 1));
+  std::vector<double> result(best.begin(), best.end());
+  if (!(result[0] > 0)) {  // too few samples a period for any window
+    std::ranges::fill(result, 0);
+    result[0] = std::pow(2 * std::numbers::pi / swings.front()->period, 2);
+  }
+  return result;
+}
+
+}  // namespace pendula::search

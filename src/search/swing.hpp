@@ -1,0 +1,31 @@
+// What one link's samples say before any fit.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/term_info.hpp"
+#include "recording/series.hpp"
+
+namespace pendula::search {
+
+/// A run as a smooth path, at some forty points a period.
+struct Swing {
+  explicit Swing(const recording::Series& data);
+
+  double period = 0;  ///< the run's duration, if it shows no period
+  double offset = 0;  ///< the sensor's, in its own unit
+  std::vector<double> time, angle, rate;
+  double first_angle = 0, first_rate = 0;  ///< at the run's first sample
+};
+
+/// The typical period of a run's first link; its duration if it shows none.
+double period_of(const recording::Series& data);
+
+/// The coefficients of SingleLink that fit these swings best: gravity's, and then one for each
+/// term, none negative. The equation is integrated against windows one period long, which moves
+/// both derivatives from the noisy angle onto the window.
+std::vector<double> regress(std::span<const Swing* const> swings,
+                            std::span<const model::TermInfo* const> terms);
+
+}  // namespace pendula::search
