@@ -87,6 +87,7 @@ int agree_on_threads(const JobOptions& options) {
 Part parse_part(std::string_view text) {
   if (text.empty()) return {};
   if (text == "prepare") return {Part::Kind::prepare};
+  if (text == "merge") return {Part::Kind::merge};
   if (text == "trial") return {Part::Kind::trial};
   const std::size_t slash = std::min(text.find('/'), text.size() - 1);
   const std::size_t index = part_number(text.substr(0, slash));
@@ -134,9 +135,7 @@ Job::~Job() {
 
 search::Runner& Job::runner() { return *state_->runner; }
 
-bool Job::writes() const {
-  return parallel::is_root() && state_->options.part.kind == Part::Kind::whole;
-}
+bool Job::writes() const { return parallel::is_root() && state_->options.part.is_whole(); }
 
 int Job::threads() const { return state_->team.threads(); }
 

@@ -21,10 +21,11 @@
 
 namespace pendula::driver {
 
-/// Which part of a command this process does. All but `whole` leave it by an exception.
+/// Which part of a command this process does. The last three leave it by an exception.
 struct Part {
   enum class Kind {
     whole,
+    merge,    ///< the whole, but it never discards shards, even if forced
     prepare,  ///< the stages before the first wide one; then parallel::Exit with status 0
     share,    ///< one share of that stage; then the same
     trial,    ///< a few seconds' sample, which writes nothing; then Estimate
@@ -32,14 +33,17 @@ struct Part {
   Kind kind = Kind::whole;
   std::size_t index = 0;  ///< of a share, from 0
   std::size_t count = 1;
+
+  bool is_whole() const { return kind == Kind::whole || kind == Kind::merge; }
 };
 
-/// Reads the value of --part: "prepare", "trial", or "I/N" with I from 1 to N. Empty is the whole.
+/// Reads the value of --part: a kind's name, or "I/N" with I from 1 to N. Empty is the whole.
 Part parse_part(std::string_view text);
 
 /// What a trial found, and throws.
 struct Estimate {
   std::filesystem::path folder;  ///< where the command would write
+  std::string name;
   double core_seconds = 0;
   double shard_bytes = 0;
   double streamed_bytes = 0;   ///< what of them goes into the result file as well

@@ -57,19 +57,21 @@ Checkpoints::Checkpoints(const JobOptions& options)
               .directory = std::filesystem::current_path(),
               .arguments = options.arguments},
       interval_(options.checkpoint) {
+  // A merge repeats the array's flags, and its --force was meant for what came before the array.
+  const bool force = options.force && options.part.kind != Part::Kind::merge;
   try {
     shards_.load();
-    if (const std::string reason = objection(options); !reason.empty()) {
+    if (const std::string reason = objection(force); !reason.empty()) {
       throw InputError(fmt::format(
           "{}: these shards {}. Choose another folder with --out, or discard them with --force",
           shards_.folder().native(), reason));
     }
   } catch (const InputError&) {
-    if (!options.force) throw;
+    if (!force) throw;
     if (options.part.kind == Part::Kind::trial) return;
     shards_.discard();
   }
-  if (shards_.loaded() == 0 || options.part.kind != Part::Kind::whole) return;
+  if (shards_.loaded() == 0 || !options.part.is_whole()) return;
   notify_(fmt::format("resuming from {} saved tasks in {}", shards_.loaded(),
                       shards_.folder().native()));
   if (shards_.duplicates() > 0) {
@@ -78,13 +80,13 @@ Checkpoints::Checkpoints(const JobOptions& options)
   }
 }
 
-std::string Checkpoints::objection(const JobOptions& options) const {
+std::string Checkpoints::objection(bool force) const {
   for (const store::Origin& origin : shards_.origins()) {
     const std::string difference = identity_difference(origin.identity, origin_.identity);
     if (!difference.empty()) return fmt::format("belong to another study: {}", difference);
     const bool mixed = origin.numerics != shards_.origins().front().numerics;
     if (mixed) return "were computed with several versions of the numerics, which are never mixed";
-    if (origin.numerics != origin_.numerics && options.force) return numerics_difference(origin);
+    if (origin.numerics != origin_.numerics && force) return numerics_difference(origin);
   }
   return "";
 }
@@ -147,18 +149,27 @@ void Checkpoints::salvage() noexcept {
   }
 }
 
-std::vector<Unfinished> unfinished_commands(const std::filesystem::path& folder) {
-  std::vector<Unfinished> commands;
+Unfinished find_unfinished(const std::filesystem::path& folder, const std::string& name) {
+  std::vector<std::string> names;
   for (const std::filesystem::path& path : store::shard_folders(folder)) {
-    store::ShardSet shards(path, [](const std::string&) {});
-    shards.load();
-    if (shards.origins().empty()) {
-      throw InputError(fmt::format("{}: no shard in it can be read: run the command itself again",
-                                   path.native()));
-    }
-    commands.push_back({shards.origins().back().directory, shards.origins().back().arguments});
+    if (name.empty() || path.stem() == name) names.push_back(path.stem());
   }
-  return commands;
+  if (names.empty()) {
+    throw InputError(fmt::format(
+        "{}: there are no shards{} to merge: a command removes its own once its result is written",
+        folder.native(), name.empty() ? "" : " of " + name));
+  }
+  if (names.size() > 1) {
+    throw InputError(fmt::format("{}: there are shards of {}: choose one with --only",
+                                 folder.native(), fmt::join(names, " and of ")));
+  }
+  const std::filesystem::path path = store::shard_folder(folder, names.front());
+  const std::optional<store::Origin> origin = store::latest_origin(path);
+  if (!origin) {
+    throw InputError(
+        fmt::format("{}: no shard in it can be read: run the command itself again", path.native()));
+  }
+  return {origin->directory, origin->arguments};
 }
 
 }  // namespace pendula::driver

@@ -37,7 +37,7 @@ class Checkpoints {
   void salvage() noexcept;
 
  private:
-  std::string objection(const JobOptions& options) const;
+  std::string objection(bool force) const;
   bool has_other_numerics() const;
 
   store::ShardSet::Notify notify_;
@@ -53,7 +53,7 @@ struct Unfinished {
   std::vector<std::string> arguments;  ///< after the program's name
 };
 
-/// Those in a folder of results. Throws InputError if no shard of one of them can be read.
-std::vector<Unfinished> unfinished_commands(const std::filesystem::path& folder);
+/// The one in a folder of results, or the one whose result is `name`. Throws InputError.
+Unfinished find_unfinished(const std::filesystem::path& folder, const std::string& name = "");
 
 }  // namespace pendula::driver

@@ -145,7 +145,7 @@ void LeadRunner::stream(const search::Stage& stage, const Sink& sink) {
 
 void LeadRunner::run(const search::Stage& stage, const Sink& sink) {
   const std::uint64_t key = keys_.next(stage);
-  const bool last = stage.wide && options_.part.kind != Part::Kind::whole;
+  const bool last = stage.wide && !options_.part.is_whole();
   try {
     parallel::check_signals();
     if (!last || options_.part.kind == Part::Kind::share) {

@@ -13,7 +13,7 @@ namespace pendula::driver {
 class TrialRunner final : public search::Runner {
  public:
   TrialRunner(const JobOptions& options, parallel::Team& team)
-      : team_(team), estimate_{options.folder} {}
+      : team_(team), estimate_{options.folder, options.name} {}
 
   std::vector<search::Payload> gather(const search::Stage& stage) override;
   void stream(const search::Stage& stage, const Sink& sink) override;

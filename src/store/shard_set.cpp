@@ -41,6 +41,18 @@ std::vector<std::filesystem::path> shard_folders(const std::filesystem::path& re
   return sorted_entries(results, shard_folder_suffix);
 }
 
+std::optional<Origin> latest_origin(const std::filesystem::path& folder) {
+  const std::vector<std::filesystem::path> paths = sorted_entries(folder, ".h5");
+  for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
+    try {
+      return Shard(*path).origin();
+    } catch (const h5::Error&) {
+      continue;
+    }
+  }
+  return std::nullopt;
+}
+
 ShardSet::ShardSet(std::filesystem::path folder, Notify notify)
     : folder_(std::move(folder)), notify_(std::move(notify)) {}
 

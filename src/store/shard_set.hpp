@@ -20,6 +20,9 @@ std::filesystem::path shard_folder(const std::filesystem::path& results, const s
 /// The folders of shards within a folder of results.
 std::vector<std::filesystem::path> shard_folders(const std::filesystem::path& results);
 
+/// That of the newest shard in the folder that can be read.
+std::optional<Origin> latest_origin(const std::filesystem::path& folder);
+
 /// Any number of processes may add to one folder: they take no lock, and no two shards share a
 /// name. The memory is that of one batch, and four bytes for each task.
 class ShardSet {
