@@ -1,0 +1,1 @@
+pendula_module(slurm USES study)

@@ -1,0 +1,154 @@
+#include "slurm/script.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "pendula/error.hpp"
+#include "slurm/text.hpp"
+
+namespace pendula::slurm {
+namespace {
+
+/// The resources of one job, or of one element of an array.
+struct Shape {
+  int nodes = 0;  ///< 0 leaves it to SLURM
+  int ranks = 1;
+  int threads = 1;  ///< 0: whole nodes
+};
+
+Shape shape_of(const study::Slurm& settings) {
+  const bool whole_nodes = settings.nodes > 0 && settings.ranks == 0 && settings.threads == 0;
+  return {settings.nodes, settings.ranks > 0 ? settings.ranks : std::max(1, settings.nodes),
+          whole_nodes ? 0 : std::max(1, settings.threads)};
+}
+
+/// One of a request's jobs.
+struct Role {
+  std::string name;
+  std::string_view purpose;
+  Shape shape;
+  std::string command;  ///< shell words, after the program's name
+  int array = 0;
+};
+
+/// A warning that came before the job had done anything would requeue it for ever.
+long warning_seconds(const study::Slurm& settings) {
+  constexpr long usual = 120;
+  const auto limit = settings.time.empty() ? std::nullopt : limit_seconds(settings.time);
+  return limit ? std::clamp(*limit / 4, 1L, usual) : usual;
+}
+
+std::string site_directives(const study::Slurm& settings) {
+  std::string text;
+  const auto add = [&](std::string_view key, std::string_view option, const std::string& value) {
+    if (!value.empty()) text += directive(fmt::format("--{}={}", option, value), key);
+  };
+  add("time", "time", settings.time);
+  add("memory", "mem", settings.memory);
+  add("partition", "partition", settings.partition);
+  add("account", "account", settings.account);
+  for (const std::string& option : settings.extra) text += directive(option);
+  return text;
+}
+
+std::string directives(const Request& request, const Role& role) {
+  std::string title = fmt::format("{}-{}", request.folder.filename().native(), role.name);
+  std::ranges::replace_if(
+      title, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-' && c != '.'; }, '_');
+  std::string text = directive("--job-name=" + title);
+  if (role.array > 0) text += directive(fmt::format("--array=1-{}", role.array));
+  if (role.shape.nodes > 0) text += directive(fmt::format("--nodes={}", role.shape.nodes));
+  text += directive(fmt::format("--ntasks={}", role.shape.ranks));
+  text += directive(role.shape.threads > 0 ? fmt::format("--cpus-per-task={}", role.shape.threads)
+                                           : "--exclusive");
+  text += directive("--chdir=" + request.folder.native(), "--out");
+  text += directive(fmt::format("--output={}-{}.log", role.name, role.array > 0 ? "%A_%a" : "%j"));
+  text += directive("--open-mode=append") + directive("--requeue");
+  text += directive(fmt::format("--signal=USR1@{}", warning_seconds(request.settings)));
+  return text + site_directives(request.settings);
+}
+
+std::string preparations(const Request& request) {
+  std::string text = fmt::format("cd {} || exit 1\n", shell_word(request.directory.native()));
+  for (const std::string& line : request.settings.setup) text += line + "\n";
+  if (!request.settings.modules.empty()) {
+    text += fmt::format("module load {} || exit 1\n", shell_words(request.settings.modules));
+  }
+  return text;
+}
+
+// --wait ends the step if a rank dies. --kill-on-bad-exit would too, but could turn status 3 into
+// that of a kill.
+std::string launch(const Request& request, const Role& role) {
+  const std::string& asked = request.settings.mpi;
+  const std::string mpi = role.shape.ranks == 1 ? "none" : asked.empty() ? "pmix" : asked;
+  const int threads = role.shape.threads;
+  return fmt::format("srun --mpi={} --wait=30 {} \\\n  {} {}{}\n", shell_word(mpi),
+                     threads > 0 ? fmt::format("--cpus-per-task={}", threads) : "--cpu-bind=none",
+                     shell_word(request.program.native()), role.command,
+                     threads > 0 ? fmt::format(" --threads {}", threads) : "");
+}
+
+constexpr std::string_view requeue_lines = R"sh(status=$?
+
+# Status 3: time ran short, and the work so far is saved. Queue again, unless the job was cancelled.
+job={}
+if [ "$status" -eq 3 ] && [ "${{SLURM_RESTART_COUNT:-0}}" -lt 100 ] &&
+  [ "$(squeue --noheader --jobs="$job" --format=%T)" = RUNNING ]; then
+  trap '' TERM
+  scontrol requeue "$job" && scontrol update JobId="$job" StartTime=now
+fi
+exit "$status"
+)sh";
+
+Script write_script(const Request& request, const Role& role) {
+  // The plain id of an array's last element names the whole array.
+  const char* const job =
+      role.array > 0 ? "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID" : "$SLURM_JOB_ID";
+  return {role.name, fmt::format("#!/bin/bash\n# {}\n{}\n{}{}{}", role.purpose,
+                                 directives(request, role), preparations(request),
+                                 launch(request, role), fmt::format(requeue_lines, job))};
+}
+
+}  // namespace
+
+void check(const study::Slurm& settings) {
+  if (settings.ranks > 0 && settings.ranks < settings.nodes) {
+    throw InputError(fmt::format("ranks: {} is the number in all, and must be at least nodes, {}",
+                                 settings.ranks, settings.nodes));
+  }
+  warning_seconds(settings);
+  site_directives(settings);
+}
+
+std::vector<Script> write_scripts(const Request& request) {
+  check(request.settings);
+  const Shape shape = shape_of(request.settings);
+  const std::string command = shell_words(request.arguments);
+  const int array = request.settings.array;
+  if (array == 0) {
+    return {write_script(
+        request, {request.name, "One job, which resumes where it was stopped.", shape, command})};
+  }
+  const std::string merge = shell_words({"merge", request.folder, "--only", request.name});
+  return {
+      write_script(request, {request.name + "-prepare", "First: the stages before the wide one.",
+                             shape, command + " --part prepare"}),
+      write_script(
+          request,
+          {request.name + "-array", "Second: a share of the wide stage for each element.", shape,
+           fmt::format("{} --part \"$SLURM_ARRAY_TASK_ID/{}\"", command, array), array}),
+      write_script(request, {request.name + "-merge",
+                             "Last: whatever the array left undone, and the result file.",
+                             {1, 1, shape.threads},
+                             merge})};
+}
+
+long cores(const study::Slurm& settings) {
+  const Shape shape = shape_of(settings);
+  return static_cast<long>(shape.ranks) * shape.threads * std::max(1, settings.array);
+}
+
+}  // namespace pendula::slurm

@@ -1,0 +1,37 @@
+// The job scripts that run a command under SLURM.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "study/study.hpp"
+
+namespace pendula::slurm {
+
+/// The paths are absolute.
+struct Request {
+  study::Slurm settings;
+  std::filesystem::path program;
+  std::filesystem::path directory;     ///< where the command runs
+  std::vector<std::string> arguments;  ///< after the program's name
+  std::filesystem::path folder;        ///< of the results; the scripts and logs go there too
+  std::string name;                    ///< the result file's stem
+};
+
+struct Script {
+  std::string name;  ///< of its file, without ".sbatch"
+  std::string text;
+};
+
+/// Throws InputError for settings that sbatch would refuse or misread.
+void check(const study::Slurm& settings);
+
+/// One job that requeues itself when time runs short or, for an array, three that follow each
+/// other: the stages before the wide one, the array, and the merge.
+std::vector<Script> write_scripts(const Request& request);
+
+/// The cores that work at once; 0 where whole nodes are taken, whose size only SLURM knows.
+long cores(const study::Slurm& settings);
+
+}  // namespace pendula::slurm

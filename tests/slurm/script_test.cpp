@@ -1,0 +1,110 @@
+#include "slurm/script.hpp"
+
+#include <cstdlib>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+#include "slurm/text.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+
+namespace pendula::slurm {
+namespace {
+
+Request request_for(const study::Slurm& settings) {
+  return {settings, "/opt/pendula", "/home/a b", {"sweep", "it's.toml"}, "/scratch/out", "sweep"};
+}
+
+bool holds(const Script& script, std::string_view text) {
+  return script.text.find(text) != std::string::npos;
+}
+
+TEST(ShellWords, ComeBackFromTheShellAsTheyWent) {
+  std::mt19937 random(1);
+  constexpr std::string_view alphabet = "ab '\"\\$`(){}*?~#;&|<>!\n\t-=%\xc3\xa9";
+  std::vector<std::string> words{""};
+  std::string expected(1, '\0');
+  while (words.size() < 300) {
+    std::string word(1 + random() % 6, ' ');
+    for (char& c : word) c = alphabet[random() % alphabet.size()];
+    words.push_back(word);
+    expected += word + '\0';
+  }
+  const test::Scratch scratch;
+  const auto script = scratch.write("words.sh", "printf '%s\\0' " + shell_words(words));
+  const auto output = scratch.path() / "words";
+  ASSERT_EQ(std::system(("bash " + script.native() + " >" + output.native()).c_str()), 0);
+  EXPECT_EQ((std::ostringstream() << std::ifstream(output).rdbuf()).str(), expected);
+}
+
+TEST(Directive, QuotesAValueThatNeedsIt) {
+  EXPECT_EQ(directive("--qos=long"), "#SBATCH --qos=long\n");
+  EXPECT_EQ(directive("--exclusive"), "#SBATCH --exclusive\n");
+  EXPECT_EQ(directive("-C zen4"), "#SBATCH -C zen4\n");
+  EXPECT_EQ(directive(R"(--comment=a "b" #c\)"), R"(#SBATCH --comment="a \"b\" #c\\")"
+                                                 "\n");
+}
+
+TEST(Directive, RefusesWhatIsNotOneOptionOnOneLine) {
+  EXPECT_TRUE(test::refuses([] { directive("qos=long"); }, {"extra", "qos=long", "--qos=long"}));
+  EXPECT_TRUE(test::refuses([] { check({.partition = "a\nb"}); }, {"partition", "control"}));
+}
+
+TEST(TimeLimit, IsReadInEachFormThatSbatchDocuments) {
+  EXPECT_EQ(limit_seconds("90"), 5400);
+  EXPECT_EQ(limit_seconds("2:30"), 150);
+  EXPECT_EQ(limit_seconds("1:02:03"), 3723);
+  EXPECT_EQ(limit_seconds("2-3"), 183600);
+  EXPECT_EQ(limit_seconds("1-0:30"), 88200);
+  EXPECT_EQ(limit_seconds("1-0:0:5"), 86405);
+  EXPECT_EQ(limit_seconds("UNLIMITED"), std::nullopt);
+  for (const char* time : {"2h", "1:", "-5", "1-2-3", "1:2:3:4", "1.5"}) {
+    EXPECT_TRUE(test::refuses([&] { limit_seconds(time); }, {"time", time}));
+  }
+}
+
+TEST(Script, AsksForWhatTheSettingsSay) {
+  const study::Slurm settings{.nodes = 2,
+                              .ranks = 4,
+                              .threads = 8,
+                              .time = "12:00:00",
+                              .memory = "2G",
+                              .mpi = "pmi2",
+                              .modules = {"gcc/12", "hdf5"}};
+  const auto scripts = write_scripts(request_for(settings));
+  ASSERT_EQ(scripts.size(), 1U);
+  for (const char* text : {"--nodes=2\n", "--ntasks=4\n", "--cpus-per-task=8\n", "--mem=2G\n",
+                           "USR1@120\n", "module load gcc/12 hdf5", "cd '/home/a b'", "--mpi=pmi2",
+                           "/opt/pendula sweep 'it'\\''s.toml' --threads 8\n"}) {
+    EXPECT_TRUE(holds(scripts[0], text)) << text;
+  }
+  EXPECT_EQ(cores(settings), 32);
+}
+
+TEST(Script, TakesWholeNodesIfOnlyTheirNumberIsGiven) {
+  const Script script = write_scripts(request_for({.nodes = 3})).front();
+  EXPECT_TRUE(holds(script, "--ntasks=3\n#SBATCH --exclusive\n"));
+  EXPECT_FALSE(holds(script, "--threads"));
+}
+
+TEST(Script, LeavesAShortJobMostOfItsTime) {
+  EXPECT_TRUE(holds(write_scripts(request_for({.time = "2"})).front(), "USR1@30\n"));
+}
+
+TEST(Script, PutsAnArrayBetweenItsPreparationAndItsMerge) {
+  const auto scripts = write_scripts(request_for({.ranks = 2, .array = 5}));
+  ASSERT_EQ(scripts.size(), 3U);
+  EXPECT_TRUE(holds(scripts[0], "--part prepare"));
+  EXPECT_TRUE(holds(scripts[1], "--array=1-5\n"));
+  EXPECT_TRUE(holds(scripts[1], "--part \"$SLURM_ARRAY_TASK_ID/5\""));
+  EXPECT_TRUE(holds(scripts[2], "--ntasks=1\n"));
+  EXPECT_TRUE(holds(scripts[2], "merge /scratch/out --only sweep"));
+}
+
+TEST(Script, NeedsARankForEachNode) {
+  EXPECT_TRUE(test::refuses([] { check({.nodes = 4, .ranks = 2}); }, {"ranks", "2", "nodes"}));
+}
+
+}  // namespace
+}  // namespace pendula::slurm
