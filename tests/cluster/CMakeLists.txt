@@ -1,0 +1,18 @@
+add_executable(toy_job toy/main.cpp)
+pendula_target(toy_job)
+target_include_directories(toy_job PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(toy_job PRIVATE pendula_driver)
+
+# A module's tests link the library of its name.
+add_library(pendula_cluster ALIAS pendula_driver)
+pendula_tests(cluster)
+target_compile_definitions(test_cluster PRIVATE
+  PENDULA_SHARD_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/shards")
+
+foreach(topic ranks resume submit)
+  add_test(NAME cluster.${topic}
+    COMMAND /usr/bin/python3 -B -m pytest -q -rs -p no:cacheprovider
+            ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
+  set_tests_properties(cluster.${topic} PROPERTIES TIMEOUT 900
+    ENVIRONMENT "PENDULA_BUILD=${PROJECT_BINARY_DIR};PENDULA_MPIEXEC=${MPIEXEC_EXECUTABLE}")
+endforeach()

@@ -1,0 +1,260 @@
+#include "driver/job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <fstream>
+#include <random>
+#include <thread>
+
+#include "cluster/toy.hpp"
+#include "driver/resume.hpp"
+#include "integrate/options.hpp"
+#include "parallel/process.hpp"
+#include "store/shard_set.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+
+namespace pendula::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+class JobTest : public testing::Test {
+ protected:
+  JobTest() {
+    options.notify = [&](const std::string& line) { messages += line + "\n"; };
+    toy.on_task = [&](std::string_view stage, std::size_t) {
+      ++(stage == "tile" ? tiles : others);
+    };
+  }
+
+  /// Counts its tasks afresh.
+  std::vector<double> run(const std::string& part = "") {
+    tiles = others = 0;
+    options.part = parse_part(part);
+    Job job(options);
+    std::vector<double> surface = toy.run(job.runner());
+    job.finish();
+    return surface;
+  }
+
+  void run_parts(const std::vector<std::string>& parts) {
+    for (const std::string& part : parts) EXPECT_THROW(run(part), parallel::Exit);
+  }
+
+  std::vector<fs::path> shard_files() const {
+    std::vector<fs::path> paths(fs::directory_iterator(shards), {});
+    std::ranges::sort(paths);
+    return paths;
+  }
+
+  /// Makes the shards those of another release or processor.
+  void rewrite_shards(const std::function<void(store::Origin&)>& change) const {
+    for (const fs::path& path : shard_files()) {
+      const store::Shard shard(path);
+      store::Batch batch;
+      for (const auto& [key, extent] : shard.tasks()) batch.add(key, shard.read(key));
+      store::Origin origin = shard.origin();
+      change(origin);
+      store::write_shard(path, origin, batch);
+    }
+  }
+
+  bool said(std::string_view words) const { return messages.find(words) != std::string::npos; }
+
+  test::Scratch scratch;
+  fs::path shards = scratch.path() / "toy.shards";
+  JobOptions options{.folder = scratch.path(),
+                     .name = "toy",
+                     .identity = {{"recording a.csv", "1"}, {"--seed", "1"}},
+                     .arguments = {"toy", "a.csv"},
+                     .threads = 2};
+  test::Toy toy;
+  std::atomic<std::size_t> tiles = 0, others = 0;
+  std::string messages;
+};
+
+TEST_F(JobTest, GivesTheSerialResultWithAnyThreadsAndCheckpoints) {
+  for (const int threads : {1, 5}) {
+    for (const double checkpoint : {0.0, 30.0}) {
+      options.threads = threads;
+      options.checkpoint = checkpoint;
+      EXPECT_EQ(run(), toy.expected());
+      EXPECT_EQ(tiles, toy.tiles);
+      EXPECT_TRUE(fs::is_empty(scratch.path()));
+    }
+  }
+  options.folder.clear();
+  EXPECT_EQ(run(), toy.expected());
+}
+
+TEST_F(JobTest, WritesNothingBeforeItsFirstCheckpoint) {
+  Job job(options);
+  toy.run(job.runner());
+  EXPECT_TRUE(fs::is_empty(scratch.path()));
+}
+
+TEST_F(JobTest, SavesLargeResultsWithoutWaitingForACheckpoint) {
+  Job job(options);
+  job.runner().stream({"large", 40, [](std::size_t) { return search::Payload(1 << 17); }},
+                      [](std::size_t, const search::Payload&) {});
+  EXPECT_GT(job.saved_bytes(), 30e6);
+}
+
+TEST_F(JobTest, StoppedAtAnyTaskComputesOnlyTheRest) {
+  std::mt19937 random(1);
+  options.threads = 1;
+  const auto count = toy.on_task;
+  for (int round = 0; round < 5; ++round) {
+    const std::size_t stop = random() % toy.tiles;
+    toy.on_task = [&](std::string_view stage, std::size_t task) {
+      if (stage == "tile" && task == stop) throw parallel::Exit{parallel::status_stopped};
+    };
+    EXPECT_THROW(run(), parallel::Exit);
+    toy.on_task = count;
+    EXPECT_EQ(run(), toy.expected());
+    EXPECT_EQ(tiles, toy.tiles - stop);
+    EXPECT_EQ(others, 1U);
+  }
+}
+
+TEST_F(JobTest, AnArraysSharesComputeEachTaskOnce) {
+  for (const auto& [size, count] : {std::pair{1000, 3}, {2, 4}}) {
+    toy.tiles = size;
+    run_parts({"prepare"});
+    EXPECT_EQ(tiles, 0U);
+    std::size_t total = 0;
+    for (int share = count; share >= 1; --share) {
+      run_parts({fmt::format("{}/{}", share, count)});
+      EXPECT_EQ(others, 0U);
+      EXPECT_NEAR(tiles, size / count, 1 + size / 40);
+      total += tiles;
+    }
+    EXPECT_EQ(total, toy.tiles);
+    EXPECT_EQ(find_unfinished(scratch.path()).arguments, options.arguments);
+    EXPECT_EQ(run(), toy.expected());
+    EXPECT_EQ(tiles, 0U);
+  }
+}
+
+TEST_F(JobTest, RedoesATruncatedShard) {
+  run_parts({"prepare", "1/2", "2/2"});
+  fs::resize_file(shard_files().back(), fs::file_size(shard_files().back()) - 1);
+  EXPECT_EQ(run(), toy.expected());
+  EXPECT_EQ(tiles, toy.tiles / 2);
+  EXPECT_TRUE(said("damaged"));
+}
+
+TEST_F(JobTest, RedoesAShardWhoseDamageShowsOnlyInTheMerge) {
+  toy.width = 1000;
+  run_parts({"prepare", "1/2", "2/2"});
+  const fs::path path = shard_files().back();
+  std::fstream(path).seekp(static_cast<std::streamoff>(fs::file_size(path) / 2)) << "rot";
+  EXPECT_EQ(run(), toy.expected());
+  EXPECT_GT(tiles, 0U);
+  EXPECT_LE(tiles, toy.tiles / 2);
+  EXPECT_TRUE(said("checksum"));
+}
+
+TEST_F(JobTest, UsesNoTaskThatFollowedFromOtherResults) {
+  run_parts({"prepare", "1/1"});
+  fs::remove(shard_files().front());
+  toy.start = 2;
+  EXPECT_EQ(run(), toy.expected());
+}
+
+TEST_F(JobTest, RefusesAnotherStudysShardsWithTheReasonUnlessForced) {
+  run_parts({"1/2"});
+  options.identity = {{"recording a.csv", "2"}, {"recording b.csv", "3"}, {"--seed", "1"}};
+  EXPECT_TRUE(test::refuses([&] { run(); }, {"toy.shards", "recording a.csv has changed",
+                                             "recording b.csv is new", "--force"}));
+  options.force = true;
+  EXPECT_THROW(run("trial"), Estimate);
+  EXPECT_THROW(run("merge"), InputError);
+  EXPECT_EQ(shard_files().size(), 1U);
+  EXPECT_EQ(run(), toy.expected());
+  EXPECT_EQ(tiles, toy.tiles);
+}
+
+TEST_F(JobTest, ForcedStillResumesItsOwnShards) {
+  options.force = true;
+  run_parts({"1/2"});
+  run();
+  EXPECT_EQ(tiles, toy.tiles / 2);
+}
+
+TEST_F(JobTest, MergesButNeverCompletesShardsOfOtherNumerics) {
+  const auto age = [](store::Origin& origin) { origin.numerics = 0; };
+  run_parts({"1/2"});
+  rewrite_shards(age);
+  EXPECT_TRUE(test::refuses([&] { run(); }, {"numerics version 0", "'tile'", "--force"}));
+  EXPECT_EQ(tiles, 0U);
+
+  options.force = true;
+  run_parts({"1/1"});
+  EXPECT_EQ(tiles, toy.tiles);
+  rewrite_shards(age);
+  options.force = false;
+  EXPECT_EQ(run(), toy.expected());
+  EXPECT_EQ(tiles, 0U);
+}
+
+TEST_F(JobTest, ResumesOnTheShardsInstructionSetOrWarns) {
+  run_parts({"1/2"});
+  rewrite_shards([](store::Origin& origin) { origin.simd = "baseline"; });
+  EXPECT_EQ(Job(options).simd(), "baseline");
+  EXPECT_EQ(integrate::simd_target(), "baseline");
+  EXPECT_FALSE(said("instruction sets"));
+
+  rewrite_shards([](store::Origin& origin) { origin.simd = "sve"; });
+  EXPECT_EQ(Job(options).simd(), integrate::simd_targets().front() + "+sve");
+  EXPECT_TRUE(said("instruction sets"));
+}
+
+// The files were written by release 0.1.0, for the whole of the toy's wide stage. Never write them
+// again: a new format gets a folder of its own.
+TEST_F(JobTest, MergesTheShardsOfFormatOne) {
+  fs::copy(PENDULA_SHARD_FIXTURES "/format-1", shards);
+  EXPECT_EQ(run(), toy.expected());
+  EXPECT_EQ(tiles, 0U);
+}
+
+TEST_F(JobTest, ATrialScalesASampleUpAndWritesNothing) {
+  toy.tiles = 100'000'000;
+  try {
+    run("trial");
+    FAIL();
+  } catch (const Estimate& estimate) {
+    EXPECT_EQ(estimate.wide_tasks, toy.tiles);
+    EXPECT_NEAR(estimate.streamed_bytes, 64e8, 1);
+    EXPECT_GT(estimate.core_seconds, 0);
+  }
+  EXPECT_LT(tiles, toy.tiles);
+  EXPECT_TRUE(fs::is_empty(scratch.path()));
+}
+
+TEST_F(JobTest, ReportsProgressThatRisesToTheEnd) {
+  std::vector<Progress> reports;
+  options.progress = [&](const Progress& progress) {
+    if (progress.stage == "tile") reports.push_back(progress);
+  };
+  toy.on_task = [](auto, auto) { std::this_thread::sleep_for(std::chrono::milliseconds(15)); };
+  run();
+  ASSERT_FALSE(reports.empty());
+  EXPECT_TRUE(std::ranges::is_sorted(reports, {}, &Progress::done));
+  EXPECT_EQ(reports.back().done, toy.tiles);
+  EXPECT_EQ(reports.back().seconds_left, 0);
+}
+
+TEST(Part, IsPrepareOrAShareCountedFromOne) {
+  EXPECT_EQ(parse_part("3/8").index, 2U);
+  EXPECT_EQ(parse_part("3/8").count, 8U);
+  for (const char* text : {"0/8", "9/8", "3", "3/", "/3", "-1/2", "1/2x", "all"}) {
+    EXPECT_TRUE(test::refuses([&] { parse_part(text); }, {"--part", text}));
+  }
+}
+
+}  // namespace
+}  // namespace pendula::driver

@@ -1,0 +1,118 @@
+"""Starts, watches and kills runs, alone or under mpirun."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("PENDULA_BUILD", ROOT / "build"))
+PENDULA = BUILD / "bin" / "pendula"
+ENVIRONMENT = {
+    **os.environ,
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_pml": "ob1",  # starts ten times as fast
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",  # mpirun lingers for seconds after a failure
+    "ASAN_OPTIONS": "detect_leaks=0",  # Open MPI leaks
+}
+MPIRUN = [os.environ.get("PENDULA_MPIEXEC", "mpirun"), "--oversubscribe", "--bind-to", "none"]
+
+STUDY = """
+[model]
+damping = ["viscous", "quadratic"]
+
+[[rig]]
+name = "rod"
+recordings = ["swing.csv"]
+
+[sweep]
+alpha1 = {{ from = 0.0, to = 0.02, points = {points} }}
+alpha2 = {{ from = 0.0, to = 0.01, points = {points} }}
+"""
+
+
+def write_study(folder, points):
+    """A sweep over a simulated swing. It fits the frequency and the initial state first."""
+    folder.mkdir(parents=True, exist_ok=True)
+    t = np.arange(1500) / 100
+    angle = 0.3 * np.exp(-0.03 * t) * np.cos(7 * t) + np.random.default_rng(1).normal(0, 1e-3, t.size)
+    np.savetxt(folder / "swing.csv", np.c_[t, angle], "%.6f", ",", header="time_s,angle_rad", comments="")
+    (folder / "study.toml").write_text(STUDY.format(points=points))
+    return folder / "study.toml"
+
+
+def launched(command, ranks):
+    """With no ranks, there is no launcher."""
+    return [*MPIRUN, "-n", ranks, *command] if ranks else command
+
+
+@contextlib.contextmanager
+def running(command, ranks=0, **options):
+    process = subprocess.Popen(
+        [str(word) for word in launched(command, ranks)], env=ENVIRONMENT, text=True,
+        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+    try:
+        yield process
+    finally:
+        if process.poll() is None:
+            kill(children(process) + [process.pid])
+        process.communicate()
+
+
+def finish(process):
+    output, errors = process.communicate(timeout=300)
+    return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+
+
+def run(command, ranks=0, status=0, **options):
+    with running(command, ranks, **options) as process:
+        done = finish(process)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def children(process):
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        threads = Path(f"/proc/{process.pid}/task").iterdir()
+        return [int(pid) for thread in threads for pid in (thread / "children").read_text().split()]
+    return []
+
+
+def kill(pids, number=signal.SIGKILL):
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
+
+
+def wait_until(condition, seconds=200, pause=0.002):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(pause)
+
+
+def shards(out):
+    """The oldest first."""
+    with contextlib.suppress(FileNotFoundError):
+        return sorted(out.glob("*.shards/*.h5"))
+    return []
+
+
+def numbers(path):
+    """The bytes of every numeric dataset of a result."""
+    found = {}
+
+    def keep(name, item):
+        if isinstance(item, h5py.Dataset) and item.dtype.kind == "f":
+            found[name] = item[()].tobytes()
+
+    with h5py.File(path) as file:
+        file.visititems(keep)
+    assert any(name.startswith(Path(path).stem) for name in found)
+    return found

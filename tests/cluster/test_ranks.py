@@ -1,0 +1,99 @@
+"""Ranks, their balance, their errors and their signals, on a toy that fails as it is told."""
+
+import resource
+import signal
+import time
+
+import pytest
+
+from launching import BUILD, MPIRUN, children, finish, kill, run, running, shards, wait_until
+
+
+def toy(**settings):
+    """It checks its own surface against a serial run."""
+    return [BUILD / "tests" / "bin" / "toy_job", *(f"{k}={v}" for k, v in settings.items())]
+
+
+def tiles_by_rank(done):
+    return [int(line.split()[1]) for line in sorted(done.stdout.splitlines())]
+
+
+@pytest.mark.parametrize("ranks, threads, tiles, width", [
+    (0, 2, 40, 8), (1, 1, 40, 8), (3, 2, 5000, 8), (4, 1, 2, 8), (2, 1, 0, 8), (3, 1, 60, 100000)])
+def test_each_task_runs_once_and_the_surface_is_the_serial_one(tmp_path, ranks, threads, tiles, width):
+    done = run(toy(out=tmp_path, threads=threads, tiles=tiles, width=width), ranks)
+    assert sum(tiles_by_rank(done)) == tiles
+    assert not list(tmp_path.iterdir())
+
+
+def test_other_ranks_are_fed_while_rank_0_is_deep_in_a_task():
+    root, *others = tiles_by_rank(run(toy(tiles=100, ms=1, root_ms=2000), ranks=3))
+    assert root <= 2 and min(others) > 10
+
+
+def test_a_few_long_tasks_go_to_a_rank_each():
+    assert tiles_by_rank(run(toy(tiles=3, ms=1000), ranks=3)) == [1, 1, 1]
+
+
+def test_waiting_ranks_sleep():
+    def cpu_seconds(pause_ms):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        run(toy(tiles=1, ms=pause_ms), ranks=3)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    assert cpu_seconds(2000) - cpu_seconds(0) < 1  # spinning would take 4 or more
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+@pytest.mark.parametrize("at, fault, status", [
+    ("start", "input", 2), ("tile", "input", 2), ("tile", "error", 1), ("end", "error", 1)])
+def test_an_error_on_one_rank_ends_all_with_its_status_and_one_message(rank, at, fault, status):
+    tiles = 10 if at == "end" else 1000000
+    done = run(toy(rank=rank, at=at, fault=fault, tiles=tiles, ms=5), ranks=3, status=status)
+    assert done.stderr.count("toy: ") == 1
+    assert ("toy: rank 2: the toy" if rank else "toy: the toy") in done.stderr
+
+
+def test_an_error_does_not_wait_for_another_ranks_long_task():
+    run(toy(rank=1, at="tile", fault="input", root_ms=10**7), ranks=2, status=2)
+
+
+def test_a_rank_that_dies_takes_the_job_with_it():
+    run(toy(rank=1, at="tile", fault="crash", tiles=1000000, ms=5), ranks=2, status=137)
+
+
+def test_the_status_of_rank_0_is_that_of_the_job():
+    run(toy(status=4), ranks=2, status=4)
+
+
+def test_ranks_that_read_different_studies_are_refused():
+    assert "rank 1 has another study" in run(toy(rank=1, at="study"), ranks=2, status=2).stderr
+
+
+def test_all_ranks_take_the_instruction_set_of_the_least():
+    done = run([*MPIRUN, "-n", 1, *toy(), ":", "-n", 1, "env", "PENDULA_SIMD=baseline", *toy()])
+    assert [line.split()[2] for line in done.stdout.splitlines()] == ["baseline"] * 2
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+def test_a_signal_to_any_one_rank_saves_and_stops_all(tmp_path, rank):
+    done = run(toy(out=tmp_path, rank=rank, at="tile", fault="signal", tiles=1000000, ms=5), 2, 3)
+    assert done.stderr.count("stopped by SIGUSR1") == 1
+    assert shards(tmp_path)
+
+
+@pytest.mark.parametrize("ranks", [0, 2])
+def test_a_signal_does_not_wait_for_a_long_task_and_may_come_twice(tmp_path, ranks):
+    with running(toy(out=tmp_path, ms=10**7, checkpoint=0), ranks) as process:
+        wait_until(lambda: shards(tmp_path))
+        for _ in range(2):
+            kill(children(process) if ranks else [process.pid], signal.SIGTERM)
+            time.sleep(0.05)
+        assert finish(process).returncode == 3
+
+
+def test_the_shares_of_an_array_may_each_have_ranks(tmp_path):
+    for part, ranks in [("prepare", 2), ("2/2", 3), ("1/2", 0)]:
+        run(toy(out=tmp_path, part=part), ranks)
+    assert tiles_by_rank(run(toy(out=tmp_path), ranks=2)) == [0, 0]
