@@ -29,6 +29,20 @@ problem::Piece part_in_block(const problem::Problem& problem, std::size_t index,
   return {run, first + size * block / blocks, first + size * (block + 1) / blocks};
 }
 
+/// Keeps the first samples, where the initial state holds.
+void drop_unweighted(recording::Series& data) {
+  std::vector<double>& value = data.value.front();
+  std::vector<double>& weight = data.weight.front();
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < weight.size(); ++i) {
+    if (i > 1 && weight[i] == 0) continue;
+    data.time[kept] = data.time[i];
+    value[kept] = value[i];
+    weight[kept++] = weight[i];
+  }
+  for (std::vector<double>* column : {&data.time, &value, &weight}) column->resize(kept);
+}
+
 /// One block as a sum of squares, weighted so that the blocks' normal equations add up to those of
 /// the whole objective.
 problem::Spec block_alone(const problem::Problem& problem, const std::vector<double>& distances,
@@ -49,6 +63,10 @@ problem::Spec block_alone(const problem::Problem& problem, const std::vector<dou
         spec.runs[run].data.weight[link][i] = given.empty() ? scale : scale * given[link][i];
       }
     }
+  }
+  // Only for speed, and so not where the samples decide the segments or the steps.
+  if (spec.links == 1 && integrate::is_refined(spec.solver.solver)) {
+    for (problem::Run& run : spec.runs) drop_unweighted(run.data);
   }
   return spec;
 }
@@ -101,7 +119,8 @@ Jackknife leave_blocks_out(const search::Fit& fit) {
   }
 
   const problem::Normal all = sum_without(parts, blocks);
-  const auto n = static_cast<Eigen::Index>(all.indices.size());
+  const std::size_t count = estimated(fit.problem).size();
+  const auto n = static_cast<Eigen::Index>(count);
   Eigen::VectorXd lower(n);
   Eigen::VectorXd upper(n);
   for (Eigen::Index i = 0; i < n; ++i) {
@@ -112,12 +131,12 @@ Jackknife leave_blocks_out(const search::Fit& fit) {
   Eigen::MatrixXd bounded(n, blocks);
   Eigen::MatrixXd unbounded(n, blocks);
   for (std::size_t block = 0; block < blocks; ++block) {
-    const Quadratic rest = reduce(sum_without(parts, block));
+    const Quadratic rest = reduce(sum_without(parts, block), count);
     bounded.col(block) = bounded_minimum(rest, lower, upper);
     unbounded.col(block) = -(inverse(rest.hessian) * rest.gradient);
   }
 
-  spread.hessian = reduce(all).hessian;
+  spread.hessian = reduce(all, count).hessian;
   spread.covariance = jackknife_covariance(bounded);
   spread.unbounded = jackknife_covariance(unbounded);
   const double noise = all.evaluation.objective / degrees_of_freedom(fit.problem);

@@ -26,8 +26,9 @@ void put_information(search::Payload& payload, const PlannedSwing& swing, double
       swing.problem.linearise(point, swing.problem.calibrate(point)).front();
   // The hessian of a sum of squares is 2JᵀJ.
   const double scale = std::isfinite(normal.evaluation.objective) ? 2 * noise * noise : missing;
-  search::put(payload, flatten(reduce(normal).hessian / scale));
-  for (const std::size_t index : estimated(swing.problem)) search::put(payload, swing.truth[index]);
+  const std::vector<std::size_t> indices = estimated(swing.problem);
+  search::put(payload, flatten(reduce(normal, indices.size()).hessian / scale));
+  for (const std::size_t index : indices) search::put(payload, swing.truth[index]);
 }
 
 /// Nodes that differ only in their release, or in a length that the coefficients scale with, are

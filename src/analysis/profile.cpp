@@ -7,6 +7,7 @@
 #include "analysis/readings.hpp"
 #include "analysis/tables.hpp"
 #include "analysis/tasks.hpp"
+#include "problem/variations.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -50,24 +51,10 @@ std::vector<ProfileNode> profile_nodes(const search::Fit& fit, const Jackknife& 
   return nodes;
 }
 
-/// The Spec with one parameter fixed, whichever of its forms the study spoke of.
 problem::Spec with_one_held(problem::Spec spec, const problem::Parameter& parameter, double value) {
-  const problem::Setting setting{.value = value, .min = parameter.lower, .fixed = true};
-  if (parameter.rig) {
-    spec.rigs[*parameter.rig].settings[parameter.name] = setting;
-    return spec;
-  }
-  const auto forget = [&](problem::Settings& settings) {
-    settings.erase(parameter.name);
-    if (const model::TermInfo* term = parameter.term) {
-      for (const auto form : {term->alpha, term->si, term->per_length}) {
-        settings.erase(std::string(form));
-      }
-    }
-  };
-  for (problem::Rig& rig : spec.rigs) forget(rig.settings);
-  forget(spec.settings);
-  spec.settings[parameter.name] = setting;
+  const problem::Setting held{.value = value, .fixed = true};
+  if (!parameter.rig) return problem::with_setting(std::move(spec), parameter.name, held);
+  spec.rigs[*parameter.rig].settings[parameter.name] = held;
   return spec;
 }
 

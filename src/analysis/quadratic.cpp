@@ -1,6 +1,7 @@
 #include "analysis/quadratic.hpp"
 
 #include <Eigen/Cholesky>
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -46,7 +47,15 @@ Eigen::MatrixXd inverse(const Eigen::MatrixXd& matrix, const std::vector<bool>& 
   return solved.cwiseProduct(scales);
 }
 
-Quadratic reduce(const problem::Normal& normal) {
+Quadratic eliminate(const Quadratic& model, const std::vector<bool>& kept) {
+  const Eigen::MatrixXd gain = model.hessian * inverse(model.hessian, kept);
+  Quadratic result = model;
+  result.hessian -= gain * model.hessian;
+  result.gradient -= gain * model.gradient;
+  return result;
+}
+
+Quadratic reduce(const problem::Normal& normal, std::size_t kept) {
   Quadratic model{normal.hessian, normal.gradient};
   for (const problem::Normal::Block& block : normal.blocks) {
     if (block.indices.empty()) continue;
@@ -54,7 +63,11 @@ Quadratic reduce(const problem::Normal& normal) {
     model.hessian -= gain * block.cross;
     model.gradient -= gain * block.gradient;
   }
-  return model;
+  std::vector<bool> is_kept(normal.indices.size(), false);
+  std::fill_n(is_kept.begin(), kept, true);
+  model = eliminate(model, is_kept);
+  const auto n = static_cast<Eigen::Index>(kept);
+  return {model.hessian.topLeftCorner(n, n), model.gradient.head(n)};
 }
 
 Eigen::VectorXd bounded_minimum(const Quadratic& model, const Eigen::VectorXd& lower,

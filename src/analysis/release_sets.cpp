@@ -56,9 +56,7 @@ ReleaseSet assess(Members members, const std::vector<bool>& is_coefficient) {
   }
   Eigen::MatrixXd information = Eigen::MatrixXd::Zero(n, n);
   for (const auto& [rig, own] : by_rig) {
-    const Eigen::MatrixXd gain = own * inverse(own, is_coefficient);
-    information += own;
-    information -= gain * own;
+    information += eliminate({own, Eigen::VectorXd::Zero(n)}, is_coefficient).hessian;
   }
   std::vector<bool> eliminated = is_coefficient;
   eliminated.flip();

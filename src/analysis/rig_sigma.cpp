@@ -20,12 +20,10 @@ struct RigVariant {
 std::vector<RigVariant> rig_variants(const problem::Spec& spec) {
   std::vector<RigVariant> variants;
   for (std::size_t rig = 0; rig < spec.rigs.size(); ++rig) {
-    const std::size_t before = variants.size();
     model::propagate(spec.rigs[rig].build, [&](const model::Rig& build) {
       variants.push_back({rig, build});
       return 0.0;
     });
-    if (variants.size() == before + 1) variants.pop_back();  // only the rig as it is
   }
   return variants;
 }
@@ -41,7 +39,8 @@ std::vector<double> readings_with(const search::Fit& fit, const RigVariant& vari
   }
   const std::vector<std::size_t> indices = estimated(problem);
   if (!indices.empty()) {
-    const Quadratic model = reduce(problem.linearise({&point, 1}, fit.steps).front());
+    const Quadratic model =
+        reduce(problem.linearise({&point, 1}, fit.steps).front(), indices.size());
     const Eigen::VectorXd step = inverse(model.hessian, held_by_bounds(fit)) * model.gradient;
     for (std::size_t i = 0; i < indices.size(); ++i) point[indices[i]] -= step[i];
   }

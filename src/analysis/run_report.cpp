@@ -13,8 +13,8 @@ std::string unit_of(const recording::Series& data) {
   return data.quantity == recording::Quantity::angle ? "rad" : "rad/s";
 }
 
-double offset_of(const search::Fit& fit, std::size_t run) {
-  for (const std::size_t index : fit.problem.find("offset")) {
+double offset_of(const search::Fit& fit, std::size_t run, std::string_view name) {
+  for (const std::size_t index : fit.problem.find(name)) {
     if (fit.problem.parameters()[index].run == run) return fit.point[index];
   }
   return 0;
@@ -120,13 +120,14 @@ RunSummary summarise_run(const search::Fit& fit, std::size_t run) {
   }
 
   problem::Motion motion = fit.problem.motion(fit.point, fit.steps, run);
-  const double offset = offset_of(fit, run);
+  const double offset = offset_of(fit, run, spec.links == 1 ? "offset" : "offset_1");
   findings.measures = {{"phi0", motion.angle[0].front(), "rad"},
                        {"rate0", motion.rate[0].front(), "rad/s"},
                        {"offset", offset, unit}};
   if (spec.links > 1) {
     findings.measures.push_back({"phi0_2", motion.angle[1].front(), "rad"});
     findings.measures.push_back({"rate0_2", motion.rate[1].front(), "rad/s"});
+    findings.measures.push_back({"offset_2", offset_of(fit, run, "offset_2"), unit});
   }
 
   const Misfit sums = misfit(data, motion);

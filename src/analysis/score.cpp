@@ -75,10 +75,12 @@ problem::Spec held_for(const std::vector<problem::Spec>& held, const problem::Sp
 
 /// What the earlier study said of its runs' initial states does not hold for new ones.
 void take_initial_states(problem::Settings& settings, const problem::Settings& from) {
-  for (const char* name : {"phi0", "rate0", "offset"}) {
-    settings.erase(name);
-    if (from.contains(name)) settings[name] = from.at(name);
-  }
+  const auto is_state = [](const problem::Settings::value_type& entry) {
+    const std::string& name = entry.first;
+    return name.starts_with("phi0") || name.starts_with("rate0") || name.starts_with("offset");
+  };
+  std::erase_if(settings, is_state);
+  std::ranges::copy_if(from, std::inserter(settings, settings.end()), is_state);
 }
 
 std::vector<problem::Run> runs_of_rig(const problem::Spec& spec, std::size_t rig) {

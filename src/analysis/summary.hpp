@@ -25,7 +25,7 @@
 //   modes               two links: mode*, rig, fitted, measured (Hz)
 //
 // A run's measures
-//   phi0, rate0, offset          of two links, those of the upper link; then phi0_2 and rate0_2
+//   phi0, rate0, offset          of two links, those of the upper link; then the same with _2
 //   fit_percent, fpe
 //   envelope_a, envelope_beta, envelope_b    one link: A·exp(−βt) + B through the measured maxima,
 //                                            less the offset, with t from the first sample used
