@@ -7,6 +7,7 @@
 #include "analysis/quadratic.hpp"
 #include "analysis/readings.hpp"
 #include "analysis/tasks.hpp"
+#include "search/box.hpp"
 #include "search/payload.hpp"
 
 namespace pendula::analysis {
@@ -93,7 +94,7 @@ problem::Normal sum_without(const std::vector<problem::Normal>& parts, std::size
 Eigen::MatrixXd jackknife_covariance(Eigen::MatrixXd moves) {
   const Eigen::VectorXd mean = moves.rowwise().mean();
   moves.colwise() -= mean;
-  const Eigen::MatrixXd squares = moves * moves.transpose();
+  const Eigen::MatrixXd squares = moves.lazyProduct(moves.transpose());
   return squares * (blocks - 1.0) / blocks;
 }
 
@@ -132,8 +133,8 @@ Jackknife leave_blocks_out(const search::Fit& fit) {
   Eigen::MatrixXd unbounded(n, blocks);
   for (std::size_t block = 0; block < blocks; ++block) {
     const Quadratic rest = reduce(sum_without(parts, block), count);
-    bounded.col(block) = bounded_minimum(rest, lower, upper);
-    unbounded.col(block) = -(inverse(rest.hessian) * rest.gradient);
+    bounded.col(block) = search::minimise_in_box(rest.hessian, rest.gradient, lower, upper);
+    unbounded.col(block) = -inverse(rest.hessian).lazyProduct(rest.gradient);
   }
 
   spread.hessian = reduce(all, count).hessian;
@@ -207,7 +208,9 @@ std::vector<double> sigmas(const search::Fit& fit, const Jackknife& spread,
   }
   for (std::size_t q = 0; q < base.size(); ++q) {
     const Eigen::VectorXd slope = slopes.col(q);
-    const auto variance = [&](const Eigen::MatrixXd& of) { return slope.dot(of * slope); };
+    const auto variance = [&](const Eigen::MatrixXd& of) {
+      return slope.dot(of.lazyProduct(slope));
+    };
     const double white = variance(spread.white);
     const double chosen =
         std::max(variance(white == 0 ? spread.unbounded : spread.covariance), white);

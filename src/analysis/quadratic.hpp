@@ -15,17 +15,13 @@ struct Quadratic {
 
 /// The inverse of a positive semi-definite matrix without the rows and columns that are `held`.
 /// Those, and any whose diagonal is zero, come back as zeros. A singular direction comes back huge.
-Eigen::MatrixXd inverse(const Eigen::MatrixXd& matrix, const std::vector<bool>& held = {});
+Eigen::MatrixXd inverse(Eigen::MatrixXd matrix, const std::vector<bool>& held = {});
 
 /// The model with the parameters that are not `kept` at their best. Their rows mean nothing.
 Quadratic eliminate(const Quadratic& model, const std::vector<bool>& kept);
 
 /// The model over the first `kept` shared parameters, with all the others at their best.
 Quadratic reduce(const problem::Normal& normal, std::size_t kept);
-
-/// The s that minimises the model within lower ≤ s ≤ upper, which must admit s = 0.
-Eigen::VectorXd bounded_minimum(const Quadratic& model, const Eigen::VectorXd& lower,
-                                const Eigen::VectorXd& upper);
 
 /// NaN where a variance is zero.
 Eigen::MatrixXd correlations(const Eigen::MatrixXd& covariance);

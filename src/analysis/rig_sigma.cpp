@@ -41,7 +41,8 @@ std::vector<double> readings_with(const search::Fit& fit, const RigVariant& vari
   if (!indices.empty()) {
     const Quadratic model =
         reduce(problem.linearise({&point, 1}, fit.steps).front(), indices.size());
-    const Eigen::VectorXd step = inverse(model.hessian, held_by_bounds(fit)) * model.gradient;
+    const Eigen::VectorXd step =
+        inverse(model.hessian, held_by_bounds(fit)).lazyProduct(model.gradient);
     for (std::size_t i = 0; i < indices.size(); ++i) point[indices[i]] -= step[i];
   }
   return reading_values(problem, point);

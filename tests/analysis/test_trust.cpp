@@ -39,16 +39,20 @@ TEST(Sigma, IsThatOfEightFullRefitsAlsoAtABound) {
   }
 }
 
-TEST(Sigma, CoversTheTruthUnderCorrelatedNoise) {
+TEST(Sigma, CoversTheTruthUnderCorrelatedNoiseWithoutDwarfingIt) {
   const recording::Series clean = simulate({.duration = 15});
   int covered = 0;
+  double claimed = 0;
+  double actual = 0;
   for (unsigned seed = 1; seed <= 30; ++seed) {
     const FitReport report = reported(spec_of({with_noise(clean, 0.003, seed, 0.1)}));
     const Estimate& alpha2 = named(report.parameters, "alpha2");
     covered += std::abs(alpha2.value - 0.003) < 2 * alpha2.sigma ? 1 : 0;
-    EXPECT_LT(alpha2.sigma, 5e-4);
+    claimed += std::pow(alpha2.sigma, 2);
+    actual += std::pow(alpha2.value - 0.003, 2);
   }
   EXPECT_GE(covered, 25);
+  EXPECT_LT(std::sqrt(claimed / actual), 2);
 }
 
 TEST(Sigma, CarriesThatOfTheRigsInertia) {

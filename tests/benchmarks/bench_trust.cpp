@@ -19,6 +19,8 @@ constexpr test::Swing truth;
 struct Coverage {
   int alpha1 = 0;
   int alpha2 = 0;
+  double claimed = 0;  ///< the sums of the squares of α2's sigmas, and of its errors
+  double actual = 0;
 
   void count(const analysis::FitReport& report) {
     for (const analysis::Estimate& estimate : report.parameters) {
@@ -26,7 +28,10 @@ struct Coverage {
         return std::abs(estimate.value - value) <= 2 * estimate.sigma ? 1 : 0;
       };
       if (estimate.name == "alpha1") alpha1 += covers(truth.alpha1);
-      if (estimate.name == "alpha2") alpha2 += covers(truth.alpha2);
+      if (estimate.name != "alpha2") continue;
+      alpha2 += covers(truth.alpha2);
+      claimed += std::pow(estimate.sigma, 2);
+      actual += std::pow(estimate.value - truth.alpha2, 2);
     }
   }
 };
@@ -54,6 +59,8 @@ bool count_trust(const char* title, double memory, unsigned trials) {
       "too); a false term is picked {} times, and a true one dropped {}\n",
       title, trials, two_terms.alpha1, two_terms.alpha2, three_terms.alpha1, three_terms.alpha2,
       added, dropped);
+  fmt::print("  alpha2's rms sigma over its rms error: {:.2f}\n",
+             std::sqrt(two_terms.claimed / two_terms.actual));
   const int covered =
       std::min({two_terms.alpha1, two_terms.alpha2, three_terms.alpha1, three_terms.alpha2});
   return covered >= 0.85 * trials && added <= 0.15 * trials && dropped <= 0.05 * trials;
