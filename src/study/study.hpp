@@ -4,13 +4,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "methods/options.hpp"
 #include "problem/spec.hpp"
 #include "recording/recording.hpp"
-#include "search/fit.hpp"
 #include "search/grid.hpp"
 
 namespace pendula::study {
@@ -22,14 +21,20 @@ struct Entry {
   bool holdout = false;
 };
 
+enum class AngleUnit { rad, deg };
+
 /// The `[simulate]` table.
 struct Simulation {
-  std::vector<double> lengths;                ///< empty: each rig as it is
-  std::vector<std::vector<double>> releases;  ///< [release][link], in rad
+  std::vector<double> lengths;                      ///< empty: each rig as it is
+  std::vector<std::vector<double>> release_angles;  ///< [release][link], as written
+  AngleUnit angle_unit = AngleUnit::rad;
   double duration = 10;
   double sample_rate = 100;
   double noise = 0;  ///< rad
   std::uint64_t seed = 1;
+
+  /// The release angles in rad.
+  std::vector<std::vector<double>> releases() const;
 };
 
 /// The `[slurm]` table. Zero or empty leaves the choice to `submit`.
@@ -54,7 +59,8 @@ struct Study {
   std::string text;            ///< the file as it was
   problem::Spec spec;          ///< without runs
   std::vector<Entry> recordings;
-  search::FitOptions search;
+  methods::Options method;  ///< its grid stays empty
+  bool profile = false;
   search::Grid grid;    ///< `[sweep]`; no axes without one
   bool per_run = true;  ///< keep each run's surface
   Simulation simulation;
@@ -72,7 +78,17 @@ Study load(const std::vector<std::filesystem::path>& inputs, const Flags& flags 
 /// A study from its text. `file` names it in messages, and anchors its relative paths.
 Study parse(const std::string& text, const std::filesystem::path& file, const Flags& flags = {});
 
-/// Text that parse() turns into the same study, as a file in `folder`.
-std::string to_toml(const Study& study, const std::filesystem::path& folder);
+/// The files or folders that a recording's option names; none for most options.
+std::vector<std::filesystem::path> option_paths(const std::string& key, const std::string& value);
+
+/// Whether to write the keys that have their default value, which a later release may change.
+enum class Defaults { omit, write };
+
+/// Text that parse() turns into the same study, as a file in `folder`. With no folder, the paths
+/// stay as they are.
+std::string to_toml(const Study& study, const std::filesystem::path& folder, Defaults defaults);
+
+/// The study for a person to complete: with comments, and examples of what it lacks.
+std::string to_commented_toml(const Study& study, const std::filesystem::path& folder);
 
 }  // namespace pendula::study

@@ -1,0 +1,268 @@
+#include "study/keys.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <numbers>
+
+#include "model/term_info.hpp"
+#include "pendula/error.hpp"
+
+namespace pendula::study {
+namespace {
+
+// In what follows, `field` returns a reference to one member of a Study, constant or not.
+#define PENDULA_FIELD(member) \
+  [](auto& study) -> auto& { return study.member; }
+
+constexpr std::uint64_t largest_seed = std::numeric_limits<std::int64_t>::max();
+
+/// Runs another module's parser, and adds the place to its complaint.
+template <class Parser>
+auto placed(const Value& value, const Parser& parser) {
+  const std::string& text = value.text();
+  try {
+    return parser(text);
+  } catch (const InputError& error) {
+    const std::string& place = value.place.empty() ? value.key : value.place;
+    throw InputError(fmt::format("{}: {}", place, error.what()));
+  }
+}
+
+std::string write_texts(const std::vector<std::string>& texts) {
+  std::vector<std::string> quoted;
+  std::ranges::transform(texts, std::back_inserter(quoted), quote);
+  return texts.empty() ? "" : fmt::format("[{}]", fmt::join(quoted, ", "));
+}
+
+/// Zero stands for a positive number that is not set.
+template <class Field>
+Key::Codec number(std::string_view form, Field field, Sign sign) {
+  return {std::string(form), [=](Study& s, const Value& v) { field(s) = v.number(sign); },
+          [=](const Study& s) {
+            return sign == Sign::positive && field(s) == 0 ? "" : fmt::to_string(field(s));
+          }};
+}
+
+template <class Field>
+Key::Codec count(Field field, std::uint64_t least, std::uint64_t most) {
+  return {
+      "N", [=](Study& s, const Value& v) { field(s) = v.whole(least, most); },
+      [=](const Study& s) { return least > 0 && field(s) == 0 ? "" : fmt::to_string(field(s)); }};
+}
+
+template <class Field>
+Key::Codec toggle(Field field) {
+  return {"", [=](Study& s, const Value& v) { field(s) = v.boolean(); },
+          [=](const Study& s) { return fmt::to_string(field(s)); }};
+}
+
+template <class Field>
+Key::Codec text(std::string_view form, Field field) {
+  return {std::string(form), [=](Study& s, const Value& v) { field(s) = v.text(); },
+          [=](const Study& s) { return field(s).empty() ? "" : quote(field(s)); }};
+}
+
+/// `split` is Value::words, or Value::items where a text may hold commas.
+template <class Field>
+Key::Codec texts(std::string_view form, Field field, std::vector<Value> (Value::*split)() const) {
+  return {std::string(form),
+          [=](Study& s, const Value& v) {
+            for (const Value& item : (v.*split)()) field(s).push_back(item.text());
+          },
+          [=](const Study& s) { return write_texts(field(s)); }};
+}
+
+/// `names` are those of the enumerators, in order; `first` is the value of the first.
+template <class Field>
+Key::Codec choice(Field field, const std::vector<std::string_view>& names, int first = 0) {
+  return {fmt::to_string(fmt::join(names, "|")),
+          [=](Study& s, const Value& v) {
+            field(s) = static_cast<std::decay_t<decltype(field(s))>>(v.choice(names) + first);
+          },
+          [=](const Study& s) { return quote(names.at(static_cast<int>(field(s)) - first)); }};
+}
+
+Key::Codec damping() {
+  const auto read = [](Study& study, const Value& value) {
+    std::vector<std::string>& terms = study.spec.damping;
+    terms.clear();
+    for (const Value& word : value.words()) {
+      placed(word, [&](const std::string& name) { model::find_term(name, study.spec.links); });
+      if (std::ranges::count(terms, word.text()) > 0) value.refuse("names a term twice");
+      terms.push_back(word.text());
+    }
+  };
+  const auto write = [](const Study& study) {
+    return study.spec.damping.empty() ? "[]" : write_texts(study.spec.damping);
+  };
+  return {"TERM,...", read, write};
+}
+
+Key::Codec method() {
+  std::vector<std::string_view> names;
+  for (const methods::Method one : methods::all_methods()) names.push_back(methods::name(one));
+  return choice(PENDULA_FIELD(method.method), names);
+}
+
+Key::Codec method_option(const methods::OptionInfo& option) {
+  const std::string_view key = option.key;
+  return {std::string(option.form),
+          [key](Study& s, const Value& v) {
+            placed(v, [&](const std::string& word) { methods::set_option(s.method, key, word); });
+          },
+          [key](const Study& s) { return write_literal(methods::option_text(s.method, key)); }};
+}
+
+Key::Codec lengths() {
+  const auto read = [](Study& study, const Value& value) {
+    for (const Value& word : value.words()) {
+      study.simulation.lengths.push_back(word.number(Sign::positive));
+    }
+  };
+  const auto write = [](const Study& study) {
+    const std::vector<double>& all = study.simulation.lengths;
+    return all.empty() ? "" : fmt::format("[{}]", fmt::join(all, ", "));
+  };
+  return {"M,...", read, write};
+}
+
+void read_releases(Study& study, const Value& value) {
+  const std::size_t links = study.spec.links;
+  const bool in_radians = study.simulation.angle_unit == AngleUnit::rad;
+  std::vector<double> angles;
+  for (const Value& item : value.items()) {
+    if (item.kind == Value::Kind::list && item.children.size() != links) {
+      item.refuse("a release has an angle for each link");
+    }
+    for (const Value& word : item.words()) angles.push_back(word.number());
+  }
+  if (angles.size() % links != 0) value.refuse("two links take pairs, [upper, lower]");
+  for (std::size_t i = 0; i < angles.size(); ++i) {
+    if (in_radians && std::abs(angles[i]) > std::numbers::pi * links) {
+      value.refuse("too large for radians; for degrees, set angle_unit = \"deg\"");
+    }
+    if (i % links == 0) study.simulation.release_angles.emplace_back();
+    study.simulation.release_angles.back().push_back(angles[i]);
+  }
+}
+
+std::string write_releases(const Study& study) {
+  std::vector<std::string> releases;
+  for (const std::vector<double>& angles : study.simulation.release_angles) {
+    releases.push_back(angles.size() == 1 ? fmt::to_string(angles[0])
+                                          : fmt::format("[{}]", fmt::join(angles, ", ")));
+  }
+  return releases.empty() ? "" : fmt::format("[{}]", fmt::join(releases, ", "));
+}
+
+std::vector<Key> model_keys() {
+  return {
+      {"model", "kind", "One link or two",
+       choice(PENDULA_FIELD(spec.links), {"single", "double"}, 1)},
+      {"model", "damping",
+       "Of viscous, quadratic, coulomb, added_inertia; for two links also bearing, air", damping()},
+      {"model", "coefficients", "Which runs share one set of coefficients",
+       choice(PENDULA_FIELD(spec.sharing), {"per_rig", "per_run", "per_unit_length"})},
+      {"model", "initial_state", "Fit it, or start at rest from the first sample",
+       choice(PENDULA_FIELD(spec.initial_state), {"fit", "first_sample"})},
+      {"model", "segment", "Two links: the longest segment",
+       number("SECONDS", PENDULA_FIELD(spec.segment), Sign::positive)},
+      {"model", "objective", "How the runs' errors add up",
+       choice(PENDULA_FIELD(spec.objective), {"sum_of_distances", "sum_of_squares"})},
+      {"model", "loss", "huber and cauchy give outliers less weight",
+       choice(PENDULA_FIELD(spec.loss), {"squared", "huber", "cauchy"})},
+      {"model", "allow_negative", "Let damping fall below 0",
+       toggle(PENDULA_FIELD(spec.allow_negative))},
+      {"model", "solver", "The integrator",
+       choice(PENDULA_FIELD(spec.solver.solver), {"simd", "cvode", "euler", "rk23", "rk45"})},
+      {"model", "tolerance",
+       "simd, cvode: the angle's error (1e-5 rad); rk23, rk45: a step's (1e-3)",
+       number("X", PENDULA_FIELD(spec.solver.tolerance), Sign::positive)},
+      {"model", "step", "euler: the step (a tenth of the samples' interval)",
+       number("SECONDS", PENDULA_FIELD(spec.solver.step), Sign::positive)},
+  };
+}
+
+std::vector<Key> fit_keys() {
+  std::vector<Key> keys{
+      {"fit", "method", "The estimator", method()},
+      {"fit", "starts", "Scattered starts, beside those from the data",
+       count(PENDULA_FIELD(method.fit.starts), 0, 10'000'000)},
+      {"fit", "seed", "Of the scattered starts",
+       count(PENDULA_FIELD(method.fit.seed), 0, largest_seed)},
+      {"fit", "profile", "Add each coefficient's profile likelihood",
+       toggle(PENDULA_FIELD(profile))},
+  };
+  for (const methods::OptionInfo& option : methods::option_catalog()) {
+    keys.push_back({"fit", option.key, option.help, method_option(option)});
+  }
+  keys.push_back(
+      {"output", "per_run", "Keep each run's own surface", toggle(PENDULA_FIELD(per_run))});
+  return keys;
+}
+
+std::vector<Key> simulate_keys() {
+  return {
+      {"simulate", "lengths", "The lengths of a rod", lengths()},
+      {"simulate", "angle_unit", "Of the release angles",
+       choice(PENDULA_FIELD(simulation.angle_unit), {"rad", "deg"})},
+      {"simulate",
+       "release_angles",
+       "From rest; two links take pairs",
+       {"ANGLE,...", read_releases, write_releases}},
+      {"simulate", "duration", "Of each swing",
+       number("SECONDS", PENDULA_FIELD(simulation.duration), Sign::positive)},
+      {"simulate", "sample_rate", "Samples a second",
+       number("HZ", PENDULA_FIELD(simulation.sample_rate), Sign::positive)},
+      {"simulate", "noise", "The standard deviation of white noise on the angle",
+       number("RAD", PENDULA_FIELD(simulation.noise), Sign::nonnegative)},
+      {"simulate", "seed", "Of the noise", count(PENDULA_FIELD(simulation.seed), 0, largest_seed)},
+  };
+}
+
+std::vector<Key> slurm_keys() {
+  constexpr std::uint64_t most = 1'000'000;
+  return {
+      {"slurm", "nodes", "Nodes", count(PENDULA_FIELD(slurm.nodes), 1, most)},
+      {"slurm", "ranks", "MPI ranks", count(PENDULA_FIELD(slurm.ranks), 1, most)},
+      {"slurm", "threads", "Threads of each rank", count(PENDULA_FIELD(slurm.threads), 1, most)},
+      {"slurm", "array", "Split the work over a job array",
+       count(PENDULA_FIELD(slurm.array), 1, most)},
+      {"slurm", "time", "The time limit", text("TIME", PENDULA_FIELD(slurm.time))},
+      {"slurm", "memory", "Memory of each node", text("SIZE", PENDULA_FIELD(slurm.memory))},
+      {"slurm", "partition", "The partition", text("NAME", PENDULA_FIELD(slurm.partition))},
+      {"slurm", "account", "The account to charge", text("NAME", PENDULA_FIELD(slurm.account))},
+      {"slurm", "mpi", "srun's --mpi", text("TYPE", PENDULA_FIELD(slurm.mpi))},
+      {"slurm", "modules", "Environment modules to load",
+       texts("NAME,...", PENDULA_FIELD(slurm.modules), &Value::words)},
+      {"slurm", "setup", "Shell lines to run first",
+       texts("LINE", PENDULA_FIELD(slurm.setup), &Value::items)},
+      {"slurm", "extra", "Further options of sbatch",
+       texts("OPTION", PENDULA_FIELD(slurm.extra), &Value::items)},
+  };
+}
+
+#undef PENDULA_FIELD
+
+}  // namespace
+
+std::span<const Key> key_catalog() {
+  static const std::vector<Key> catalog = [] {
+    std::vector<Key> all;
+    for (const auto keys : {model_keys, fit_keys, simulate_keys, slurm_keys}) {
+      std::ranges::copy(keys(), std::back_inserter(all));
+    }
+    return all;
+  }();
+  return catalog;
+}
+
+std::string flag_for(std::string_view key) {
+  std::string flag = fmt::format("--{}", key);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
+
+}  // namespace pendula::study

@@ -1,0 +1,33 @@
+// The plain keys of a study. One list serves the reader, the writer and the flags.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "study/study.hpp"
+#include "study/value.hpp"
+
+namespace pendula::study {
+
+struct Key {
+  struct Codec {
+    std::string form;  ///< as in `single|double`; empty for a switch
+    std::function<void(Study&, const Value&)> read;
+    std::function<std::string(const Study&)> write;  ///< TOML; empty if the key is not set
+  };
+
+  std::string_view table;
+  std::string_view name;
+  std::string_view help;
+  Codec codec;
+};
+
+/// Table by table, in the order in which the keys are read and written.
+std::span<const Key> key_catalog();
+
+/// The flag that overrides a key: `--angle-unit` for `angle_unit`.
+std::string flag_for(std::string_view key);
+
+}  // namespace pendula::study

@@ -1,0 +1,183 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <numbers>
+
+#include "pendula/error.hpp"
+#include "recording/text.hpp"
+#include "study/keys.hpp"
+#include "study/tables.hpp"
+
+namespace pendula::study {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uintmax_t largest_study = 16 << 20;
+constexpr std::string_view reading_prefix = "recordings.";
+
+/// A key in the wrong table is a likelier mistake than a misspelling of another.
+void check_keys(const Value& table, const std::vector<std::string_view>& known) {
+  for (const Value& child : table.children) {
+    if (std::ranges::count(known, child.key) > 0) continue;
+    const auto home = std::ranges::find(key_catalog(), child.key, &Key::name);
+    if (home == key_catalog().end()) continue;
+    throw InputError(fmt::format("{}: unknown key '{}' here; it belongs under [{}]", child.place,
+                                 child.key, home->table));
+  }
+  table.allow(known);
+}
+
+void check_tables(const Value& root) {
+  std::map<std::string_view, std::vector<std::string_view>> keys;
+  for (const Key& key : key_catalog()) keys[key.table].push_back(key.name);
+  std::vector<std::string_view> tables{"rig", "parameters", "sweep"};
+  for (const auto& [table, names] : keys) tables.push_back(table);
+  check_keys(root, tables);
+  for (const auto& [table, names] : keys) {
+    if (const Value* value = root.find(table)) check_keys(*value, names);
+  }
+}
+
+void read_keys(Study& study, const Value& root, const Flags& flags) {
+  bool names_damping = false;
+  for (const Key& key : key_catalog()) {
+    const Value* table = root.find(key.table);
+    const Value* written = table != nullptr ? table->find(key.name) : nullptr;
+    const auto flag = flags.find(fmt::format("{}.{}", key.table, key.name));
+    if (flag != flags.end()) {
+      key.codec.read(study, {.key = flag_for(key.name), .content = flag->second});
+    } else if (written != nullptr) {
+      key.codec.read(study, *written);
+    } else {
+      continue;
+    }
+    names_damping |= key.name == "damping";
+  }
+  if (!names_damping) study.spec.damping = methods::default_damping(study.method.method);
+}
+
+void read_rig(Study& study, const Value& table) {
+  const int links = study.spec.links;
+  problem::Rig rig{.build = read_build(table, links, {"recordings", "parameters"})};
+  const std::size_t index = study.spec.rigs.size();
+  if (rig.build.name.empty()) rig.build.name = fmt::format("rig{}", index + 1);
+  for (const problem::Rig& other : study.spec.rigs) {
+    if (other.build.name != rig.build.name) continue;
+    throw InputError(fmt::format("{}: two rigs are called '{}'; give each its own name",
+                                 table.place, rig.build.name));
+  }
+  if (const Value* own = table.find("parameters")) rig.settings = read_settings(*own, links);
+  if (const Value* recordings = table.find("recordings")) {
+    for (Entry& entry : read_entries(*recordings, study.file.parent_path())) {
+      entry.rig = index;
+      study.recordings.push_back(std::move(entry));
+    }
+  }
+  study.spec.rigs.push_back(std::move(rig));
+}
+
+/// Tells each recording what the model and the flags say of how to read it.
+void instruct_readers(Study& study, const Flags& flags) {
+  recording::Options options;
+  for (const auto& [name, text] : flags) {
+    if (!name.starts_with(reading_prefix)) continue;
+    const std::string key = name.substr(reading_prefix.size());
+    recording::check_option(key, text);
+    options[key] = text;
+  }
+  for (Entry& entry : study.recordings) {
+    entry.source.links = study.spec.links;
+    entry.source.from_rest = study.spec.initial_state == problem::InitialState::first_sample;
+    for (const auto& [key, text] : options) entry.source.options[key] = text;
+  }
+}
+
+std::string name_after(const fs::path& path) {
+  fs::path whole = fs::absolute(path).lexically_normal();
+  if (whole.filename().empty() || whole.filename() == "study.toml") whole = whole.parent_path();
+  std::error_code unreadable;
+  const fs::path name = fs::is_directory(whole, unreadable) ? whole.filename() : whole.stem();
+  return name.empty() ? "study" : name.string();
+}
+
+bool is_study(const fs::path& path) {
+  return path.extension() == ".toml" || path.extension() == ".TOML";
+}
+
+std::string read_text(const fs::path& file) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(file, error);
+  if (error)
+    throw InputError(fmt::format("{}: cannot be read: {}", file.string(), error.message()));
+  if (size == 0) throw InputError(fmt::format("{}: the file is empty", file.string()));
+  if (size > largest_study) {
+    throw InputError(fmt::format("{}: a study may have {} MB", file.string(), largest_study >> 20));
+  }
+  std::string text(size, '\0');
+  if (!std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text))) {
+    throw InputError(fmt::format("{}: cannot be read; check its permissions", file.string()));
+  }
+  return text;
+}
+
+Study from_recordings(const std::vector<fs::path>& inputs, const Flags& flags) {
+  Study study{.name = name_after(inputs.front())};
+  if (inputs.size() > 1) study.name += fmt::format("+{}", inputs.size() - 1);
+  read_keys(study, {.kind = Value::Kind::table}, flags);
+  study.spec.name = study.name;
+  study.spec.rigs.push_back(
+      {.build{.name = study.name, .links = std::vector<model::Link>(study.spec.links)}});
+  for (const fs::path& input : inputs) {
+    std::ranges::move(expand_folder({.source{.files{input}}}),
+                      std::back_inserter(study.recordings));
+  }
+  instruct_readers(study, flags);
+  return study;
+}
+
+}  // namespace
+
+std::vector<std::vector<double>> Simulation::releases() const {
+  std::vector<std::vector<double>> result = release_angles;
+  if (angle_unit == AngleUnit::rad) return result;
+  for (std::vector<double>& angles : result) {
+    for (double& angle : angles) angle *= std::numbers::pi / 180;
+  }
+  return result;
+}
+
+Study parse(const std::string& text, const fs::path& file, const Flags& flags) {
+  Study study{.name = name_after(file), .file = file, .text = recording::to_utf8(text)};
+  const Value root = parse_toml(study.text, file.string());
+  check_tables(root);
+  read_keys(study, root, flags);
+  study.spec.name = study.name;
+  if (const Value* rigs = root.find("rig")) {
+    for (const Value& rig : rigs->items()) read_rig(study, rig);
+  }
+  if (const Value* parameters = root.find("parameters")) {
+    study.spec.settings = read_settings(*parameters, study.spec.links);
+  }
+  if (const Value* sweep = root.find("sweep")) study.grid = read_grid(*sweep, study.spec.links);
+  if (study.spec.rigs.empty()) {
+    throw InputError(fmt::format("{}: a study needs a [[rig]]; `pendula init` writes an example",
+                                 file.string()));
+  }
+  instruct_readers(study, flags);
+  return study;
+}
+
+Study load(const std::vector<fs::path>& inputs, const Flags& flags) {
+  if (inputs.empty()) throw InputError("name a study file, recordings, or a folder of them");
+  const auto file = std::ranges::find_if(inputs, is_study);
+  if (file == inputs.end()) return from_recordings(inputs, flags);
+  if (inputs.size() > 1) {
+    throw InputError(fmt::format(
+        "{}: a study names its own recordings, so it must be the only input", file->string()));
+  }
+  return parse(read_text(*file), *file, flags);
+}
+
+}  // namespace pendula::study

@@ -1,0 +1,223 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "study/tables.hpp"
+
+namespace pendula::study {
+namespace {
+
+using model::Uncertain;
+
+/// A number of some part of the rig, and its key.
+template <class Owner, class Number = Uncertain>
+struct Field {
+  std::string_view key;
+  Number Owner::*member;
+  Sign sign = Sign::nonnegative;
+  bool required = false;
+};
+
+using LinkField = Field<model::Link, std::optional<Uncertain>>;
+constexpr std::array link_fields{
+    LinkField{"length", &model::Link::length, Sign::positive},
+    LinkField{"mass", &model::Link::mass, Sign::positive},
+    LinkField{"com", &model::Link::com, Sign::any},
+    LinkField{"inertia", &model::Link::inertia, Sign::positive},
+    LinkField{"inertia_com", &model::Link::inertia_com},
+};
+
+using RodField = Field<model::Rod>;
+constexpr std::array rod_fields{
+    RodField{"mass_per_length", &model::Rod::mass_per_length, Sign::nonnegative, true},
+    RodField{"pivot_mass", &model::Rod::pivot_mass},
+    RodField{"tip_mass", &model::Rod::tip_mass},
+};
+
+using PartField = Field<model::Part>;
+constexpr std::array part_fields{
+    PartField{"mass", &model::Part::mass},
+    PartField{"place", &model::Part::place, Sign::any},
+    PartField{"inertia", &model::Part::inertia},
+};
+
+using BearingField = Field<model::Bearing>;
+constexpr std::array bearing_fields{
+    BearingField{"inner_diameter", &model::Bearing::inner_diameter, Sign::positive, true},
+    BearingField{"ball_diameter", &model::Bearing::ball_diameter, Sign::positive, true},
+    BearingField{"ball_mass", &model::Bearing::ball_mass},
+    BearingField{"ball_inertia", &model::Bearing::ball_inertia},
+    BearingField{"cage_mass", &model::Bearing::cage_mass},
+    BearingField{"cage_inertia", &model::Bearing::cage_inertia},
+};
+
+constexpr std::uint64_t most_copies = 100000;
+
+Uncertain read_uncertain(const Value& value, Sign sign) {
+  if (value.kind != Value::Kind::table) return {value.number(sign), 0};
+  value.allow({"value", "sigma"});
+  const Value* sigma = value.find("sigma");
+  return {value.at("value").number(sign), sigma != nullptr ? sigma->number(Sign::nonnegative) : 0};
+}
+
+std::string write_uncertain(const Uncertain& number) {
+  if (number.sigma == 0) return fmt::to_string(number.value);
+  return fmt::format("{{ value = {}, sigma = {} }}", number.value, number.sigma);
+}
+
+template <class Owner, std::size_t size>
+Owner read_fields(const Value& table, const std::array<Field<Owner>, size>& fields,
+                  std::vector<std::string_view> keys = {}) {
+  for (const auto& field : fields) keys.push_back(field.key);
+  table.allow(keys);
+  Owner owner;
+  for (const auto& field : fields) {
+    if (field.required || table.find(field.key) != nullptr) {
+      owner.*field.member = read_uncertain(table.at(field.key), field.sign);
+    }
+  }
+  return owner;
+}
+
+template <class Owner, std::size_t size>
+std::string write_fields(const Owner& owner, const std::array<Field<Owner>, size>& fields) {
+  std::vector<std::string> pairs;
+  for (const auto& field : fields) {
+    pairs.push_back(fmt::format("{} = {}", field.key, write_uncertain(owner.*field.member)));
+  }
+  return fmt::to_string(fmt::join(pairs, ", "));
+}
+
+/// A link or a joint, which users count from 1. One link need not say.
+int read_position(const Value& table, std::string_view key, int links) {
+  if (links == 1 && table.find(key) == nullptr) return 0;
+  return static_cast<int>(table.at(key).whole(1, links)) - 1;
+}
+
+model::Part read_part(const Value& table, int links) {
+  model::Part part = read_fields(table, part_fields, {"name", "link", "count"});
+  part.link = read_position(table, "link", links);
+  if (const Value* name = table.find("name")) part.name = name->text();
+  if (const Value* count = table.find("count")) part.count = count->whole(0, most_copies);
+  return part;
+}
+
+model::Bearing read_bearing(const Value& table, int links) {
+  model::Bearing bearing =
+      read_fields(table, bearing_fields, {"name", "joint", "balls", "inner_race_on_link"});
+  bearing.joint = read_position(table, "joint", links);
+  bearing.balls = table.at("balls").whole(1, most_copies);
+  if (const Value* name = table.find("name")) bearing.name = name->text();
+  if (const Value* on = table.find("inner_race_on_link")) {
+    bearing.inner_race_on_link = on->boolean();
+  }
+  return bearing;
+}
+
+std::vector<model::Link> read_links(const Value& rig, std::size_t count) {
+  std::vector<model::Link> links(count);
+  for (const LinkField& field : link_fields) {
+    const Value* value = rig.find(field.key);
+    if (value == nullptr) continue;
+    const std::vector<Value> numbers = value->items();
+    if (numbers.size() != count) {
+      value->refuse(count == 2 ? "two links take a pair, [upper, lower]"
+                               : "one link takes one number; for two, set kind = \"double\"");
+    }
+    for (std::size_t k = 0; k < count; ++k) {
+      links[k].*field.member = read_uncertain(numbers[k], field.sign);
+    }
+  }
+  return links;
+}
+
+void refuse_both(const Value& rig, std::string_view key,
+                 const std::vector<std::string_view>& rivals) {
+  for (const std::string_view rival : rivals) {
+    if (rig.find(key) != nullptr && rig.find(rival) != nullptr) {
+      rig.at(rival).refuse(fmt::format("cannot stand beside '{}': give one of the two", key));
+    }
+  }
+}
+
+/// Catches grams, millimetres, and an inertia about the centre of mass under the wrong key.
+void check_totals(const Value& table, const std::vector<model::Link>& links) {
+  constexpr double rounding = 0.98;
+  if (links.size() == 1 && links[0].com && links[0].com->value <= 0) {
+    table.at("com").refuse("must be above 0");
+  }
+  for (const model::Link& link : links) {
+    if (!link.inertia || !link.mass || !(link.com || link.length)) continue;
+    const double com = link.com ? link.com->value : link.length->value / 2;
+    const double least = link.mass->value * com * com;
+    if (link.inertia->value >= rounding * least) continue;
+    table.at("inertia").refuse(
+        fmt::format("about the pivot it is at least mass × com² = {:.4g} kg m²; check the units, "
+                    "or call it inertia_com if it is about the centre of mass",
+                    least));
+  }
+}
+
+}  // namespace
+
+model::Rig read_build(const Value& rig, int links, std::vector<std::string_view> other_keys) {
+  for (const LinkField& field : link_fields) other_keys.push_back(field.key);
+  other_keys.insert(other_keys.end(), {"name", "gravity", "rod", "parts", "bearings"});
+  rig.allow(other_keys);
+  refuse_both(rig, "inertia", {"inertia_com"});
+  refuse_both(rig, "rod", {"mass", "com", "inertia", "inertia_com", "parts", "bearings"});
+  refuse_both(rig, "parts", {"mass", "com", "inertia", "inertia_com"});
+
+  model::Rig build{.links = read_links(rig, links)};
+  check_totals(rig, build.links);
+  if (const Value* name = rig.find("name")) build.name = name->text();
+  if (const Value* gravity = rig.find("gravity")) {
+    build.gravity = read_uncertain(*gravity, Sign::positive);
+  }
+  if (const Value* rod = rig.find("rod")) {
+    if (links != 1) rod->refuse("a rod is one link");
+    build.rod = read_fields(*rod, rod_fields);
+  }
+  if (const Value* parts = rig.find("parts")) {
+    for (const Value& part : parts->items()) build.parts.push_back(read_part(part, links));
+  }
+  if (const Value* bearings = rig.find("bearings")) {
+    if (build.parts.empty()) bearings->refuse("bearings belong to a rig that is given as parts");
+    for (const Value& one : bearings->items()) build.bearings.push_back(read_bearing(one, links));
+  }
+  return build;
+}
+
+std::string write_build(const model::Rig& rig) {
+  std::string text = fmt::format("name = {}\n", quote(rig.name));
+  for (const LinkField& field : link_fields) {
+    std::vector<std::string> numbers;
+    for (const model::Link& link : rig.links) {
+      if (link.*field.member) numbers.push_back(write_uncertain(*(link.*field.member)));
+    }
+    if (numbers.size() == 1) text += fmt::format("{} = {}\n", field.key, numbers[0]);
+    if (numbers.size() == 2)
+      text += fmt::format("{} = [{}]\n", field.key, fmt::join(numbers, ", "));
+  }
+  text += fmt::format("gravity = {}\n", write_uncertain(rig.gravity));
+  if (rig.rod) text += fmt::format("rod = {{ {} }}\n", write_fields(*rig.rod, rod_fields));
+
+  std::string parts;
+  for (const model::Part& part : rig.parts) {
+    parts += fmt::format("  {{ name = {}, link = {}, count = {}, {} }},\n", quote(part.name),
+                         part.link + 1, part.count, write_fields(part, part_fields));
+  }
+  if (!parts.empty()) text += fmt::format("parts = [\n{}]\n", parts);
+
+  std::string bearings;
+  for (const model::Bearing& bearing : rig.bearings) {
+    bearings +=
+        fmt::format("  {{ name = {}, joint = {}, inner_race_on_link = {}, balls = {}, {} }},\n",
+                    quote(bearing.name), bearing.joint + 1, bearing.inner_race_on_link,
+                    bearing.balls, write_fields(bearing, bearing_fields));
+  }
+  if (!bearings.empty()) text += fmt::format("bearings = [\n{}]\n", bearings);
+  return text;
+}
+
+}  // namespace pendula::study

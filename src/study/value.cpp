@@ -1,0 +1,155 @@
+#include "study/value.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+#include "pendula/error.hpp"
+#include "recording/text.hpp"
+
+namespace pendula::study {
+namespace {
+
+std::size_t edit_distance(std::string_view typed, std::string_view known) {
+  std::vector<std::size_t> row(known.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : typed) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (std::tolower(letter) == known[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+template <class Number>
+bool parse_fully(std::string_view text, Number& number) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size();
+}
+
+std::string shown(const Value& value) {
+  if (value.kind == Value::Kind::word) return value.content;
+  if (value.kind == Value::Kind::string) return quote(value.content);
+  const bool table = value.kind == Value::Kind::table;
+  std::string inside;
+  for (const Value& child : value.children) {
+    if (!inside.empty()) inside += ", ";
+    if (inside.size() > 60) {
+      inside += "...";
+      break;
+    }
+    inside += (table ? child.key + " = " : "") + shown(child);
+  }
+  return table ? "{ " + inside + " }" : "[" + inside + "]";
+}
+
+}  // namespace
+
+void Value::refuse(std::string_view rule) const {
+  if (place.empty()) throw InputError(fmt::format("{} {}: {}", key, content, rule));
+  throw InputError(fmt::format("{}: {} = {}: {}", place, key, shown(*this), rule));
+}
+
+const std::string& Value::text() const {
+  if (kind == Kind::list) refuse("must be one value, not a list");
+  if (kind == Kind::table) refuse("must be one value, not a table");
+  return content;
+}
+
+double Value::number(Sign sign) const {
+  double result = 0;
+  if (!parse_fully(recording::trim(text()), result) || !std::isfinite(result)) {
+    refuse("must be a finite number, with a decimal point and no unit");
+  }
+  if (sign == Sign::positive && result <= 0) refuse("must be above 0");
+  if (sign == Sign::nonnegative && result < 0) refuse("must be at least 0");
+  return result;
+}
+
+std::uint64_t Value::whole(std::uint64_t least, std::uint64_t most) const {
+  std::uint64_t result = 0;
+  if (!parse_fully(recording::trim(text()), result) || result < least || result > most) {
+    refuse(fmt::format("must be a whole number from {} to {}", least, most));
+  }
+  return result;
+}
+
+bool Value::boolean() const { return choice({"false", "true"}) == 1; }
+
+std::size_t Value::choice(const std::vector<std::string_view>& choices) const {
+  const auto found = std::ranges::find(choices, recording::trim(text()));
+  if (found == choices.end()) refuse(fmt::format("must be one of {}", fmt::join(choices, ", ")));
+  return found - choices.begin();
+}
+
+std::vector<Value> Value::items() const {
+  return kind == Kind::list ? children : std::vector{*this};
+}
+
+std::vector<Value> Value::words() const {
+  std::vector<Value> result;
+  for (const Value& item : items()) {
+    for (const std::string& word : recording::split(item.text(), ',')) {
+      result.push_back({item.kind, key, item.place, word});
+    }
+  }
+  return result;
+}
+
+void Value::allow(const std::vector<std::string_view>& keys) const {
+  if (kind != Kind::table) refuse(fmt::format("must be a table of {}", fmt::join(keys, ", ")));
+  for (const Value& child : children) {
+    if (std::ranges::find(keys, child.key) != keys.end()) continue;
+    throw InputError(fmt::format("{}: unknown key '{}'{}; {}", child.place, child.key,
+                                 key.empty() ? "" : " in " + key, suggest(child.key, keys)));
+  }
+}
+
+const Value* Value::find(std::string_view name) const {
+  if (kind != Kind::table) return nullptr;
+  const auto found = std::ranges::find(children, name, &Value::key);
+  return found == children.end() ? nullptr : &*found;
+}
+
+const Value& Value::at(std::string_view name) const {
+  const Value* value = find(name);
+  if (value == nullptr) refuse(fmt::format("needs the key '{}'", name));
+  return *value;
+}
+
+std::string suggest(std::string_view word, const std::vector<std::string_view>& known) {
+  const auto distance = [&](std::string_view other) { return edit_distance(word, other); };
+  const auto nearest = std::ranges::min_element(known, {}, distance);
+  if (nearest != known.end() && distance(*nearest) <= std::max<std::size_t>(2, word.size() / 3)) {
+    return fmt::format("did you mean '{}'?", *nearest);
+  }
+  return fmt::format("the choices are {}", fmt::join(known, ", "));
+}
+
+std::string quote(std::string_view text) {
+  std::string result = "\"";
+  for (const unsigned char letter : text) {
+    if (letter < 0x20 || letter == 0x7f) {
+      result += fmt::format("\\u{:04X}", letter);
+      continue;
+    }
+    if (letter == '"' || letter == '\\') result += '\\';
+    result += static_cast<char>(letter);
+  }
+  return result + '"';
+}
+
+std::string write_literal(const std::string& text) {
+  double number = 0;
+  return parse_fully(text, number) && fmt::to_string(number) == text ? text : quote(text);
+}
+
+}  // namespace pendula::study
