@@ -1,0 +1,14 @@
+add_executable(pendula_cli)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+target_sources(pendula_cli PRIVATE ${sources})
+pendula_target(pendula_cli)
+set_target_properties(pendula_cli PROPERTIES OUTPUT_NAME pendula)
+target_link_libraries(pendula_cli PRIVATE pendula_driver pendula_output CLI11::CLI11
+  $<TARGET_NAME_IF_EXISTS:pendula_slurm>)
+# Nothing here is hot, and optimising CLI11 would treble this folder's time to compile.
+target_compile_options(pendula_cli PRIVATE -O0)
+
+# The executable finds the Python package at the same relative place in a build and in an install.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/pendula/python)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/pendula
+  ${PROJECT_BINARY_DIR}/share/pendula/python/pendula SYMBOLIC)

@@ -1,0 +1,155 @@
+#include "cli/arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/console.hpp"
+#include "cli/report.hpp"
+#include "output/output.hpp"
+#include "parallel/process.hpp"
+#include "study/keys.hpp"
+
+namespace pendula::cli {
+namespace {
+
+constexpr int status_some_failed = 4;
+constexpr const char* output_heading = "Output";
+constexpr const char* job_heading = "Running";
+
+std::string as_typed(const std::vector<std::string>& arguments) {
+  std::string line = "pendula";
+  for (const std::string& word : arguments) {
+    const bool plain =
+        !word.empty() && word.find_first_of(" \t\n\"'\\$`&|;<>()*?[]{}#~!") == std::string::npos;
+    line += plain ? " " + word : " '" + CLI::detail::find_and_replace(word, "'", "'\\''") + "'";
+  }
+  return line;
+}
+
+}  // namespace
+
+CLI::Option* add_value(CLI::App& command, const std::string& flag, std::string_view form,
+                       std::string_view help,
+                       const std::function<void(const study::Value&)>& take) {
+  const auto read = [flag, take](const CLI::results_t& words) {
+    take({.key = flag, .content = words.back()});
+    return true;
+  };
+  return command.add_option(flag, CLI::callback_t(read), std::string(help))
+      ->type_name(std::string(form));
+}
+
+Arguments::Arguments(const Program& program) {
+  request_.command_line = as_typed(program.arguments());
+  request_.job.arguments = program.arguments();
+  request_.job.progress = show_progress;
+  request_.job.notify = tell;
+}
+
+void Arguments::add_study(CLI::App& command) {
+  command.add_option("STUDY", inputs_, "A study file")
+      ->required()
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void Arguments::add_inputs(CLI::App& command) {
+  command.add_option("INPUT", inputs_, "A study file, recordings, or a folder of them")
+      ->required()
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  command.add_flag("--each", request_.each,
+                   "Every recording is its own rig, and a bad one does not stop the rest");
+}
+
+void Arguments::add_override(CLI::App& command, std::string_view table, std::string_view key,
+                             std::string_view form, std::string_view help,
+                             const std::string& heading) {
+  const std::string name = fmt::format("{}.{}", table, key);
+  const std::string flag = study::flag_for(key);
+  if (form.empty()) {
+    const auto set = [this, name](std::int64_t on) { flags_[name] = fmt::to_string(on > 0); };
+    command.add_flag_function(flag, set, std::string(help))->group(heading);
+  } else {
+    const auto set = [this, name](const study::Value& value) { flags_[name] = value.content; };
+    add_value(command, flag, form, help, set)->group(heading);
+  }
+}
+
+void Arguments::add_keys(CLI::App& command, std::string_view table, const std::string& heading,
+                         const std::vector<std::string_view>& only) {
+  for (const study::Key& key : study::key_catalog()) {
+    if (key.table != table || (!only.empty() && std::ranges::count(only, key.name) == 0)) continue;
+    add_override(command, table, key.name, key.codec.form, key.help, heading);
+  }
+}
+
+void Arguments::add_reading(CLI::App& command) {
+  for (const recording::OptionInfo& option : recording::option_catalog()) {
+    add_override(command, "recordings", option.key, option.form, option.help,
+                 "Reading (found from the file unless given)");
+  }
+}
+
+void Arguments::add_output(CLI::App& command, const std::string& default_place) {
+  add_value(command, "--out", "DIR", fmt::format("Where results go ({})", default_place),
+            [this](const study::Value& value) { request_.out = value.content; })
+      ->group(output_heading);
+  command.add_flag("--force", request_.job.force, "Replace the results of a different study")
+      ->group(output_heading);
+  command.add_flag("--json", json_, "Print the summary as JSON")->group(output_heading);
+}
+
+void Arguments::add_report(CLI::App& command) {
+  command.add_flag("--report", report_, "Draw the figures and the HTML page afterwards")
+      ->group(output_heading);
+}
+
+void Arguments::add_threads(CLI::App& command) {
+  add_value(command, "--threads", "N", "Of each rank (the cores that it may run on)",
+            [this](const study::Value& value) {
+              request_.job.threads = value.whole(1, driver::most_threads);
+            })
+      ->group(job_heading);
+}
+
+void Arguments::add_job(CLI::App& command) {
+  add_threads(command);
+  add_value(command, "--checkpoint", "SECONDS", "How much work a kill may cost (30)",
+            [this](const study::Value& value) {
+              request_.job.checkpoint = value.number(study::Sign::nonnegative);
+            })
+      ->group(job_heading);
+  add_value(
+      command, "--part", "I/N|prepare|trial", "One part of a job array, as `submit` runs them",
+      [this](const study::Value& value) { request_.job.part = driver::parse_part(value.content); })
+      ->group(job_heading);
+}
+
+study::Study Arguments::study() const {
+  return study::load({inputs_.begin(), inputs_.end()}, flags_);
+}
+
+driver::Request Arguments::request() const { return request_; }
+
+int Arguments::conclude(const driver::Outcome& outcome) const {
+  if (!outcome) return 0;
+  const auto& [result, file] = *outcome;
+  std::string written = file.string();
+  if (result.provenance.command == "fit" || result.provenance.command == "compare") {
+    const std::filesystem::path table = std::filesystem::path(file).replace_extension(".csv");
+    output::write_csv(table, result);
+    written += " and " + table.filename().string();
+  }
+  print(json_ ? output::json(result) : output::text(result));
+  if (file.empty()) {
+    for (const store::Failure& failure : result.failures) tell("error: " + failure.message);
+    return parallel::status_bad_input;
+  }
+  tell("Wrote " + written);
+  if (report_) {
+    if (const int status = draw_report({file.string()}, Page::told); status != 0) return status;
+  }
+  return result.failures.empty() ? 0 : status_some_failed;
+}
+
+}  // namespace pendula::cli

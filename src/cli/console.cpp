@@ -1,0 +1,90 @@
+#include "cli/console.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <system_error>
+
+#include "parallel/process.hpp"
+
+namespace pendula::cli {
+namespace {
+
+constexpr double first_log_line = 2;  // seconds into a stage
+constexpr double longest_log_silence = 300;
+
+bool bar_is_shown = false;
+
+bool on_terminal() {
+  const char* type = std::getenv("TERM");
+  return isatty(STDERR_FILENO) != 0 && type != nullptr && std::string_view(type) != "dumb";
+}
+
+void clear_bar() {
+  if (std::exchange(bar_is_shown, false)) std::fputs("\r\033[K", stderr);
+}
+
+std::string duration_text(double seconds) {
+  if (seconds < 100) return fmt::format("{:.0f} s", seconds);
+  if (seconds < 6000) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::string time_left(const driver::Progress& progress) {
+  if (!std::isfinite(progress.seconds_left)) return "";
+  return fmt::format(", {} left", duration_text(std::ceil(progress.seconds_left)));
+}
+
+void draw_bar(const driver::Progress& progress) {
+  if (progress.done == progress.tasks) return clear_bar();
+  constexpr std::size_t width = 24;
+  fmt::print(stderr, "\r{:.28} [{:-<{}}] {}%{}\033[K", progress.stage,
+             std::string(width * progress.done / progress.tasks, '#'), width,
+             100 * progress.done / progress.tasks, time_left(progress));
+  bar_is_shown = true;
+}
+
+void log_progress(const driver::Progress& progress) {
+  static double due = first_log_line;
+  if (progress.done == progress.tasks) {
+    if (std::exchange(due, first_log_line) == first_log_line) return;
+    tell(fmt::format("{}: done in {}", progress.stage, duration_text(progress.seconds)));
+  } else if (progress.seconds >= due) {
+    due = progress.seconds + std::min(progress.seconds, longest_log_silence);
+    tell(fmt::format("{}: {}% ({} of {} tasks){}", progress.stage,
+                     100 * progress.done / progress.tasks, progress.done, progress.tasks,
+                     time_left(progress)));
+  }
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (!parallel::is_root()) return;
+  clear_bar();
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+  }
+}
+
+void tell(std::string_view line) {
+  if (!parallel::is_root()) return;
+  clear_bar();
+  std::fputs(fmt::format("{}\n", line).c_str(), stderr);
+}
+
+void show_progress(const driver::Progress& progress) {
+  if (on_terminal()) {
+    draw_bar(progress);
+  } else {
+    log_progress(progress);
+  }
+}
+
+}  // namespace pendula::cli

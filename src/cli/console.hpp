@@ -1,0 +1,19 @@
+// What the user sees. Only the first rank prints.
+#pragma once
+
+#include <string_view>
+
+#include "driver/job.hpp"
+
+namespace pendula::cli {
+
+/// To standard output.
+void print(std::string_view text);
+
+/// A line to standard error, in place of any progress bar.
+void tell(std::string_view line);
+
+/// A bar on a terminal, and ever sparser lines in a log.
+void show_progress(const driver::Progress& progress);
+
+}  // namespace pendula::cli

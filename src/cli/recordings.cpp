@@ -1,0 +1,95 @@
+// inspect, init and simulate.
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+#include "driver/text_file.hpp"
+#include "parallel/process.hpp"
+#include "pendula/error.hpp"
+
+namespace pendula::cli {
+namespace {
+
+struct InitChoice {
+  std::vector<std::string> files;
+  std::filesystem::path out = "study.toml";
+  bool force = false;
+};
+
+int write_first_study(const InitChoice& choice, const study::Flags& flags) {
+  if (!parallel::is_root()) return 0;
+  const study::Study study = choice.files.empty()
+                                 ? study::parse("[[rig]]", "pendulum", flags)
+                                 : study::load({choice.files.begin(), choice.files.end()}, flags);
+  if (!choice.files.empty() && !study.file.empty()) {
+    throw InputError(fmt::format("{}: init takes recordings, not a study", study.file.string()));
+  }
+  const std::filesystem::path file =
+      choice.out.extension() == ".toml" ? choice.out : choice.out / "study.toml";
+  const std::string text =
+      driver::draft_study(study, std::filesystem::absolute(file).parent_path());
+  if (!choice.force) driver::check_no_loss(file, text);
+  driver::write_text_file(file, text);
+  tell(fmt::format("Wrote {0}. Add what you know of the pendulum, and run: pendula fit {0}",
+                   file.string()));
+  return 0;
+}
+
+}  // namespace
+
+void add_inspect(Program& program) {
+  const auto arguments = std::make_shared<Arguments>(program);
+  const auto align = std::make_shared<bool>(false);
+  CLI::App& command = program.add("inspect", "How each recording was read, without fitting",
+                                  "pendula inspect swing.csv\n"
+                                  "pendula inspect encoder.csv --calibration turns/\n"
+                                  "pendula inspect video.csv encoder.csv --align",
+                                  [=] {
+                                    return arguments->conclude(driver::inspect(
+                                        arguments->study(), *align, arguments->request()));
+                                  });
+  arguments->add_inputs(command);
+  command.add_flag("--align", *align,
+                   "Lay each recording over the first, and give the lag and the rms difference");
+  arguments->add_output(command);
+  arguments->add_report(command);
+  arguments->add_keys(command, "model", "Model", {"kind", "initial_state"});
+  arguments->add_reading(command);
+}
+
+void add_init(Program& program) {
+  const auto arguments = std::make_shared<Arguments>(program);
+  const auto choice = std::make_shared<InitChoice>();
+  CLI::App& command = program.add("init", "A commented study file for your recordings",
+                                  "pendula init swing.csv\n"
+                                  "pendula init drops/ --kind double --out drops.toml",
+                                  [=] { return write_first_study(*choice, arguments->flags()); });
+  command.add_option("FILE", choice->files, "Recordings, or a folder of them")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  add_value(command, "--out", "FILE.toml|DIR", "Where the study goes (study.toml)",
+            [=](const study::Value& value) { choice->out = value.content; });
+  command.add_flag("--force", choice->force, "Replace a file of that name");
+  arguments->add_keys(command, "model", "Model");
+  arguments->add_reading(command);
+}
+
+void add_simulate(Program& program) {
+  const auto arguments = std::make_shared<Arguments>(program);
+  CLI::App& command = program.add(
+      "simulate", "Recordings from known parameters, and a study that fits them",
+      "pendula simulate jobs/rods.toml\n"
+      "pendula simulate results/drops/fitted.toml --release-angles 90,180 --out drop",
+      [=] {
+        return arguments->conclude(driver::simulate(arguments->study(), arguments->request()));
+      });
+  arguments->add_study(command);
+  arguments->add_output(command);
+  arguments->add_keys(command, "simulate", "The swings");
+  arguments->add_keys(command, "model", "Model", {"damping", "solver", "tolerance", "step"});
+  // Accepted as by every other command, though a few swings are not worth a second thread.
+  arguments->add_threads(command);
+}
+
+}  // namespace pendula::cli

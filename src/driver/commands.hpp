@@ -1,0 +1,64 @@
+// The commands, without their arguments' syntax or their printing. Every rank calls them.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/compare.hpp"
+#include "driver/job.hpp"
+#include "store/result.hpp"
+#include "study/study.hpp"
+
+namespace pendula::driver {
+
+inline constexpr int most_threads = 4096;
+
+/// How to run a command, and where its results go.
+struct Request {
+  std::filesystem::path out;  ///< empty: results/<the study's name>
+  bool save = true;           ///< false: write nothing at all
+  bool each = false;          ///< every recording is its own rig, and a bad one stops no other
+  std::string command_line;
+  JobOptions job;  ///< the command fills in the folder, the name and the identity
+
+  std::filesystem::path folder(const study::Study& study) const {
+    return out.empty() ? std::filesystem::path("results") / study.name : out;
+  }
+};
+
+struct Finished {
+  store::Result result;
+  std::filesystem::path file;  ///< where it was written
+};
+
+/// Empty on every rank but the one that wrote the result.
+using Outcome = std::optional<Finished>;
+
+/// With two links, it also writes fitted.toml.
+Outcome fit(const study::Study& study, const Request& request);
+
+/// Fits the initial states alone, with all else as in the result file `earlier`.
+Outcome score(study::Study study, const std::filesystem::path& earlier, const Request& request);
+
+Outcome compare(const study::Study& study, analysis::By by, const Request& request);
+
+Outcome sweep(const study::Study& study, const Request& request);
+
+/// `axes` are two of the sweep's, or none for its first two. `rig` picks one surface, or none all.
+Outcome valleys(const std::filesystem::path& sweep_file, const std::vector<std::string>& axes,
+                const std::string& rig, const Request& request);
+
+Outcome plan(const study::Study& study, const Request& request);
+
+/// With `align`, each recording after the first is also laid over the first.
+Outcome inspect(const study::Study& study, bool align, const Request& request);
+
+/// Writes a CSV file for each swing, and a study that fits them, which is the outcome's file.
+Outcome simulate(const study::Study& study, const Request& request);
+
+/// A commented study of these recordings, with what the reader decided, for a file in `folder`.
+std::string draft_study(const study::Study& study, const std::filesystem::path& folder);
+
+}  // namespace pendula::driver

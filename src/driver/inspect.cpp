@@ -1,0 +1,80 @@
+// The commands that read recordings and fit nothing: inspect and init.
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "driver/execution.hpp"
+#include "parallel/process.hpp"
+#include "recording/alignment.hpp"
+#include "recording/calibration.hpp"
+#include "store/writer.hpp"
+
+namespace pendula::driver {
+namespace {
+
+void add_row(problem::Table& table, const std::string& name, const std::vector<double>& numbers) {
+  table.columns[0].texts.push_back(name);
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    table.columns[i + 1].numbers.push_back(numbers[i]);
+  }
+}
+
+void add_calibrations(const study::Study& resolved, problem::Findings& findings) {
+  problem::Table table{"calibrations",
+                       "Calibration: reading = zero + per_turn × turns",
+                       problem::Table::Reach::terminal,
+                       {{"recording"}, {"per_turn"}, {"zero"}, {"rms", "rad"}}};
+  for (const study::Entry& entry : resolved.recordings) {
+    const auto path = entry.source.options.find("calibration");
+    if (path == entry.source.options.end()) continue;
+    const recording::Calibration line = recording::calibrate(path->second);
+    add_row(table, entry.source.name, {line.per_turn, line.zero, line.rms});
+  }
+  if (!table.columns[0].texts.empty()) findings.tables.push_back(std::move(table));
+}
+
+problem::Table align_with_first(const std::vector<store::Swing>& swings) {
+  if (swings.size() < 2) throw InputError("--align takes two recordings of one swing, or more");
+  const recording::Recording& first = swings.front().recording;
+  problem::Table table{
+      "alignment",
+      fmt::format("Alignment: {}(t) = sign × recording(t + lag) + offset", first.name),
+      problem::Table::Reach::terminal,
+      {{"recording"},
+       {"lag", "s"},
+       {"sign"},
+       {"offset", "rad"},
+       {"rms", "rad"},
+       {"rms_deg", "deg"}}};
+  for (const store::Swing& swing : std::span(swings).subspan(1)) {
+    const recording::Alignment found = recording::align(first, swing.recording);
+    add_row(table, swing.recording.name,
+            {found.lag, static_cast<double>(found.sign), found.offset, found.rms,
+             found.rms * 180 / std::numbers::pi});
+  }
+  return table;
+}
+
+}  // namespace
+
+Outcome inspect(const study::Study& study, bool align, const Request& request) {
+  if (!parallel::is_root()) return std::nullopt;
+  Inputs inputs = read_inputs(study, align ? Reading::strict : Reading::tolerant);
+  Finished finished{begin_result("inspect", inputs, request)};
+  store::Result& result = finished.result;
+  if (request.each) result.findings.warnings.clear();
+  add_calibrations(inputs.resolved, result.findings);
+  if (align) result.findings.tables.push_back(align_with_first(result.recordings));
+  if (!result.recordings.empty()) {
+    finished.file = request.folder(study) / "inspect.h5";
+    store::write_result(finished.file, result);
+  }
+  return finished;
+}
+
+std::string draft_study(const study::Study& study, const std::filesystem::path& folder) {
+  if (study.recordings.empty()) return to_commented_toml(study, folder);
+  return to_commented_toml(read_inputs(study, Reading::strict).resolved, folder);
+}
+
+}  // namespace pendula::driver

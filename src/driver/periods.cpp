@@ -1,0 +1,62 @@
+#include "driver/periods.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "signal/oscillation.hpp"
+
+namespace pendula::driver {
+namespace {
+
+/// The small-swing period over that at this amplitude: an arithmetic-geometric mean.
+double period_ratio(double amplitude) {
+  double a = 1;
+  double b = std::abs(std::cos(amplitude / 2));
+  for (int i = 0; i < 8; ++i) std::tie(a, b) = std::pair((a + b) / 2, std::sqrt(a * b));
+  return a;
+}
+
+std::optional<double> small_swing_period(const recording::Series& data) {
+  const std::vector<double>& value = data.value[0];
+  if (data.quantity == recording::Quantity::rate) return signal::period(data.time, value);
+  const std::vector<signal::Peak> peaks =
+      signal::peaks(data.time, value, signal::centre(data.time, value));
+  std::vector<double> periods;
+  for (std::size_t i = 1; i < peaks.size(); ++i) {
+    const double amplitude = std::abs(peaks[i].value - peaks[i - 1].value) / 2;
+    periods.push_back(2 * (peaks[i].time - peaks[i - 1].time) * period_ratio(amplitude));
+  }
+  if (periods.empty()) return std::nullopt;
+  const auto median = periods.begin() + std::ssize(periods) / 2;
+  std::ranges::nth_element(periods, median);
+  return *median;
+}
+
+}  // namespace
+
+std::vector<problem::Warning> check_periods(const problem::Spec& spec) {
+  std::vector<problem::Warning> warnings;
+  if (spec.links != 1 || spec.sharing == problem::Sharing::per_run) return warnings;
+  for (std::size_t rig = 0; rig < spec.rigs.size(); ++rig) {
+    if (std::ranges::count(spec.runs, rig, &problem::Run::rig) < 2) continue;
+    std::vector<std::pair<double, std::string>> periods;
+    for (const problem::Run& run : spec.runs) {
+      if (run.rig != rig) continue;
+      if (const auto period = small_swing_period(run.data)) periods.emplace_back(*period, run.name);
+    }
+    if (periods.empty()) continue;
+    const auto [fast, slow] = std::ranges::minmax(periods);
+    if (slow.first <= 1.05 * fast.first) continue;
+    warnings.push_back({.code = "periods_differ",
+                        .message = fmt::format(
+                            "{} and {} count as runs of one pendulum, but their periods are "
+                            "{:.4g} s and {:.4g} s. If they are different pendulums, use --each",
+                            fast.second, slow.second, fast.first, slow.first)});
+  }
+  return warnings;
+}
+
+}  // namespace pendula::driver

@@ -1,0 +1,285 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cmath>
+#include <numbers>
+#include <random>
+
+#include "driver/commands.hpp"
+#include "driver/inputs.hpp"
+#include "driver/text_file.hpp"
+#include "parallel/process.hpp"
+
+namespace pendula::driver {
+namespace {
+
+constexpr double most_samples = 5e7;
+
+/// Simulated swings are what fits are judged by, so they are integrated more finely than those.
+constexpr double simulation_tolerance = 1e-8;
+
+/// Gaussian noise by Box and Muller: std::normal_distribution differs between libraries.
+class Noise {
+ public:
+  Noise(std::uint64_t seed, std::uint64_t stream) {
+    std::seed_seq seeds{seed & 0xffffffff, seed >> 32, stream};
+    bits_.seed(seeds);
+  }
+
+  double next() {
+    const double radius = std::sqrt(-2 * std::log(uniform()));
+    return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
+
+ private:
+  double uniform() { return std::ldexp(static_cast<double>((bits_() >> 11) + 1), -53); }
+
+  std::mt19937_64 bits_;
+};
+
+std::string per_link(std::string_view name, int link, int links) {
+  return links == 1 ? std::string(name) : fmt::format("{}_{}", name, link + 1);
+}
+
+/// A rig for each length, named after it in millimetres.
+std::vector<problem::Rig> simulated_rigs(const study::Study& study) {
+  if (study.simulation.lengths.empty()) return study.spec.rigs;
+  std::vector<problem::Rig> rigs;
+  for (const problem::Rig& rig : study.spec.rigs) {
+    if (!rig.build.rod) {
+      throw InputError(
+          fmt::format("[simulate] has lengths, but rig '{}' is no rod: only "
+                      "rod = {{ mass_per_length = ... }} follows its length",
+                      rig.build.name));
+    }
+    const std::string prefix = study.spec.rigs.size() > 1 ? rig.build.name + "_" : "";
+    for (const double length : study.simulation.lengths) {
+      rigs.push_back(rig);
+      rigs.back().build.name = fmt::format("{}L{:.6g}", prefix, 1000 * length);
+      rigs.back().build.links[0].length = {length};
+    }
+  }
+  return rigs;
+}
+
+std::vector<std::vector<double>> simulated_releases(const study::Study& study) {
+  if (!study.simulation.release_angles.empty()) return study.simulation.releases();
+  std::vector<double> angles;
+  for (int link = 0; link < study.spec.links; ++link) {
+    const auto phi0 = study.spec.settings.find(per_link("phi0", link, study.spec.links));
+    if (phi0 == study.spec.settings.end() || !phi0->second.value) {
+      throw InputError(
+          "[simulate] needs release_angles, such as [60, 120] with angle_unit = \"deg\"");
+    }
+    angles.push_back(*phi0->second.value);
+  }
+  return {angles};
+}
+
+/// One swing of one rig, at the study's values.
+problem::Problem swing_problem(const study::Study& study, problem::Rig rig,
+                               const std::vector<double>& release) {
+  problem::Spec spec = study.spec;
+  spec.initial_state = problem::InitialState::fit;
+  spec.segment = std::numeric_limits<double>::infinity();
+  rig.settings.merge(std::exchange(spec.settings, {}));
+  // The truth may be in either form, whichever the fit is to use.
+  const bool per_length = std::ranges::any_of(model::term_catalog(), [&](const auto& term) {
+    return rig.settings.contains(std::string(term.per_length));
+  });
+  spec.sharing = per_length ? problem::Sharing::per_unit_length : problem::Sharing::per_rig;
+
+  recording::Series data;
+  data.time.resize(std::llround(study.simulation.duration * study.simulation.sample_rate));
+  for (std::size_t i = 0; i < data.time.size(); ++i) {
+    data.time[i] = static_cast<double>(i) / study.simulation.sample_rate;
+  }
+  for (int link = 0; link < spec.links; ++link) {
+    data.value.emplace_back(data.time.size(), 0.0);
+    rig.settings[per_link("phi0", link, spec.links)] = {.value = release[link], .fixed = true};
+    rig.settings.try_emplace(per_link("rate0", link, spec.links),
+                             problem::Setting{.value = 0.0, .fixed = true});
+  }
+  const auto omega0 = rig.settings.find("omega0");
+  if (spec.links == 1 && !model::natural_frequency(rig.build) &&
+      (omega0 == rig.settings.end() || !omega0->second.value)) {
+    throw InputError(
+        fmt::format("rig '{}' has no known ω0: give its length, mass and inertia, or "
+                    "omega0 = {{ value = ... }} under [parameters]",
+                    rig.build.name));
+  }
+  spec.name = rig.build.name;
+  spec.runs = {{spec.name, 0, std::move(data)}};
+  spec.settings = std::exchange(rig.settings, {});
+  spec.rigs = {std::move(rig)};
+  return problem::Problem(std::move(spec));
+}
+
+std::string swing_csv(const study::Study& study, const problem::Problem& problem,
+                      const problem::Steps& steps, std::size_t number) {
+  const problem::Motion motion = problem.motion(problem.values(), steps, 0);
+  const std::vector<double>& time = problem.spec().runs[0].data.time;
+  // A fit that starts from the first sample takes it to be exact.
+  const bool exact_start = study.spec.initial_state == problem::InitialState::first_sample;
+  Noise noise(study.simulation.seed, number);
+  std::string text = study.spec.links == 1 ? "time (s),angle (rad)"
+                                           : "time (s),upper angle (rad),lower angle (rad)";
+  for (std::size_t i = 0; i < time.size(); ++i) {
+    fmt::format_to(std::back_inserter(text), "\n{}", time[i]);
+    for (const std::vector<double>& angle : motion.fitted) {
+      if (!std::isfinite(angle[i])) {
+        throw InputError(fmt::format("the swing of '{}' cannot be integrated: check [parameters]",
+                                     problem.spec().name));
+      }
+      const double sigma = exact_start && i == 0 ? 0 : study.simulation.noise;
+      fmt::format_to(std::back_inserter(text), ",{:.10f}", angle[i] + sigma * noise.next());
+    }
+  }
+  return text + '\n';
+}
+
+/// Leaves the bounds and what is fixed, so that the fit has to find the rest.
+void forget_truth(problem::Settings& settings, const problem::Spec& spec) {
+  const bool needs_omega0 = std::ranges::count(spec.damping, "added_inertia") > 0;
+  for (auto& [name, setting] : settings) {
+    if (name.starts_with("phi0")) setting = {};
+    if (!setting.fixed && !(name == "omega0" && needs_omega0)) setting.value.reset();
+  }
+  std::erase_if(settings, [](const auto& entry) {
+    const problem::Setting& setting = entry.second;
+    return !setting.value && !setting.min && !setting.max && !setting.fixed;
+  });
+}
+
+std::string file_stem(std::string name) {
+  const auto unsafe = [](unsigned char letter) {
+    return letter < 0x80 && std::isalnum(letter) == 0 && letter != '-' && letter != '.';
+  };
+  std::ranges::replace_if(name, unsafe, '_');
+  return name;
+}
+
+class Simulator {
+ public:
+  Simulator(const study::Study& study, std::filesystem::path folder)
+      : study_(study), folder_(std::move(folder)), fitting_(study) {
+    fitting_.spec.rigs = simulated_rigs(study);
+    fitting_.recordings.clear();
+    fitting_.simulation = {};
+    const std::vector<std::vector<double>> releases = simulated_releases(study);
+    const double samples = study.simulation.duration * study.simulation.sample_rate;
+    const double total = samples * static_cast<double>(releases.size() * fitting_.spec.rigs.size());
+    if (samples < 10 || total > most_samples) {
+      throw InputError(
+          fmt::format("[simulate]: duration × sample_rate is {:g}; a swing takes at "
+                      "least 10 samples, and all together at most {:g}",
+                      samples, most_samples));
+    }
+    for (std::size_t rig = 0; rig < fitting_.spec.rigs.size(); ++rig) {
+      for (std::size_t k = 0; k < releases.size(); ++k) add_swing(rig, k, releases[k]);
+      forget_truth(fitting_.spec.rigs[rig].settings, study.spec);
+    }
+    forget_truth(fitting_.spec.settings, study.spec);
+    files_[study_file()] = "# Simulated recordings, and a study that fits them.\n\n" +
+                           to_toml(fitting_, folder_, study::Defaults::omit);
+  }
+
+  std::filesystem::path study_file() const { return folder_ / "study.toml"; }
+  const std::map<std::filesystem::path, std::string>& files() const { return files_; }
+  problem::Findings findings() const { return {.tables{truth_, swings_}}; }
+
+ private:
+  void add_swing(std::size_t rig, std::size_t k, const std::vector<double>& release) {
+    const problem::Problem problem = swing_problem(study_, fitting_.spec.rigs[rig], release);
+    const integrate::Options& solver = study_.spec.solver;
+    const bool finer = solver.tolerance == 0 && is_refined(solver.solver);
+    const problem::Steps steps =
+        problem.calibrate(std::array{problem.values()}, finer ? simulation_tolerance : 0);
+
+    const std::string name = fmt::format("{}_k{}.csv", file_stem(problem.spec().name), k + 1);
+    if (!files_.emplace(folder_ / name, swing_csv(study_, problem, steps, files_.size())).second) {
+      throw InputError(fmt::format("two swings would both be written to {}", name));
+    }
+    const recording::Options reading{{"angle_unit", "rad"}, {"zero", "bottom"}, {"from", "0"}};
+    fitting_.recordings.push_back({{.files{folder_ / name}, .options = reading}, rig});
+    swings_.columns[0].texts.push_back(name);
+    swings_.columns[1].numbers.push_back(release[0]);
+    swings_.columns[2].numbers.push_back(steps.error);
+    if (k == 0) add_truth(problem);
+  }
+
+  void add_truth(const problem::Problem& problem) {
+    const auto add = [&](const auto& parameter) {
+      truth_.columns[0].texts.push_back(problem.spec().name);
+      truth_.columns[1].texts.push_back(parameter.name);
+      truth_.columns[2].numbers.push_back(parameter.value);
+      truth_.columns[3].texts.push_back(parameter.unit);
+    };
+    for (const problem::Parameter& parameter : problem.parameters()) {
+      if (!parameter.run && !parameter.piece) add(parameter);
+    }
+  }
+
+  const study::Study& study_;
+  std::filesystem::path folder_;
+  study::Study fitting_;
+  std::map<std::filesystem::path, std::string> files_;
+  problem::Table truth_{"truth",
+                        "True values",
+                        problem::Table::Reach::terminal,
+                        {{"rig"}, {"parameter"}, {"value"}, {"unit"}}};
+  problem::Table swings_{"swings",
+                         "Simulated swings",
+                         problem::Table::Reach::terminal,
+                         {{"file"}, {"release", "rad"}, {"solver_error", "rad"}}};
+};
+
+/// A true value that silently played no part would mislead.
+void check_terms_are_used(const study::Study& study) {
+  const auto given = [&](std::string_view name) {
+    const auto nonzero = [&](const problem::Settings& settings) {
+      const auto found = settings.find(std::string(name));
+      return found != settings.end() && found->second.value.value_or(0) != 0;
+    };
+    return nonzero(study.spec.settings) ||
+           std::ranges::any_of(study.spec.rigs, nonzero, &problem::Rig::settings);
+  };
+  for (const model::TermInfo& term : model::term_catalog()) {
+    if (std::ranges::count(study.spec.damping, term.name) > 0) continue;
+    const std::string upper = fmt::format("{}1", term.name);
+    const std::string lower = fmt::format("{}2", term.name);
+    for (const auto name : std::initializer_list<std::string_view>{term.alpha, term.si,
+                                                                   term.per_length, upper, lower}) {
+      if (!given(name)) continue;
+      throw InputError(fmt::format(
+          "{} has a value, but its term '{}' is not in the model's damping", name, term.name));
+    }
+  }
+}
+
+}  // namespace
+
+Outcome simulate(const study::Study& study, const Request& request) {
+  if (study.file.empty()) throw InputError("simulate takes a study file, with a [simulate] table");
+  if (!parallel::is_root()) return std::nullopt;
+  const Simulator simulator = naming(study, [&] {
+    check_terms_are_used(study);
+    return Simulator(study, request.folder(study));
+  });
+  std::error_code absent;
+  if (std::filesystem::equivalent(simulator.study_file(), study.file, absent)) {
+    throw InputError(fmt::format("{}: the new study would replace this one; choose another --out",
+                                 study.file.string()));
+  }
+  if (!request.job.force) {
+    for (const auto& [path, text] : simulator.files()) check_no_loss(path, text);
+  }
+  for (const auto& [path, text] : simulator.files()) write_text_file(path, text);
+  return Finished{
+      {.provenance{.command = "simulate", .name = study.name}, .findings = simulator.findings()},
+      simulator.study_file()};
+}
+
+}  // namespace pendula::driver
