@@ -1,0 +1,81 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "driver/commands.hpp"
+#include "output/output.hpp"
+#include "pendula/pendula.hpp"
+#include "study/keys.hpp"
+
+namespace pendula {
+namespace {
+
+/// Every option's name, and that of the flag which it sets.
+std::map<std::string_view, std::string> known_options() {
+  std::map<std::string_view, std::string> known;
+  for (const study::Key& key : study::key_catalog()) {
+    if (key.table != "model" && key.table != "fit") continue;
+    known[key.name] = fmt::format("{}.{}", key.table, key.name);
+  }
+  for (const recording::OptionInfo& option : recording::option_catalog()) {
+    known[option.key] = fmt::format("recordings.{}", option.key);
+  }
+  return known;
+}
+
+study::Flags to_flags(const Options& options) {
+  const std::map<std::string_view, std::string> known = known_options();
+  study::Flags flags;
+  for (const auto& [name, value] : options) {
+    if (known.contains(name)) {
+      flags[known.at(name)] = value;
+    } else if (name != "threads") {
+      std::vector<std::string_view> names{"threads"};
+      for (const auto& option : known) names.push_back(option.first);
+      throw InputError(fmt::format("unknown option '{}'; {}", name, study::suggest(name, names)));
+    }
+  }
+  return flags;
+}
+
+Fit to_public(const analysis::FitReport& report) {
+  constexpr std::array states{"free", "fixed", "at_bound", "derived"};
+  Fit fit{report.name, report.objective, report.rms, report.avg};
+  for (const analysis::Estimate& estimate : report.parameters) {
+    fit.parameters.push_back({estimate.name, estimate.value, estimate.sigma, estimate.unit,
+                              states.at(static_cast<std::size_t>(estimate.state))});
+  }
+  for (const analysis::RunReport& run : report.runs) {
+    fit.runs.push_back({run.name, run.samples, run.rms, run.avg, run.holdout});
+  }
+  return fit;
+}
+
+}  // namespace
+
+const Parameter& Fit::parameter(std::string_view parameter_name) const {
+  const auto found = std::ranges::find(parameters, parameter_name, &Parameter::name);
+  if (found == parameters.end()) {
+    throw std::out_of_range(fmt::format("the fit '{}' has no '{}'", name, parameter_name));
+  }
+  return *found;
+}
+
+Result fit(const std::vector<std::filesystem::path>& inputs, const Options& options) {
+  driver::Request request{.save = false};
+  if (const auto threads = options.find("threads"); threads != options.end()) {
+    const study::Value value{.key = threads->first, .content = threads->second};
+    request.job.threads = value.whole(1, driver::most_threads);
+  }
+  const store::Result found = driver::fit(study::load(inputs, to_flags(options)), request)->result;
+
+  Result result{.json = output::json(found)};
+  std::ranges::transform(found.reports, std::back_inserter(result.fits), to_public);
+  for (const problem::Warning& warning : store::all_warnings(found)) {
+    result.warnings.push_back({warning.code, warning.message});
+  }
+  return result;
+}
+
+}  // namespace pendula
