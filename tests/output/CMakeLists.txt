@@ -1,0 +1,1 @@
+pendula_tests(output nlohmann_json::nlohmann_json)

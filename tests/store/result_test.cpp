@@ -1,0 +1,176 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "store/reader.hpp"
+#include "store/sample.hpp"
+#include "store/spec_fields.hpp"
+#include "store/writer.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+
+namespace pendula::store {
+namespace {
+
+namespace fs = std::filesystem;
+
+class ResultFile : public testing::Test {
+ protected:
+  test::Scratch scratch;
+  fs::path path = scratch.path() / "fit.h5";
+};
+
+TEST_F(ResultFile, AFitComesBackWithItsSamplesAndItsPoint) {
+  const Result result = test::sample_fit("a/b [1]");
+  write_result(path, result);
+
+  const ResultReader reader(path);
+  EXPECT_EQ(reader.provenance().inputs.at(0).checksum, "abc");
+  const analysis::EarlierFit fit = reader.fits().at(0);
+  EXPECT_EQ(fit.point, result.fits[0].point);
+  EXPECT_EQ(fit.problem.spec().name, "a/b [1]");
+  EXPECT_EQ(fit.problem.spec().runs.at(0).data.value, result.recordings[0].recording.used.value);
+}
+
+TEST_F(ResultFile, WeightsThatAFitChangedAreKeptWithIt) {
+  problem::Spec spec = test::sample_spec("rod");
+  spec.runs[0].data.weight = {std::vector(100, 0.5)};
+  Result result;
+  test::add_fit(result, spec);
+  result.recordings[0].recording.used.weight.clear();
+  write_result(path, result);
+  EXPECT_EQ(ResultReader(path).fits().at(0).problem.spec().runs[0].data.weight,
+            spec.runs[0].data.weight);
+}
+
+TEST_F(ResultFile, OfAComparisonOnlyTheChosenFitsAreHandedOn) {
+  Result result{.compared_by = "damping", .best = "viscous"};
+  test::add_fit(result, test::sample_spec("viscous+quadratic[a]"), 1);
+  test::add_fit(result, test::sample_spec("viscous[a]"), 2);
+  write_result(path, result);
+  const std::vector<analysis::EarlierFit> fits = ResultReader(path).fits();
+  ASSERT_EQ(fits.size(), 1);
+  EXPECT_EQ(fits[0].point[0], 2);
+}
+
+TEST(SpecFields, CarryEveryKindOfMember) {
+  problem::Spec spec{.links = 2, .damping = {}, .loss = problem::Loss::cauchy, .segment = 1.0 / 3};
+  spec.solver.solver = integrate::Solver::rk45;
+  spec.settings["air1"] = {.min = -HUGE_VAL, .fixed = true};
+  model::Rig rig{.links = {{}, {.mass = {{0.1, 0.01}}}}, .rod = {{{0.03}}}};
+  rig.parts.resize(12, {.name = "plate", .count = 2});
+  rig.bearings = {{.inner_race_on_link = false, .balls = 7}};
+  spec.rigs = {{rig, {{"a_b", {.value = 7.4}}}}};
+
+  const problem::Spec read = from_fields(to_fields(spec));
+  EXPECT_EQ(to_fields(read), to_fields(spec));
+  EXPECT_TRUE(read.damping.empty());
+  EXPECT_EQ(read.segment, 1.0 / 3);
+  EXPECT_EQ(read.loss, problem::Loss::cauchy);
+  EXPECT_EQ(read.settings.at("air1").min, -HUGE_VAL);
+  EXPECT_FALSE(read.settings.at("air1").value);
+  EXPECT_EQ(read.rigs.at(0).build.links.at(1).mass->sigma, 0.01);
+  EXPECT_EQ(read.rigs.at(0).build.parts.size(), 12);
+  EXPECT_TRUE(test::refuses([] { from_fields({{"loss", "tukey"}}); }, {"tukey", "loss"}));
+}
+
+/// Streams tiles of random sizes. A node's distance is 1e7 times its run's row, plus its number.
+Result write_sweep(const fs::path& path, std::size_t points, bool per_run) {
+  Result result;
+  result.grid.axes = {{"alpha2", std::vector(points, 0.1)}, {"alpha1", {0.1, 0.2, 0.3}}};
+  for (const problem::Spec& spec : {test::sample_spec("a", 2), test::sample_spec("b", 3)}) {
+    test::add_fit(result, spec);
+    result.surfaces.push_back({result.fits.back().problem, result.fits.back().point});
+    result.summaries.emplace_back();
+  }
+  ResultWriter writer(path);
+  writer.begin_sweep(result.surfaces, result.grid, per_run);
+  std::mt19937 random(1);
+  for (std::size_t surface = 0; surface < 2; ++surface) {
+    for (std::size_t first = 0, count = 0; first < 3 * points; first += count) {
+      count = std::min<std::size_t>(1 + random() % 5000, 3 * points - first);
+      std::vector<std::vector<double>> rows(2 + surface);
+      for (std::size_t run = 0; run < rows.size(); ++run) {
+        for (std::size_t node = first; node < first + count; ++node) {
+          rows[run].push_back(1e7 * (2 * surface + run) + node);
+        }
+      }
+      writer.add({surface, first, 1e-6, rows[0], {rows.begin(), rows.end()}});
+    }
+  }
+  writer.finish(result);
+  return result;
+}
+
+TEST_F(ResultFile, EveryNodeOfEveryRunOfASweepLandsInItsPlace) {
+  constexpr std::size_t points = 70'000, nodes = 3 * points;  // more than one batch
+  const Result result = write_sweep(path, points, true);
+
+  const ResultReader reader(path);
+  EXPECT_EQ(reader.grid().axes.at(1).values, result.grid.axes[1].values);
+  EXPECT_EQ(reader.surfaces().at(1).held, result.surfaces[1].held);
+  std::vector<double> values(nodes - 5);
+  reader.distances(1)(2, 5, values);
+  for (std::size_t i = 0; i < values.size(); ++i) ASSERT_EQ(values[i], 4e7 + 5 + i);
+
+  const h5::Group sweep = h5::open(path).group("sweep");
+  EXPECT_EQ(sweep.dataset("objective").shape(), (h5::Shape{2, points, 3}));
+  EXPECT_EQ(sweep.dataset("objective").read().back(), 2e7 + nodes - 1);
+  const std::vector<double> sizes = sweep.dataset("tiles/nodes").read();
+  EXPECT_EQ(std::accumulate(sizes.begin(), sizes.end(), 0.0), 2 * nodes);
+}
+
+TEST_F(ResultFile, APartThatIsMissingIsNamed) {
+  write_sweep(path, 2, false);
+  EXPECT_TRUE(test::refuses([&] { ResultReader(path).distances(0); }, {"fit.h5", "per_run"}));
+  write_result(path, {});
+  EXPECT_TRUE(test::refuses([&] { ResultReader(path).grid(); }, {"fit.h5", "no surface"}));
+  EXPECT_TRUE(test::refuses([&] { ResultReader(path).fits(); }, {"fit.h5", "no fit"}));
+}
+
+TEST_F(ResultFile, WhatIsNotAReadableResultIsRefused) {
+  const auto open = [&] { return ResultReader(path); };
+  EXPECT_TRUE(test::refuses(open, {"fit.h5", "no such file"}));
+  write_result(path, test::sample_fit());
+  fs::resize_file(path, fs::file_size(path) / 2);
+  EXPECT_TRUE(test::refuses(open, {"fit.h5", "truncated"}));
+  h5::Draft(path).commit();
+  EXPECT_TRUE(test::refuses(open, {"fit.h5", "not a result"}));
+  h5::Draft later(path);
+  later.set_integer("format_version", result_format + 1);
+  later.set_text("command", "fit");
+  later.commit();
+  EXPECT_TRUE(test::refuses(open, {"fit.h5", "update pendula"}));
+}
+
+TEST_F(ResultFile, OnlyAnotherStudysResultNeedsForce) {
+  EXPECT_NO_THROW(check_replaceable(path, "two"));
+  write_result(path, test::sample_fit());
+  EXPECT_NO_THROW(check_replaceable(path, "one"));
+  EXPECT_TRUE(test::refuses([&] { check_replaceable(path, "two"); },
+                            {"fit.h5", "pendula fit rod.csv", "--force"}));
+  fs::resize_file(path, 100);
+  EXPECT_NO_THROW(check_replaceable(path, "two"));
+}
+
+TEST_F(ResultFile, AKilledWritersDraftIsRemovedAndNothingElse) {
+  const fs::path draft = scratch.write("fit.h5.0badf00d.partial", "torn");
+  const fs::path other = scratch.write("sweep.h5.0badf00d.partial", "in use");
+  write_result(path, test::sample_fit());
+  EXPECT_FALSE(fs::exists(draft));
+  EXPECT_TRUE(fs::exists(other));
+}
+
+TEST_F(ResultFile, AGridTooLargeForTheDiskIsRefused) {
+  const std::vector specs{test::sample_spec("rod", 4)};
+  search::Grid grid{{{"alpha1", std::vector(1000, 0.0)}}};
+  EXPECT_EQ(sweep_bytes(specs, grid, true), 40'000);
+  EXPECT_NO_THROW(check_disk_space(scratch.path() / "not/yet", specs, grid, true));
+  grid.axes.resize(6, grid.axes[0]);
+  EXPECT_TRUE(
+      test::refuses([&] { check_disk_space(scratch.path() / "not/yet", specs, grid, true); },
+                    {"1e+18 nodes", "disk", "80 EB", "per_run"}));
+}
+
+}  // namespace
+}  // namespace pendula::store
