@@ -22,6 +22,8 @@ constexpr std::array commands{
     add_inspect,   //
     add_init,      //
     add_report,    //
+    add_submit,    //
+    add_merge,     //
     add_track,     //
     add_completion,
 };

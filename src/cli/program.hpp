@@ -44,6 +44,8 @@ void add_valleys(Program& program);
 void add_inspect(Program& program);
 void add_init(Program& program);
 void add_report(Program& program);
+void add_submit(Program& program);
+void add_merge(Program& program);
 void add_track(Program& program);
 void add_completion(Program& program);
 

@@ -1,0 +1,180 @@
+// submit: any long command, as a SLURM job.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <memory>
+#include <sstream>
+
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+#include "parallel/process.hpp"
+#include "pendula/error.hpp"
+#include "recording/text.hpp"
+#include "slurm/sbatch.hpp"
+#include "slurm/text.hpp"
+#include "store/writer.hpp"
+#include "study/keys.hpp"
+
+namespace pendula::cli {
+namespace {
+
+struct Submission {
+  std::vector<std::string> command;  ///< what is left without submit's own flags
+  std::vector<std::pair<const study::Key*, study::Value>> flags;
+  bool dry_run = false;
+};
+
+void check_submittable(const std::vector<std::string>& command) {
+  const std::vector<std::string_view> long_commands{"fit", "sweep", "compare", "plan"};
+  if (command.empty() || std::ranges::count(long_commands, command.front()) == 0) {
+    throw InputError(fmt::format(
+        "submit takes one of {}{}; see `pendula submit --help`", fmt::join(long_commands, ", "),
+        command.empty() ? "" : fmt::format(", not '{}'", command.front())));
+  }
+  for (const std::string& word : command) {
+    if (word == "--part" || word.starts_with("--part=")) {
+      throw InputError("--part: submit chooses the parts itself; ask for them with --array N");
+    }
+  }
+}
+
+/// The study's [slurm] table, with the flags over it. Only the command can judge the rest of the
+/// study, since its own flags bear on that.
+study::Slurm slurm_settings(const Submission& submission) {
+  study::Study study;
+  const auto file = std::ranges::find_if(submission.command, [](const std::string& word) {
+    return word.ends_with(".toml") && std::filesystem::is_regular_file(word);
+  });
+  if (file != submission.command.end()) {
+    const std::string text = (std::ostringstream() << std::ifstream(*file).rdbuf()).str();
+    const study::Value root = study::parse_toml(recording::to_utf8(text), *file);
+    const study::Value* const table = root.find("slurm");
+    for (const study::Key& key : study::key_catalog()) {
+      if (table == nullptr || key.table != "slurm") continue;
+      if (const study::Value* value = table->find(key.name)) key.codec.read(study, *value);
+    }
+  }
+  // A flag replaces the study's list, and adds to its own when it is repeated.
+  std::map<const study::Key*, study::Value> lists;
+  for (const auto& [key, value] : submission.flags) {
+    study::Value& list = lists[key];
+    list.kind = study::Value::Kind::list;
+    list.children.push_back(value);
+    const bool takes_list = key->name == "setup" || key->name == "extra" || key->name == "modules";
+    key->codec.read(study, takes_list ? list : value);
+  }
+  return study.slurm;
+}
+
+/// Also finds whatever is wrong with the input, before a job has waited in the queue for it.
+driver::Estimate run_trial(std::vector<std::string> command) {
+  // The cores of a login node are shared.
+  command.insert(command.end(), {"--part", "trial", "--threads", "1"});
+  try {
+    throw parallel::Exit{run(command)};
+  } catch (const driver::Estimate& estimate) {
+    return estimate;
+  }
+}
+
+std::string time_in_words(double seconds) {
+  if (seconds < 100) return fmt::format("{:.2g} s", seconds);
+  return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
+                        : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::string estimate_lines(const driver::Estimate& estimate, const study::Slurm& settings) {
+  const bool partial = !estimate.last_stage.empty();
+  std::string text = fmt::format("Estimate, from a trial on this machine: {} {:.3g} core-hours",
+                                 partial ? "at least" : "about", estimate.core_seconds / 3600);
+  if (const long cores = slurm::cores(settings); cores > 0) {
+    text += fmt::format(" ({} on {} core{})",
+                        time_in_words(estimate.core_seconds / static_cast<double>(cores)), cores,
+                        cores == 1 ? "" : "s");
+  }
+  text +=
+      fmt::format("\nDisk: {} of shards while it runs", store::size_in_words(estimate.shard_bytes));
+  if (estimate.streamed_bytes > 0) {
+    text += fmt::format(", and {} for the result", store::size_in_words(estimate.streamed_bytes));
+  }
+  if (partial) {
+    text += fmt::format("\nThe trial ended in the stage '{}', and counts none after it",
+                        estimate.last_stage);
+  }
+  return text;
+}
+
+void warn_of_idle_cores(const driver::Estimate& estimate, const study::Slurm& settings) {
+  const auto cores = static_cast<std::size_t>(slurm::cores(settings));
+  const bool known = estimate.last_stage.empty() || estimate.wide_tasks > 0;
+  if (known && settings.array > 0 && estimate.wide_tasks == 0) {
+    tell("warning: this command has no stage to split, so that the array's elements will idle");
+  } else if (estimate.wide_tasks > 0 && estimate.wide_tasks < cores) {
+    tell(fmt::format("warning: the wide stage has {} tasks, too few for {} cores",
+                     estimate.wide_tasks, cores));
+  }
+}
+
+int submit(const Submission& submission) {
+  if (!parallel::is_root()) return 0;
+  check_submittable(submission.command);
+  const study::Slurm settings = slurm_settings(submission);
+  slurm::check(settings);
+  const driver::Estimate estimate = run_trial(submission.command);
+  const std::filesystem::path folder =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(estimate.folder));
+  const std::vector<slurm::Script> scripts = slurm::write_scripts(
+      {settings, std::filesystem::read_symlink("/proc/self/exe"), std::filesystem::current_path(),
+       submission.command, folder, estimate.name});
+  warn_of_idle_cores(estimate, settings);
+
+  if (submission.dry_run) {
+    for (const slurm::Script& script : scripts) print(script.text + "\n");
+    // As comments, so that the output can be saved and submitted as it is.
+    print("# " + CLI::detail::find_and_replace(estimate_lines(estimate, settings), "\n", "\n# ") +
+          "\n");
+    return 0;
+  }
+  tell(estimate_lines(estimate, settings));
+  const std::vector<std::string> ids = slurm::submit(scripts, folder);
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    print(fmt::format("Submitted batch job {} ({})\n", ids[i], scripts[i].name));
+  }
+  tell(fmt::format("The scripts, the logs and the result go to {}. To stop: scancel {}",
+                   estimate.folder.native(), fmt::join(ids, " ")));
+  return 0;
+}
+
+}  // namespace
+
+void add_submit(Program& program) {
+  const auto submission = std::make_shared<Submission>();
+  CLI::App& command = program.add(
+      "submit", "Run fit, sweep, compare or plan as a SLURM job",
+      "pendula submit sweep study.toml --nodes 4 --ranks 8 --threads 32 --time 12:00:00\n"
+      "pendula submit fit study.toml --starts 4096 --array 16 --dry-run",
+      [submission, &program] {
+        submission->command = program.app().get_subcommand("submit")->remaining();
+        return submit(*submission);
+      });
+  command.allow_extras();
+  command.add_flag("--dry-run", submission->dry_run,
+                   "Print the script, with the core-hours and disk from a short trial");
+  for (const study::Key& key : study::key_catalog()) {
+    if (key.table != "slurm") continue;
+    const std::string flag = study::flag_for(key.name);
+    const auto keep = [submission, &key, flag](const CLI::results_t& words) {
+      for (const std::string& word : words) {
+        submission->flags.emplace_back(&key, study::Value{.key = flag, .content = word});
+      }
+      return true;
+    };
+    command.add_option(flag, CLI::callback_t(keep), std::string(key.help))
+        ->type_name(key.codec.form)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->group("The job (these override [slurm]; any other flag is the command's)");
+  }
+}
+
+}  // namespace pendula::cli
