@@ -7,6 +7,7 @@
 
 #include "pendula/error.hpp"
 #include "store/problems.hpp"
+#include "store/tables.hpp"
 #include "store/writer.hpp"
 
 namespace pendula::store {
@@ -69,6 +70,10 @@ Provenance ResultReader::provenance() const {
   });
 }
 
+std::string ResultReader::version() const {
+  return reading(path_, [&] { return file_.text("version"); });
+}
+
 std::vector<analysis::EarlierFit> ResultReader::fits() const {
   return reading(path_, [&] {
     std::vector<analysis::EarlierFit> found;
@@ -113,6 +118,26 @@ std::vector<search::Surface> ResultReader::surfaces() const {
     for (const std::string& name : all.names()) {
       auto [problem, held] = read_problem(all.group(name));
       found.push_back({problem, std::move(held)});
+    }
+    return found;
+  });
+}
+
+std::vector<search::SweepSummary> ResultReader::summaries() const {
+  return reading(path_, [&] {
+    const h5::Group all = sweep().group("surfaces");
+    std::vector<search::SweepSummary> found;
+    for (const std::string& name : all.names()) {
+      const h5::Group group = all.group(name);
+      const auto count = [&](const char* key) {
+        return static_cast<std::size_t>(group.integer(key));
+      };
+      found.push_back({.best_node = count("best_node"),
+                       .best_objective = group.number("best_objective"),
+                       .failed = count("failed"),
+                       .inexact = count("inexact"),
+                       .solver_error = group.number("solver_error"),
+                       .warnings = read_warnings(group)});
     }
     return found;
   });

@@ -19,6 +19,9 @@ class ResultReader {
 
   Provenance provenance() const;
 
+  /// The release that wrote the file.
+  std::string version() const;
+
   /// Of a comparison, only the fits that it chose. Failed fits are left out.
   std::vector<analysis::EarlierFit> fits() const;
 
@@ -26,6 +29,9 @@ class ResultReader {
 
   /// Each is named by its problem's Spec. Their `fit` stays empty.
   std::vector<search::Surface> surfaces() const;
+
+  /// One for each of surfaces().
+  std::vector<search::SweepSummary> summaries() const;
 
   /// Reads the runs of one of surfaces(), for methods::find_valleys(). It outlives the reader.
   methods::ReadDistances distances(std::size_t surface) const;

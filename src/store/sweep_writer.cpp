@@ -24,6 +24,7 @@ void write_surface(const h5::Group& group, const Result& result, std::size_t ind
   group.set_integer("inexact", static_cast<std::int64_t>(summary.inexact));
   group.set_number("solver_error", summary.solver_error);
   group.set_number("tolerance", integrate::tolerance(surface.problem.spec().solver));
+  write_warnings(group, summary.warnings);
   write_table(group, measure_table("best", best_node(result, index)));
   write_table(group, measure_table("held", held_parameters(surface, result.grid)));
 }

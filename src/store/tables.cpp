@@ -59,6 +59,29 @@ void write_table(const h5::Group& parent, const problem::Table& table) {
   }
 }
 
+void write_warnings(const h5::Group& parent, const std::vector<problem::Warning>& warnings) {
+  using problem::Warning;
+  write_table(parent, {.name = "warnings",
+                       .columns = {column_of("code", warnings, &Warning::code),
+                                   column_of("fit", warnings, &Warning::fit),
+                                   column_of("run", warnings, &Warning::run),
+                                   column_of("message", warnings, &Warning::message)}});
+}
+
+std::vector<problem::Warning> read_warnings(const h5::Group& parent) {
+  if (!parent.has("warnings")) return {};
+  const auto column = [&](const std::string& name) {
+    return parent.dataset("warnings/" + name).read_texts();
+  };
+  const auto codes = column("code"), fits = column("fit"), runs = column("run"),
+             messages = column("message");
+  std::vector<problem::Warning> warnings(codes.size());
+  for (std::size_t i = 0; i < codes.size(); ++i) {
+    warnings[i] = {codes[i], fits.at(i), runs.at(i), messages.at(i)};
+  }
+  return warnings;
+}
+
 problem::Table measure_table(std::string name, const std::vector<problem::Measure>& measures) {
   using problem::Measure;
   return {.name = std::move(name),

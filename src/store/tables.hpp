@@ -17,8 +17,11 @@ h5::Group create_named(const h5::Group& parent, const std::string& name);
 /// A group with a dataset for each column. The first column is the coordinate of the rest.
 void write_table(const h5::Group& parent, const problem::Table& table);
 
-/// The tables, and the measures as one more, `measures`. Warnings are kept at the root alone.
+/// The tables, and the measures as one more, `measures`. Not the warnings.
 void write_findings(const h5::Group& parent, const problem::Findings& findings);
+
+void write_warnings(const h5::Group& parent, const std::vector<problem::Warning>& warnings);
+std::vector<problem::Warning> read_warnings(const h5::Group& parent);
 
 problem::Table measure_table(std::string name, const std::vector<problem::Measure>& measures);
 

@@ -42,13 +42,7 @@ void write_provenance(const h5::Group& root, const Provenance& provenance) {
 }
 
 void write_troubles(const h5::Group& root, const Result& result) {
-  using problem::Warning;
-  const std::vector<Warning> warnings = all_warnings(result);
-  write_table(root, {.name = "warnings",
-                     .columns = {column_of("code", warnings, &Warning::code),
-                                 column_of("fit", warnings, &Warning::fit),
-                                 column_of("run", warnings, &Warning::run),
-                                 column_of("message", warnings, &Warning::message)}});
+  write_warnings(root, all_warnings(result));
   write_table(root, {.name = "failures",
                      .columns = {column_of("name", result.failures, &Failure::name),
                                  column_of("message", result.failures, &Failure::message)}});

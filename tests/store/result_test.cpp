@@ -81,7 +81,8 @@ Result write_sweep(const fs::path& path, std::size_t points, bool per_run) {
   for (const problem::Spec& spec : {test::sample_spec("a", 2), test::sample_spec("b", 3)}) {
     test::add_fit(result, spec);
     result.surfaces.push_back({result.fits.back().problem, result.fits.back().point});
-    result.summaries.emplace_back();
+    result.summaries.push_back(
+        {.best_node = 4, .warnings = {{"on_edge", spec.name, "", "widen it"}}});
   }
   ResultWriter writer(path);
   writer.begin_sweep(result.surfaces, result.grid, per_run);
@@ -109,6 +110,8 @@ TEST_F(ResultFile, EveryNodeOfEveryRunOfASweepLandsInItsPlace) {
   const ResultReader reader(path);
   EXPECT_EQ(reader.grid().axes.at(1).values, result.grid.axes[1].values);
   EXPECT_EQ(reader.surfaces().at(1).held, result.surfaces[1].held);
+  EXPECT_EQ(reader.summaries().at(1).best_node, 4);
+  EXPECT_EQ(reader.summaries().at(1).warnings.at(0).fit, "b");
   std::vector<double> values(nodes - 5);
   reader.distances(1)(2, 5, values);
   for (std::size_t i = 0; i < values.size(); ++i) ASSERT_EQ(values[i], 4e7 + 5 + i);
