@@ -104,7 +104,7 @@ void add_damping_curves(FitReport& report, const search::Fit& fit, const Jackkni
     append_curve(curve, fit, spread, rig, fine);
 
     std::vector<double> round;
-    for (const double amplitude : {0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0}) {
+    for (const double amplitude : {0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 1.5, 2.0, 3.0}) {
       if (amplitude >= low && amplitude <= high) round.push_back(amplitude);
     }
     append_curve(brief, fit, spread, rig, round.size() < 2 ? std::vector{low, high} : round);

@@ -187,6 +187,10 @@ std::vector<bool> held_by_bounds(const search::Fit& fit) {
   return held;
 }
 
+Eigen::MatrixXd correlations(const search::Fit& fit, const Jackknife& spread) {
+  return correlations(inverse(spread.hessian, held_by_bounds(fit)));
+}
+
 std::vector<double> sigmas(const search::Fit& fit, const Jackknife& spread,
                            const Quantities& quantities) {
   const std::vector<double> base = quantities(fit.point);

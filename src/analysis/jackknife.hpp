@@ -25,6 +25,9 @@ std::vector<Jackknife> jackknife(const std::vector<search::Fit>& fits, search::R
 /// Which of the estimated() parameters rest on a bound.
 std::vector<bool> held_by_bounds(const search::Fit& fit);
 
+/// From the objective's curvature, as eight refits are too few for them; NaN at a bound.
+Eigen::MatrixXd correlations(const search::Fit& fit, const Jackknife& spread);
+
 using Quantities = std::function<std::vector<double>(const problem::Point&)>;
 
 /// The sigma of each quantity, to first order: the jackknife's, but no less than for white

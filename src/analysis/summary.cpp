@@ -6,7 +6,6 @@
 #include "analysis/damping_curve.hpp"
 #include "analysis/modes.hpp"
 #include "analysis/profile.hpp"
-#include "analysis/quadratic.hpp"
 #include "analysis/readings.hpp"
 #include "analysis/rig_sigma.hpp"
 #include "analysis/run_report.hpp"
@@ -152,14 +151,17 @@ void add_search(FitReport& report, const search::Fit& fit) {
 }
 
 problem::Table correlation_table(const search::Fit& fit, const Jackknife& spread) {
-  problem::Table table{"correlations", "Correlations", Reach::terminal};
   const std::vector<std::size_t> indices = estimated(fit.problem);
-  if (spread.empty() || indices.size() < 2) return table;
-  const Eigen::MatrixXd correlation = correlations(inverse(spread.hessian));
+  const std::vector<bool> held = held_by_bounds(fit);
+  const auto size = std::ranges::count(held, false);
+  problem::Table table{"correlations", "Correlations", size > 6 ? Reach::json : Reach::terminal};
+  if (spread.empty() || size < 2) return table;
+  const Eigen::MatrixXd correlation = correlations(fit, spread);
   for (std::size_t i = 0; i < indices.size(); ++i) {
+    if (held[i]) continue;
     append(table, "parameter", label(fit.problem, indices[i]));
     for (std::size_t j = 0; j < indices.size(); ++j) {
-      append(table, label(fit.problem, indices[j]), "1", correlation(i, j));
+      if (!held[j]) append(table, label(fit.problem, indices[j]), "1", correlation(i, j));
     }
   }
   return table;

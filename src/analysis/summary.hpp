@@ -13,7 +13,7 @@
 //
 // A fit's tables
 //   starts              start, status*, objective, iterations, first_<p>, last_<p>
-//   correlations        parameter*, <p>
+//   correlations        parameter*, <p>: without those at a bound
 //   run_fits            run*, rms, joint_rms, <p>: each run's own fit, where there are several
 //   profiles            parameter*, value, objective, deviance: on request; a parabola's deviance
 //   is

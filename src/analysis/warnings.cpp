@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/quadratic.hpp"
 #include "analysis/readings.hpp"
 #include "analysis/tables.hpp"
 
@@ -59,22 +58,25 @@ void warn_of_undetermined(FitReport& report, const search::Fit& fit, const Evide
 /// of a pair loose.
 void warn_of_inseparable(FitReport& report, const search::Fit& fit, const Evidence& evidence) {
   const std::vector<std::size_t> indices = estimated(fit.problem);
-  const Eigen::MatrixXd correlation = correlations(evidence.spread.white);
+  const Eigen::MatrixXd correlation = correlations(fit, evidence.spread);
   const auto looseness = [&](std::size_t i) {
     return evidence.data_sigma[indices[i]] / std::abs(fit.point[indices[i]]);
   };
+  std::vector<std::string> pairs;
   for (std::size_t i = 0; i < indices.size(); ++i) {
     for (std::size_t j = i + 1; j < indices.size(); ++j) {
       const bool loose =
           std::max(looseness(i), looseness(j)) > 0.25 && std::min(looseness(i), looseness(j)) > 0.1;
       if (!(loose && std::abs(correlation(i, j)) > 0.9)) continue;
-      warn(report, "inseparable",
-           fmt::format("the data cannot separate {} from {} (correlation {:.4f}): fix or drop one, "
-                       "or add a swing over a wider range of amplitudes",
-                       label(fit.problem, indices[i]), label(fit.problem, indices[j]),
-                       correlation(i, j)));
+      pairs.push_back(fmt::format("{} from {} (correlation {:.3f})", label(fit.problem, indices[i]),
+                                  label(fit.problem, indices[j]), correlation(i, j)));
     }
   }
+  if (pairs.empty()) return;
+  warn(report, "inseparable",
+       fmt::format("the data cannot separate {}. Fix or drop a term, or record a wider range of "
+                   "amplitudes",
+                   fmt::join(pairs, ", nor ")));
 }
 
 void warn_of_disagreement(FitReport& report, const Evidence& evidence) {
