@@ -133,7 +133,7 @@ driver::Request Arguments::request() const { return request_; }
 
 int Arguments::conclude(const driver::Outcome& outcome) const {
   if (!outcome) return 0;
-  const auto& [result, file] = *outcome;
+  const auto& [result, file, kept] = *outcome;
   std::string written = file.string();
   if (result.provenance.command == "fit" || result.provenance.command == "compare") {
     const std::filesystem::path table = std::filesystem::path(file).replace_extension(".csv");
@@ -145,7 +145,7 @@ int Arguments::conclude(const driver::Outcome& outcome) const {
     for (const store::Failure& failure : result.failures) tell("error: " + failure.message);
     return parallel::status_bad_input;
   }
-  tell("Wrote " + written);
+  tell(kept ? written + " was finished already; --force computes it again" : "Wrote " + written);
   if (report_) {
     if (const int status = draw_report({file.string()}, Page::told); status != 0) return status;
   }

@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "cli/arguments.hpp"
+#include "pendula/error.hpp"
 
 namespace pendula::cli {
 namespace {
@@ -16,22 +17,28 @@ void add_estimation_flags(CLI::App& command, Arguments& arguments) {
   arguments.add_job(command);
 }
 
+int run_fit(const Arguments& arguments, const std::string& earlier) {
+  if (earlier.empty())
+    return arguments.conclude(driver::fit(arguments.study(), arguments.request()));
+  if (arguments.flags().contains("model.damping") || arguments.flags().contains("fit.method")) {
+    throw InputError(
+        "--parameters holds the earlier fit's damping: leave out --damping and --method");
+  }
+  return arguments.conclude(driver::score(arguments.study(), earlier, arguments.request()));
+}
+
 }  // namespace
 
 void add_fit(Program& program) {
   const auto arguments = std::make_shared<Arguments>(program);
   const auto earlier = std::make_shared<std::string>();
-  CLI::App& command = program.add(
-      "fit", "The best parameters, by multi-start gradient search",
-      "pendula fit swing.csv\n"
-      "pendula fit swing.csv --damping viscous,quadratic --angle-unit deg --report\n"
-      "pendula fit lab/ --each\n"
-      "mpirun -n 4 pendula fit study.toml --starts 1000",
-      [=] {
-        return arguments->conclude(
-            earlier->empty() ? driver::fit(arguments->study(), arguments->request())
-                             : driver::score(arguments->study(), *earlier, arguments->request()));
-      });
+  CLI::App& command =
+      program.add("fit", "The best parameters, by multi-start gradient search",
+                  "pendula fit swing.csv\n"
+                  "pendula fit swing.csv --damping viscous,quadratic --angle-unit deg --report\n"
+                  "pendula fit lab/ --each\n"
+                  "mpirun -n 4 pendula fit study.toml --starts 1000",
+                  [=] { return run_fit(*arguments, *earlier); });
   add_value(command, "--parameters", "RESULT.h5",
             "Hold the rig and the damping at an earlier fit, and fit only initial states",
             [=](const study::Value& value) { *earlier = value.content; });

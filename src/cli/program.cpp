@@ -112,6 +112,10 @@ int Program::run() {
     tell(app_.help());
     return parallel::status_bad_input;
   }
+  if (arguments_.front() == "help") {
+    arguments_.erase(arguments_.begin());
+    arguments_.emplace_back("--help");
+  }
   const std::string& name = arguments_.front();
   if (!name.starts_with('-') && !actions_.contains(name)) refuse_command(app_, name);
   try {

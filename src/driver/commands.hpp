@@ -26,11 +26,15 @@ struct Request {
   std::filesystem::path folder(const study::Study& study) const {
     return out.empty() ? std::filesystem::path("results") / study.name : out;
   }
+
+  /// True where to check that the result can be written: also in a trial, before a job is queued.
+  bool checks() const;
 };
 
 struct Finished {
   store::Result result;
   std::filesystem::path file;  ///< where it was written
+  bool kept = false;           ///< an earlier run had written it
 };
 
 /// Empty on every rank but the one that wrote the result.
@@ -44,6 +48,7 @@ Outcome score(study::Study study, const std::filesystem::path& earlier, const Re
 
 Outcome compare(const study::Study& study, analysis::By by, const Request& request);
 
+/// Leaves a finished result of the same study as it is, unless forced.
 Outcome sweep(const study::Study& study, const Request& request);
 
 /// `axes` are two of the sweep's, or none for its first two. `rig` picks one surface, or none all.

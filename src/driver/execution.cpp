@@ -12,16 +12,21 @@ Identity::value_type identify(const search::Grid& grid) {
   return {"[sweep]", sha256(to_toml(study::Study{.grid = grid}, "", study::Defaults::omit))};
 }
 
-store::Result begin_result(const std::string& command, Inputs& inputs, const Request& request) {
-  std::string identity;
-  for (const auto& [what, value] : inputs.identity) identity += fmt::format("{}={}\n", what, value);
+std::string digest(const Identity& identity) {
+  std::string lines;
+  for (const auto& [what, value] : identity) lines += fmt::format("{}={}\n", what, value);
+  return sha256(lines);
+}
 
+bool Request::checks() const { return parallel::is_root() && job.part.kind != Part::Kind::share; }
+
+store::Result begin_result(const std::string& command, Inputs& inputs, const Request& request) {
   store::Result result = std::move(inputs.result);
   store::Provenance& provenance = result.provenance;
   provenance.command = command;
   provenance.command_line = request.command_line;
   provenance.name = inputs.resolved.name;
-  provenance.identity = sha256(identity);
+  provenance.identity = digest(inputs.identity);
   provenance.study = inputs.resolved.text;
   provenance.resolved_study = to_toml(inputs.resolved, "", study::Defaults::write);
   return result;
@@ -35,9 +40,9 @@ Execution::Execution(const std::string& stem, Inputs& inputs, const Request& req
   if (request.save) {
     options.folder = request.folder(inputs.resolved);
     file_ = options.folder / (stem + ".h5");
-    // A trial checks too, so that a job which could not write its result is never queued.
-    const bool checks = parallel::is_root() && options.part.kind != Part::Kind::share;
-    if (checks && !options.force) store::check_replaceable(file_, result_.provenance.identity);
+    if (request.checks() && !options.force) {
+      store::check_replaceable(file_, result_.provenance.identity);
+    }
   }
   job_.emplace(std::move(options));
 }

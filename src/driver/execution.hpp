@@ -12,6 +12,9 @@ namespace pendula::driver {
 /// The part of an identity that a `[sweep]` decides.
 Identity::value_type identify(const search::Grid& grid);
 
+/// One checksum of a whole identity.
+std::string digest(const Identity& identity);
+
 /// Takes the result that `inputs` began, and adds where it came from.
 store::Result begin_result(const std::string& command, Inputs& inputs, const Request& request);
 

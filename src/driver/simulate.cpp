@@ -1,14 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
-#include <cmath>
-#include <numbers>
-#include <random>
 
 #include "driver/commands.hpp"
 #include "driver/inputs.hpp"
+#include "driver/synthetic.hpp"
 #include "driver/text_file.hpp"
 #include "parallel/process.hpp"
 
@@ -16,32 +13,6 @@ namespace pendula::driver {
 namespace {
 
 constexpr double most_samples = 5e7;
-
-/// Simulated swings are what fits are judged by, so they are integrated more finely than those.
-constexpr double simulation_tolerance = 1e-8;
-
-/// Gaussian noise by Box and Muller: std::normal_distribution differs between libraries.
-class Noise {
- public:
-  Noise(std::uint64_t seed, std::uint64_t stream) {
-    std::seed_seq seeds{seed & 0xffffffff, seed >> 32, stream};
-    bits_.seed(seeds);
-  }
-
-  double next() {
-    const double radius = std::sqrt(-2 * std::log(uniform()));
-    return radius * std::cos(2 * std::numbers::pi * uniform());
-  }
-
- private:
-  double uniform() { return std::ldexp(static_cast<double>((bits_() >> 11) + 1), -53); }
-
-  std::mt19937_64 bits_;
-};
-
-std::string per_link(std::string_view name, int link, int links) {
-  return links == 1 ? std::string(name) : fmt::format("{}_{}", name, link + 1);
-}
 
 /// A rig for each length, named after it in millimetres.
 std::vector<problem::Rig> simulated_rigs(const study::Study& study) {
@@ -76,68 +47,6 @@ std::vector<std::vector<double>> simulated_releases(const study::Study& study) {
     angles.push_back(*phi0->second.value);
   }
   return {angles};
-}
-
-/// One swing of one rig, at the study's values.
-problem::Problem swing_problem(const study::Study& study, problem::Rig rig,
-                               const std::vector<double>& release) {
-  problem::Spec spec = study.spec;
-  spec.initial_state = problem::InitialState::fit;
-  spec.segment = std::numeric_limits<double>::infinity();
-  rig.settings.merge(std::exchange(spec.settings, {}));
-  // The truth may be in either form, whichever the fit is to use.
-  const bool per_length = std::ranges::any_of(model::term_catalog(), [&](const auto& term) {
-    return rig.settings.contains(std::string(term.per_length));
-  });
-  spec.sharing = per_length ? problem::Sharing::per_unit_length : problem::Sharing::per_rig;
-
-  recording::Series data;
-  data.time.resize(std::llround(study.simulation.duration * study.simulation.sample_rate));
-  for (std::size_t i = 0; i < data.time.size(); ++i) {
-    data.time[i] = static_cast<double>(i) / study.simulation.sample_rate;
-  }
-  for (int link = 0; link < spec.links; ++link) {
-    data.value.emplace_back(data.time.size(), 0.0);
-    rig.settings[per_link("phi0", link, spec.links)] = {.value = release[link], .fixed = true};
-    rig.settings.try_emplace(per_link("rate0", link, spec.links),
-                             problem::Setting{.value = 0.0, .fixed = true});
-  }
-  const auto omega0 = rig.settings.find("omega0");
-  if (spec.links == 1 && !model::natural_frequency(rig.build) &&
-      (omega0 == rig.settings.end() || !omega0->second.value)) {
-    throw InputError(
-        fmt::format("rig '{}' has no known ω0: give its length, mass and inertia, or "
-                    "omega0 = {{ value = ... }} under [parameters]",
-                    rig.build.name));
-  }
-  spec.name = rig.build.name;
-  spec.runs = {{spec.name, 0, std::move(data)}};
-  spec.settings = std::exchange(rig.settings, {});
-  spec.rigs = {std::move(rig)};
-  return problem::Problem(std::move(spec));
-}
-
-std::string swing_csv(const study::Study& study, const problem::Problem& problem,
-                      const problem::Steps& steps, std::size_t number) {
-  const problem::Motion motion = problem.motion(problem.values(), steps, 0);
-  const std::vector<double>& time = problem.spec().runs[0].data.time;
-  // A fit that starts from the first sample takes it to be exact.
-  const bool exact_start = study.spec.initial_state == problem::InitialState::first_sample;
-  Noise noise(study.simulation.seed, number);
-  std::string text = study.spec.links == 1 ? "time (s),angle (rad)"
-                                           : "time (s),upper angle (rad),lower angle (rad)";
-  for (std::size_t i = 0; i < time.size(); ++i) {
-    fmt::format_to(std::back_inserter(text), "\n{}", time[i]);
-    for (const std::vector<double>& angle : motion.fitted) {
-      if (!std::isfinite(angle[i])) {
-        throw InputError(fmt::format("the swing of '{}' cannot be integrated: check [parameters]",
-                                     problem.spec().name));
-      }
-      const double sigma = exact_start && i == 0 ? 0 : study.simulation.noise;
-      fmt::format_to(std::back_inserter(text), ",{:.10f}", angle[i] + sigma * noise.next());
-    }
-  }
-  return text + '\n';
 }
 
 /// Leaves the bounds and what is fixed, so that the fit has to find the rest.
@@ -177,6 +86,9 @@ class Simulator {
                       "least 10 samples, and all together at most {:g}",
                       samples, most_samples));
     }
+    for (int link = 0; link < study.spec.links; ++link) {
+      swings_.columns.push_back({per_link("phi0", link, study.spec.links), "rad"});
+    }
     for (std::size_t rig = 0; rig < fitting_.spec.rigs.size(); ++rig) {
       for (std::size_t k = 0; k < releases.size(); ++k) add_swing(rig, k, releases[k]);
       forget_truth(fitting_.spec.rigs[rig].settings, study.spec);
@@ -192,33 +104,29 @@ class Simulator {
 
  private:
   void add_swing(std::size_t rig, std::size_t k, const std::vector<double>& release) {
-    const problem::Problem problem = swing_problem(study_, fitting_.spec.rigs[rig], release);
-    const integrate::Options& solver = study_.spec.solver;
-    const bool finer = solver.tolerance == 0 && is_refined(solver.solver);
-    const problem::Steps steps =
-        problem.calibrate(std::array{problem.values()}, finer ? simulation_tolerance : 0);
-
-    const std::string name = fmt::format("{}_k{}.csv", file_stem(problem.spec().name), k + 1);
-    if (!files_.emplace(folder_ / name, swing_csv(study_, problem, steps, files_.size())).second) {
+    const std::string& rig_name = fitting_.spec.rigs[rig].build.name;
+    const std::string name = fmt::format("{}_k{}.csv", file_stem(rig_name), k + 1);
+    Synthetic swing = synthesise(study_, fitting_.spec.rigs[rig], release, files_.size());
+    if (!files_.emplace(folder_ / name, std::move(swing.csv)).second) {
       throw InputError(fmt::format("two swings would both be written to {}", name));
     }
     const recording::Options reading{{"angle_unit", "rad"}, {"zero", "bottom"}, {"from", "0"}};
     fitting_.recordings.push_back({{.files{folder_ / name}, .options = reading}, rig});
     swings_.columns[0].texts.push_back(name);
-    swings_.columns[1].numbers.push_back(release[0]);
-    swings_.columns[2].numbers.push_back(steps.error);
-    if (k == 0) add_truth(problem);
+    swings_.columns[1].numbers.push_back(swing.solver_error);
+    for (std::size_t link = 0; link < release.size(); ++link) {
+      swings_.columns[2 + link].numbers.push_back(release[link]);
+    }
+    if (k == 0) add_truth(rig_name, swing.truth);
   }
 
-  void add_truth(const problem::Problem& problem) {
-    const auto add = [&](const auto& parameter) {
-      truth_.columns[0].texts.push_back(problem.spec().name);
+  void add_truth(const std::string& rig, const std::vector<problem::Parameter>& parameters) {
+    for (const problem::Parameter& parameter : parameters) {
+      if (parameter.run || parameter.piece) continue;
+      truth_.columns[0].texts.push_back(rig);
       truth_.columns[1].texts.push_back(parameter.name);
       truth_.columns[2].numbers.push_back(parameter.value);
       truth_.columns[3].texts.push_back(parameter.unit);
-    };
-    for (const problem::Parameter& parameter : problem.parameters()) {
-      if (!parameter.run && !parameter.piece) add(parameter);
     }
   }
 
@@ -233,7 +141,7 @@ class Simulator {
   problem::Table swings_{"swings",
                          "Simulated swings",
                          problem::Table::Reach::terminal,
-                         {{"file"}, {"release", "rad"}, {"solver_error", "rad"}}};
+                         {{"file"}, {"solver_error", "rad"}}};
 };
 
 /// A true value that silently played no part would mislead.

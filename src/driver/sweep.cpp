@@ -4,7 +4,9 @@
 #include "analysis/summary.hpp"
 #include "driver/checksum.hpp"
 #include "driver/execution.hpp"
-#include "parallel/process.hpp"
+#include "parallel/dispatch.hpp"
+#include "pendula/version.hpp"
+#include "search/payload.hpp"
 #include "store/reader.hpp"
 #include "store/writer.hpp"
 
@@ -12,7 +14,10 @@ namespace pendula::driver {
 namespace {
 
 void require_grid(const study::Study& study, std::string_view example) {
-  if (!study.grid.axes.empty()) return;
+  if (!study.grid.axes.empty()) {
+    naming(study, [&] { return study.grid.nodes(); });  // the count may overflow
+    return;
+  }
   if (study.file.empty()) {
     throw InputError("this command takes a study file with a [sweep]; `pendula init` writes one");
   }
@@ -20,46 +25,69 @@ void require_grid(const study::Study& study, std::string_view example) {
                                study.file.string(), example));
 }
 
-std::size_t count_nodes(const study::Study& study) {
-  return naming(study, [&] { return study.grid.nodes(); });
+/// Whether the first rank finds that this very sweep was finished, by this release.
+bool is_finished(const std::filesystem::path& file, const Identity& identity,
+                 const Request& request) {
+  if (request.job.force || !request.job.part.is_whole()) return false;
+  const auto look = [&](const std::vector<search::Payload>&) {
+    try {
+      const store::ResultReader reader(file);
+      return search::pack(reader.version() == version &&
+                          reader.provenance().identity == digest(identity));
+    } catch (const InputError&) {
+      return search::pack(false);
+    }
+  };
+  return parallel::agree({}, look).front() != 0;
+}
+
+void compute_surfaces(const study::Study& study, Execution& execution) {
+  store::Result& result = execution.result();
+  std::optional<store::ResultWriter> writer;
+  if (execution.writes()) {
+    writer.emplace(execution.file()).begin_sweep(result.surfaces, study.grid, study.per_run);
+  }
+  const auto keep = [&](const search::Tile& tile) {
+    if (writer) writer->add(tile);
+  };
+  result.summaries =
+      search::sweep(result.surfaces, study.grid, study.per_run, execution.runner(), keep);
+  if (writer) writer->finish(result);
 }
 
 }  // namespace
 
 Outcome sweep(const study::Study& study, const Request& request) {
   require_grid(study, "alpha1 = { from = 0, to = 0.01, points = 101 }");
-  count_nodes(study);
   Inputs inputs = read_inputs(study, request.each ? Reading::each : Reading::strict);
   inputs.identity.push_back(identify(study.grid));
   inputs.identity.emplace_back("[output] per_run", fmt::to_string(study.per_run));
   const std::vector<problem::Spec> specs = naming(study, [&] { return split(inputs.spec); });
-  if (parallel::is_root() && request.job.part.kind != Part::Kind::share) {
-    naming(study, [&] {
-      store::check_disk_space(request.folder(study), specs, study.grid, study.per_run);
-    });
+  const std::filesystem::path folder = request.folder(study);
+  const bool finished = is_finished(folder / "sweep.h5", inputs.identity, request);
+  if (!finished && request.checks()) {
+    naming(study, [&] { store::check_disk_space(folder, specs, study.grid, study.per_run); });
   }
 
   Execution execution("sweep", inputs, request);
-  search::Runner& runner = execution.runner();
   store::Result& result = execution.result();
   result.grid = study.grid;
-  result.surfaces = naming(
-      study, [&] { return search::prepare_surfaces(specs, study.grid, study.method.fit, runner); });
+  result.surfaces = naming(study, [&] {
+    return search::prepare_surfaces(specs, study.grid, study.method.fit, execution.runner());
+  });
   for (const search::Surface& surface : result.surfaces) {
     result.fits.insert(result.fits.end(), surface.fit.begin(), surface.fit.end());
   }
-  result.reports = analysis::summarise(result.fits, {}, runner);
+  result.reports = analysis::summarise(result.fits, {}, execution.runner());
 
-  std::optional<store::ResultWriter> writer;
-  if (execution.writes()) {
-    writer.emplace(execution.file()).begin_sweep(result.surfaces, study.grid, study.per_run);
+  if (!finished) {
+    compute_surfaces(study, execution);
+  } else if (execution.writes()) {
+    result.summaries = store::ResultReader(execution.file()).summaries();
   }
-  result.summaries = search::sweep(result.surfaces, study.grid, study.per_run, runner,
-                                   [&](const search::Tile& tile) {
-                                     if (writer) writer->add(tile);
-                                   });
-  if (writer) writer->finish(result);
-  return execution.finish_written();
+  Outcome outcome = execution.finish_written();
+  if (outcome) outcome->kept = finished;
+  return outcome;
 }
 
 Outcome valleys(const std::filesystem::path& sweep_file, const std::vector<std::string>& axes,
@@ -100,7 +128,6 @@ Outcome valleys(const std::filesystem::path& sweep_file, const std::vector<std::
 
 Outcome plan(const study::Study& study, const Request& request) {
   require_grid(study, "phi0 = { from = 10, to = 170, points = 17, unit = \"deg\" }");
-  count_nodes(study);
   const study::Simulation& swing = study.simulation;
   const std::vector<std::vector<double>> releases = swing.releases();
   const analysis::PlanOptions options{study.grid, releases.empty() ? 0 : releases[0][0],

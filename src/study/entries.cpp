@@ -50,6 +50,15 @@ std::string read_option(const Value& value, const fs::path& folder) {
   return text;
 }
 
+/// Results may have been written into the folder of the recordings.
+bool is_result(fs::path file) {
+  std::error_code unreadable;
+  return recording::among(
+             file.stem().string(),
+             "fit sweep plan valleys inspect compare-damping compare-solver compare-method") &&
+         fs::exists(file.replace_extension(".h5"), unreadable);
+}
+
 Entry read_entry(const Value& value, const fs::path& folder) {
   if (value.kind != Value::Kind::table) return {.source{.files{read_path(value, folder)}}};
 
@@ -84,6 +93,7 @@ std::vector<Entry> expand_folder(const Entry& entry) {
   if (entry.source.files.size() > 1 || !fs::is_directory(path, unreadable)) return {entry};
   std::vector<Entry> entries;
   for (const fs::path& file : recording::list_folder(path)) {
+    if (is_result(file)) continue;
     entries.push_back(entry);
     entries.back().source.files = {file};
     entries.back().source.name.clear();
