@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+project(fit_swing CXX)
+find_package(pendula 0.1 REQUIRED)
+add_executable(fit_swing fit_swing.cpp)
+target_link_libraries(fit_swing PRIVATE pendula::pendula)
