@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "analysis/quadratic.hpp"
 #include "analysis/readings.hpp"
@@ -12,14 +14,26 @@
 namespace pendula::analysis {
 namespace {
 
-constexpr int profile_points = 13;
-constexpr double profile_reach = 3;  ///< in sigmas
-
 struct ProfileNode {
   std::size_t parameter = 0;
   problem::Point start;  ///< the parameter's value, and the others where the quadratic puts them
   double unit_rise = 0;  ///< the quadratic's rise at one sigma
 };
+
+/// Rising values within the bounds: every half sigma out to three. Where a term can come off its
+/// bound the profile is flatter than sigma says, so they go on doubling out to three of `wide`.
+std::vector<double> profile_values(const problem::Parameter& parameter, double value, double sigma,
+                                   double wide) {
+  std::vector<double> shifts{0, 0.5, 1, 1.5, 2, 2.5, 3};
+  while (shifts.size() < 12 && shifts.back() * sigma < 2.5 * wide)
+    shifts.push_back(2 * shifts.back());
+  std::set<double> values;
+  for (const double shift : shifts) {
+    values.insert(std::max(value - shift * sigma, parameter.lower));
+    values.insert(std::min(value + shift * sigma, parameter.upper));
+  }
+  return {values.begin(), values.end()};
+}
 
 std::vector<ProfileNode> profile_nodes(const search::Fit& fit, const Jackknife& spread) {
   std::vector<ProfileNode> nodes;
@@ -34,17 +48,15 @@ std::vector<ProfileNode> profile_nodes(const search::Fit& fit, const Jackknife& 
     std::vector<bool> held = held_by_bounds(fit);
     held[i] = false;
     const Eigen::VectorXd valley = inverse(spread.hessian, held).col(i);
-    const double reach = profile_reach * sigma[index];
-    const double low = std::max(parameters[index].lower - fit.point[index], -reach);
-    const double high = std::min(parameters[index].upper - fit.point[index], reach);
-    for (int k = 0; k < profile_points; ++k) {
-      const double shift = std::lerp(low, high, k / (profile_points - 1.0));
+    for (const double value : profile_values(parameters[index], fit.point[index], sigma[index],
+                                             std::sqrt(spread.unbounded(i, i)))) {
       problem::Point start = fit.point;
       for (std::size_t j = 0; j < indices.size(); ++j) {
         const problem::Parameter& other = parameters[indices[j]];
-        const double moved = start[indices[j]] + shift * valley[j] / valley[i];
+        const double moved = start[indices[j]] + (value - fit.point[index]) * valley[j] / valley[i];
         start[indices[j]] = std::clamp(moved, other.lower, other.upper);
       }
+      start[index] = value;
       nodes.push_back({index, std::move(start), sigma[index] * sigma[index] / (2 * valley[i])});
     }
   }
@@ -65,11 +77,65 @@ double profile_at(const search::Fit& fit, const ProfileNode& node) {
   return search::descend(held, {&node.start, 1}, fit.steps).front().objective;
 }
 
+struct ProfilePoint {
+  double value = 0;
+  double deviance = 0;
+};
+
+/// Going outwards from the fit, where the deviance reaches that of two sigmas: or else the bound,
+/// if the points reach that.
+template <class Iterator>
+double interval_end(Iterator inner, Iterator end, double bound) {
+  const auto sigmas_at = [](Iterator point) { return std::sqrt(std::max(point->deviance, 0.0)); };
+  for (Iterator outer = std::next(inner); outer != end; inner = outer++) {
+    if (sigmas_at(outer) < 2) continue;
+    const double share = (2 - sigmas_at(inner)) / (sigmas_at(outer) - sigmas_at(inner));
+    return std::lerp(inner->value, outer->value, share);
+  }
+  return inner->value == bound ? bound : missing;
+}
+
+void append_interval(problem::Table& table, const search::Fit& fit, std::size_t index,
+                     const std::vector<ProfilePoint>& points) {
+  const problem::Parameter& parameter = fit.problem.parameters()[index];
+  const auto centre = std::ranges::find(points, fit.point[index], &ProfilePoint::value);
+  const double low =
+      interval_end(std::reverse_iterator(centre + 1), points.rend(), parameter.lower);
+  const double high = interval_end(centre, points.end(), parameter.upper);
+  append(table, "parameter", label(fit.problem, index));
+  append(table, "value", "", centre->value);
+  append(table, "minus", "", centre->value - low);
+  append(table, "plus", "", high - centre->value);
+}
+
+std::vector<problem::Table> profile_tables(const search::Fit& fit,
+                                           const std::vector<ProfileNode>& nodes,
+                                           const Payloads& objectives) {
+  if (nodes.empty()) return {};
+  problem::Table curves{"profiles", "Profile likelihoods", problem::Table::Reach::json};
+  problem::Table intervals{"profile_intervals", "95% intervals by profile likelihood",
+                           problem::Table::Reach::terminal};
+  std::map<std::size_t, std::vector<ProfilePoint>> by_parameter;
+  for (std::size_t k = 0; k < nodes.size(); ++k) {
+    const ProfileNode& node = nodes[k];
+    const double objective = objectives[k].front();
+    const ProfilePoint point{node.start[node.parameter],
+                             (objective - fit.objective) / node.unit_rise};
+    by_parameter[node.parameter].push_back(point);
+    append(curves, "parameter", label(fit.problem, node.parameter));
+    append(curves, "value", "", point.value);
+    append(curves, "objective", "", objective);
+    append(curves, "deviance", "1", point.deviance);
+  }
+  for (const auto& [index, points] : by_parameter) append_interval(intervals, fit, index, points);
+  return {curves, intervals};
+}
+
 }  // namespace
 
-std::vector<problem::Table> profiles(const std::vector<search::Fit>& fits,
-                                     const std::vector<Jackknife>& spreads,
-                                     search::Runner& runner) {
+std::vector<std::vector<problem::Table>> profiles(const std::vector<search::Fit>& fits,
+                                                  const std::vector<Jackknife>& spreads,
+                                                  search::Runner& runner) {
   std::vector<std::vector<ProfileNode>> nodes(fits.size());
   std::vector<std::size_t> counts(fits.size());
   for (std::size_t i = 0; i < fits.size(); ++i) {
@@ -79,18 +145,9 @@ std::vector<problem::Table> profiles(const std::vector<search::Fit>& fits,
   const auto results = gather_by_fit(runner, "profiles", counts, [&](std::size_t i, std::size_t k) {
     return search::Payload{profile_at(fits[i], nodes[i][k])};
   });
-  std::vector<problem::Table> tables(
-      fits.size(), {"profiles", "Profile likelihoods", problem::Table::Reach::terminal});
-  for (std::size_t i = 0; i < fits.size(); ++i) {
-    for (std::size_t k = 0; k < nodes[i].size(); ++k) {
-      const ProfileNode& node = nodes[i][k];
-      const double objective = results[i][k].front();
-      append(tables[i], "parameter", label(fits[i].problem, node.parameter));
-      append(tables[i], "value", "", node.start[node.parameter]);
-      append(tables[i], "objective", "", objective);
-      append(tables[i], "deviance", "1", (objective - fits[i].objective) / node.unit_rise);
-    }
-  }
+  std::vector<std::vector<problem::Table>> tables(fits.size());
+  for (std::size_t i = 0; i < fits.size(); ++i)
+    tables[i] = profile_tables(fits[i], nodes[i], results[i]);
   return tables;
 }
 

@@ -8,9 +8,9 @@
 
 namespace pendula::analysis {
 
-/// The table `profiles` for each fit, over three sigmas either way. It has no columns for a fit
-/// without sigmas.
-std::vector<problem::Table> profiles(const std::vector<search::Fit>& fits,
-                                     const std::vector<Jackknife>& spreads, search::Runner& runner);
+/// The tables `profiles` and `profile_intervals` for each fit that has sigmas.
+std::vector<std::vector<problem::Table>> profiles(const std::vector<search::Fit>& fits,
+                                                  const std::vector<Jackknife>& spreads,
+                                                  search::Runner& runner);
 
 }  // namespace pendula::analysis

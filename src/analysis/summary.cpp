@@ -222,8 +222,10 @@ std::vector<FitReport> summarise(const std::vector<search::Fit>& fits,
     spreads.push_back(evidence[i].spread);
   }
   if (options.profile) {
-    std::vector<problem::Table> tables = profiles(fits, spreads, runner);
-    for (std::size_t i = 0; i < fits.size(); ++i) add(reports[i].findings, std::move(tables[i]));
+    const auto tables = profiles(fits, spreads, runner);
+    for (std::size_t i = 0; i < fits.size(); ++i) {
+      for (const problem::Table& table : tables[i]) add(reports[i].findings, table);
+    }
   }
   return reports;
 }

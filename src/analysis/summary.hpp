@@ -18,6 +18,8 @@
 //   profiles            parameter*, value, objective, deviance: on request; a parabola's deviance
 //   is
 //                       1 at one sigma
+//   profile_intervals   parameter*, value, minus, plus: how far it is to a deviance of 4, or to a
+//                       bound; NaN beyond the profile's end
 //   damping_curve       one link: rig*, amplitude, alpha_eq, sigma, Q, and each term's part of
 //                       alpha_eq under the term's name
 //   equivalent_damping  rig*, amplitude, alpha_eq, sigma, Q at a few round amplitudes

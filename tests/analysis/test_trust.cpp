@@ -99,6 +99,18 @@ TEST(Profile, OfAWellDeterminedFitIsTheParabolaOfItsSigma) {
     EXPECT_NEAR(column(report.findings, "profiles", "deviance")[row],
                 std::pow(away / estimate.sigma, 2), 0.2);
   }
+  const double sigma = named(report.parameters, "alpha1").sigma;
+  EXPECT_NEAR(column(report.findings, "profile_intervals", "minus")[1] / sigma, 2, 0.02);
+  EXPECT_NEAR(column(report.findings, "profile_intervals", "plus")[1] / sigma, 2, 0.02);
+}
+
+TEST(Profile, OfATermAtItsBoundGivesAnUpperLimit) {
+  const problem::Spec spec = spec_of({short_swing(1, {.alpha1 = 0.02, .alpha2 = -0.001})});
+  const FitReport report = reported(fitted(spec), {.profile = true});
+  EXPECT_EQ(column(report.findings, "profile_intervals", "minus")[2], 0);
+  EXPECT_GT(column(report.findings, "profile_intervals", "plus")[2], 0);
+  EXPECT_LT(column(report.findings, "profile_intervals", "plus")[2],
+            2 * named(report.parameters, "alpha2").sigma);
 }
 
 TEST(Warnings, NameATermAtItsBoundWhichKeepsASigma) {
