@@ -15,9 +15,8 @@
 //   starts              start, status*, objective, iterations, first_<p>, last_<p>
 //   correlations        parameter*, <p>: without those at a bound
 //   run_fits            run*, rms, joint_rms, <p>: each run's own fit, where there are several
-//   profiles            parameter*, value, objective, deviance: on request; a parabola's deviance
-//   is
-//                       1 at one sigma
+//   profiles            parameter*, value, objective, deviance: on request. A parabola's
+//                       deviance is 1 at one sigma
 //   profile_intervals   parameter*, value, minus, plus: how far it is to a deviance of 4, or to a
 //                       bound; NaN beyond the profile's end
 //   damping_curve       one link: rig*, amplitude, alpha_eq, sigma, Q, and each term's part of
