@@ -106,7 +106,7 @@ def _fit_section(result: Result, fit: Fit, count: int) -> Section:
     """One of `count` fits that the page shows in full."""
     items: list[Item] = fit_answer(fit) if result.surfaces or is_tabulated(result) else []
     tables = [table for table in fit.tables.values()
-              if table.brief and table.name != "damping_curve"]
+              if table.brief and table.name not in ("damping_curve", "profiles")]
     items += [
         Section("Data and model",
                 [*_swings(_drawable(fit), MOST_SWINGS // count), _run_table(fit)]),

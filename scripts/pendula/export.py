@@ -42,7 +42,7 @@ def _numbers(table: Table, name: str, write: Callable[[float, int], str]) -> lis
     if sigma in table:
         return [write(value, digits_beside(value, spread))
                 for value, spread in zip(values, table[sigma])]
-    digits = 2 if name.endswith("sigma") or name == "scatter" else 5 if name == "value" else 4
+    digits = 2 if name.endswith("sigma") or name == "scatter" else 6 if name == "value" else 4
     return [write(value, digits) for value in values]
 
 

@@ -132,6 +132,8 @@ class Pool:
             firsts = np.arange(0, len(axis.values), width)
             lasts = np.minimum(firsts + width, len(axis.values)) - 1
             centres = (axis.values[firsts] + axis.values[lasts]) / 2
+            if len(centres) > 1:
+                centres[[0, -1]] = axis.values[[0, -1]]  # so that a map spans the whole grid
             order = np.argsort(centres)
             axes.append(Axis(axis.name, axis.unit, centres[order]))
             values = values.take(order, axis=dimension)

@@ -7,6 +7,7 @@
 
 #include "output/layout.hpp"
 #include "output/rows.hpp"
+#include "output/sheet.hpp"
 
 namespace pendula::output {
 namespace {
@@ -16,10 +17,35 @@ std::string state_note(analysis::State state) {
   return notes.at(static_cast<std::size_t>(state));
 }
 
+/// One of several rigs' own form of a shared coefficient, such as `alpha1[L100]`.
+bool is_rigs_form(const analysis::Estimate& estimate) {
+  return estimate.state == analysis::State::derived && estimate.name.ends_with(']');
+}
+
+/// A row for each rig, so that these do not bury the few numbers that were fitted.
+std::string rigs_forms_text(const analysis::FitReport& fit, const problem::Spec& spec) {
+  Sheet sheet(spec.rigs.size());
+  for (std::size_t row = 0; row < spec.rigs.size(); ++row) {
+    const std::string suffix = "[" + spec.rigs[row].build.name + "]";
+    sheet.put(row, "rig", spec.rigs[row].build.name);
+    for (const analysis::Estimate& estimate : fit.parameters) {
+      if (!is_rigs_form(estimate) || !estimate.name.ends_with(suffix)) continue;
+      sheet.put(row, estimate.name.substr(0, estimate.name.find('[')), estimate.value,
+                estimate.unit);
+    }
+  }
+  problem::Table table = sheet.table();
+  if (table.columns.size() < 2) return "";
+  table.title = "For each rig, that is";
+  table.reach = problem::Table::Reach::terminal;
+  return terminal_tables({.tables = {table}});
+}
+
 std::string parameters_text(const analysis::FitReport& fit) {
   TextColumn name{"parameter"}, value{"value", "", true}, sigma{"sigma", "", true};
   TextColumn scatter{"scatter", "", true}, unit{"unit"}, note{"note"};
   for (const analysis::Estimate& estimate : fit.parameters) {
+    if (is_rigs_form(estimate)) continue;
     const bool exact = estimate.state == analysis::State::fixed && estimate.sigma == 0;
     name.cells.push_back(estimate.name);
     value.cells.push_back(figure_beside(estimate.value, estimate.sigma));
@@ -45,8 +71,7 @@ std::string runs_text(const analysis::FitReport& fit, const std::string& unit) {
   const auto measured = [&](const char* key, const char* header, const char* its_unit, int places) {
     TextColumn column{header, its_unit, true};
     for (const analysis::RunReport& run : fit.runs) {
-      const double value = measure(run.findings, key);
-      column.cells.push_back(std::isnan(value) ? "" : fmt::format("{:.{}f}", value, places));
+      column.cells.push_back(decimal(measure(run.findings, key), places));
     }
     return column;
   };
@@ -92,7 +117,9 @@ std::string fit_text(const analysis::FitReport& fit, const problem::Spec& spec) 
                             terms.empty() ? "no damping" : terms, counted(fit.runs.size(), "run")),
                 0);
   if (status_of(fit) != "ok") return text + paragraph("It failed: " + message_of(fit) + ".");
-  text += "\n" + parameters_text(fit);
+  text += "\n" + parameters_text(fit) + rigs_forms_text(fit, spec);
+  if (fit.links == 2)
+    text += "\n" + paragraph("From the rig: " + equations(load_constants(spec)) + ".");
   text += "\n" + runs_text(fit, store::residual_unit(spec));
   text += "\n" + quality_text(fit, spec);
   return text + terminal_tables(fit.findings);

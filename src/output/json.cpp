@@ -1,4 +1,7 @@
+#include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "output/output.hpp"
 #include "output/rows.hpp"
@@ -39,6 +42,30 @@ void add_findings(Json& object, const problem::Findings& findings) {
   }
 }
 
+/// Each segment's span and initial state, from the model's motion; nothing for one link.
+Json segments_json(const analysis::RunReport& run) {
+  std::map<std::string, std::span<const double>> motion;
+  for (const problem::Table& table : run.findings.tables) {
+    if (table.name != "motion") continue;
+    for (const problem::Column& column : table.columns) motion[column.name] = column.numbers;
+  }
+  Json segments;
+  const std::span<const double> number = motion["segment"];
+  for (std::size_t i = 0; i < number.size(); ++i) {
+    if (std::isnan(number[i])) continue;
+    const auto both = [&](const std::string& name) {
+      return std::array{motion.at(name + "_1")[i], motion.at(name + "_2")[i]};
+    };
+    const double time = motion.at("time")[i];
+    if (i == 0 || number[i] != number[i - 1]) {
+      segments.push_back(
+          {{"from", time}, {"to", time}, {"phi0", both("angle")}, {"rate0", both("rate")}});
+    }
+    segments.back()["to"] = time;
+  }
+  return segments;
+}
+
 Json run_json(const analysis::RunReport& run) {
   Json object;
   object["name"] = run.name;
@@ -48,10 +75,12 @@ Json run_json(const analysis::RunReport& run) {
   object["rms"] = run.rms;
   object["avg"] = run.avg;
   add_findings(object, run.findings);
+  if (Json segments = segments_json(run); !segments.empty())
+    object["segments"] = std::move(segments);
   return object;
 }
 
-Json fit_json(const analysis::FitReport& fit) {
+Json fit_json(const analysis::FitReport& fit, const problem::Spec& spec) {
   Json object;
   object["name"] = fit.name;
   object["status"] = status_of(fit);
@@ -71,7 +100,10 @@ Json fit_json(const analysis::FitReport& fit) {
   object["runs"] = Json::array();
   for (const analysis::RunReport& run : fit.runs) object["runs"].push_back(run_json(run));
   add_findings(object, fit.findings);
-  if (fit.links == 2) object["conventions"] = two_link_conventions;
+  if (fit.links == 2) {
+    object["constants"] = measures_json(load_constants(spec));
+    object["conventions"] = two_link_conventions;
+  }
   return object;
 }
 
@@ -81,7 +113,9 @@ Json failure_json(const store::Failure& failure) {
 
 Json fits_json(const store::Result& result) {
   Json fits = Json::array();
-  for (const analysis::FitReport& fit : result.reports) fits.push_back(fit_json(fit));
+  for (std::size_t i = 0; i < result.reports.size(); ++i) {
+    fits.push_back(fit_json(result.reports[i], result.fits.at(i).problem.spec()));
+  }
   for (const store::Failure& failure : result.failures) {
     Json row = failure_json(failure);
     for (const char* key : {"objective", "rms", "avg"}) row[key] = nullptr;

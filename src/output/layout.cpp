@@ -1,6 +1,6 @@
 #include "output/layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -64,9 +64,17 @@ std::string figure(double value, int digits) {
   if (std::isnan(value)) return std::string(no_figure);
   if (value == 0) return "0";
   if (std::isinf(value)) return value > 0 ? "inf" : "-inf";
-  const int power = static_cast<int>(std::floor(std::log10(std::abs(value))));
-  if (power < -4 || power > 6) return fmt::format("{:.{}e}", value, digits - 1);
+  std::string scientific = fmt::format("{:.{}e}", value, digits - 1);
+  const int power = std::stoi(scientific.substr(scientific.find('e') + 1));
+  if (power < -4 || power > 6) return scientific;
   return fmt::format("{:.{}f}", value, std::max(0, digits - 1 - power));
+}
+
+std::string decimal(double value, int places) {
+  if (std::isnan(value)) return std::string(no_figure);
+  const std::string text = fmt::format("{:.{}f}", value, places);
+  const bool negative_zero = text.starts_with('-') && text.find_first_not_of("-0.") == text.npos;
+  return negative_zero ? text.substr(1) : text;
 }
 
 std::string figure_beside(double value, double sigma) {
@@ -86,6 +94,15 @@ std::string counted(std::size_t count, std::string_view noun) {
 
 std::string with_unit(const std::string& number, const std::string& unit) {
   return has_unit(unit) ? number + " " + unit : number;
+}
+
+std::string equations(const std::vector<problem::Measure>& measures) {
+  std::vector<std::string> parts(measures.size());
+  std::ranges::transform(measures, parts.begin(), [](const problem::Measure& found) {
+    return fmt::format("{} = {}", found.name,
+                       with_unit(fmt::format("{:.6g}", found.value), found.unit));
+  });
+  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 std::string printable(std::string_view text) {
@@ -115,14 +132,19 @@ std::string paragraph(std::string_view text, std::size_t indent, std::size_t han
   return done + line + '\n';
 }
 
-TextColumn text_column(const problem::Column& column) {
+TextColumn text_column(const problem::Column& column, std::optional<int> places) {
   TextColumn shown{column.name, column.unit, column.texts.empty(), column.texts};
+  if (column.name == "unit") std::ranges::replace(shown.cells, std::string("1"), std::string());
+  const int digits = column.name == "sigma" ? 2 : column.name == "value" ? 7 : 4;
   const bool integers = std::ranges::all_of(column.numbers, [](double value) {
     return std::isnan(value) || (value == std::round(value) && std::abs(value) < 1e15);
   });
   for (const double value : column.numbers) {
-    const bool whole = integers && !std::isnan(value);
-    shown.cells.push_back(whole ? fmt::format("{:.0f}", value) : figure(value));
+    if (places || integers) {
+      shown.cells.push_back(decimal(value, places.value_or(0)));
+    } else {
+      shown.cells.push_back(figure(value, digits));
+    }
   }
   return shown;
 }
@@ -152,7 +174,10 @@ std::string terminal_tables(const problem::Findings& findings) {
   for (const problem::Table& table : findings.tables) {
     if (table.reach != problem::Table::Reach::terminal) continue;
     std::vector<TextColumn> columns(table.columns.size());
-    std::ranges::transform(table.columns, columns.begin(), text_column);
+    std::ranges::transform(table.columns, columns.begin(), [&](const problem::Column& column) {
+      if (table.name == "correlations") return text_column(column, 3);
+      return column.name == "share" ? text_column(column, 1) : text_column(column);
+    });
     const std::string body = lay_out(columns);
     if (!body.empty())
       text += "\n" + paragraph(table.title.empty() ? table.name : table.title) + body;

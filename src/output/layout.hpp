@@ -1,6 +1,7 @@
 // Numbers, paragraphs and aligned tables for a terminal.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,9 @@ namespace pendula::output {
 
 /// So many significant digits, trailing zeros included; a dash for NaN.
 std::string figure(double value, int digits = 4);
+
+/// So many places after the point; a dash for NaN.
+std::string decimal(double value, int places);
 
 /// With the digits that its sigma warrants: down to the sigma's second, and at least four.
 std::string figure_beside(double value, double sigma);
@@ -23,6 +27,9 @@ std::string counted(std::size_t count, std::string_view noun);
 
 /// The number, and the unit unless it is "1".
 std::string with_unit(const std::string& number, const std::string& unit);
+
+/// "a = 1 m, b = 2".
+std::string equations(const std::vector<problem::Measure>& measures);
 
 /// Without control characters, which a terminal would obey.
 std::string printable(std::string_view text);
@@ -37,7 +44,9 @@ struct TextColumn {
   std::vector<std::string> cells;
 };
 
-TextColumn text_column(const problem::Column& column);
+/// Without `places`, counts are shown whole, a sigma to two digits, a value to seven, and the rest
+/// to four.
+TextColumn text_column(const problem::Column& column, std::optional<int> places = {});
 
 /// Columns with nothing to show are left out. A table too wide for a terminal continues below,
 /// with its first column repeated.

@@ -2,41 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+
+#include "output/sheet.hpp"
 
 namespace pendula::output {
 namespace {
-
-constexpr double absent = std::numeric_limits<double>::quiet_NaN();
-
-/// Fills a table cell by cell. A column appears when it is first named, blank in the other rows.
-class Sheet {
- public:
-  explicit Sheet(std::size_t rows) : rows_(rows) {}
-
-  void put(std::size_t row, const std::string& name, double number, const std::string& unit = "") {
-    column({name, unit, std::vector(rows_, absent)}).numbers.at(row) = number;
-  }
-
-  void put(std::size_t row, const std::string& name, const std::string& text) {
-    column({name, "", {}, std::vector<std::string>(rows_)}).texts.at(row) = text;
-  }
-
-  bool has(const std::string& name) const {
-    return std::ranges::count(table_.columns, name, &problem::Column::name) > 0;
-  }
-
-  const problem::Table& table() const { return table_; }
-
- private:
-  problem::Column& column(problem::Column blank) {
-    const auto found = std::ranges::find(table_.columns, blank.name, &problem::Column::name);
-    return found != table_.columns.end() ? *found : table_.columns.emplace_back(std::move(blank));
-  }
-
-  std::size_t rows_;
-  problem::Table table_;
-};
 
 void put_failures(Sheet& sheet, std::size_t row, const std::vector<store::Failure>& failures) {
   for (const store::Failure& failure : failures) {
@@ -76,6 +46,15 @@ std::string message_of(const analysis::FitReport& fit) {
 double measure(const problem::Findings& findings, std::string_view name) {
   const auto found = std::ranges::find(findings.measures, name, &problem::Measure::name);
   return found == findings.measures.end() ? absent : found->value;
+}
+
+std::vector<problem::Measure> load_constants(const problem::Spec& spec) {
+  const model::TwoLinkConstants rig = model::two_link_constants(spec.rigs.front().build);
+  return {{"m1", rig.m1, "kg"},
+          {"m2", rig.m2, "kg"},
+          {"l1", rig.l1, "m"},
+          {"d2", rig.d2, "m"},
+          {"g", rig.gravity, "m/s^2"}};
 }
 
 problem::Table fit_rows(const store::Result& result) {

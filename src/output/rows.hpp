@@ -26,6 +26,9 @@ problem::Table fit_rows(const store::Result& result);
 /// A row for each recording and each failure: name, status, samples, window, decisions, message.
 problem::Table recording_rows(const store::Result& result);
 
+/// The numbers of a two-link rig that the joints' loads need, beside the fitted ones.
+std::vector<problem::Measure> load_constants(const problem::Spec& spec);
+
 /// What a user needs to take a fit of two links into a simulator of their own.
 inline constexpr std::array<std::string_view, 9> two_link_conventions{
     "Angles are absolute, anticlockwise from hanging straight down; d = phi1 - phi2.",

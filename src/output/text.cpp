@@ -9,21 +9,6 @@
 namespace pendula::output {
 namespace {
 
-std::string equations(const std::vector<problem::Measure>& measures) {
-  std::vector<std::string> parts(measures.size());
-  std::ranges::transform(measures, parts.begin(), [](const problem::Measure& found) {
-    return fmt::format("{} = {}", found.name,
-                       with_unit(fmt::format("{:.6g}", found.value), found.unit));
-  });
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
-std::string reading_text(const recording::Recording& source) {
-  const std::string description = recording::describe(source);
-  const bool named = description.starts_with(source.name);
-  return paragraph(named ? description : source.name + ": " + description, 0);
-}
-
 std::string decisions_text(const recording::Recording& source) {
   TextColumn flag{"flag"}, value{"value"}, reason{"why"};
   for (const recording::Decision& decision : source.decisions) {
@@ -35,14 +20,30 @@ std::string decisions_text(const recording::Recording& source) {
   return lay_out({flag, value, reason});
 }
 
+/// Many files of one kind are read alike, which is then said once.
+std::string readings_text(std::span<const store::Swing> swings) {
+  std::vector<std::pair<std::string, std::string>> readings;  // the samples, and how they were read
+  for (const store::Swing& swing : swings) {
+    const std::string whole = recording::describe(swing.recording);
+    const std::size_t cut = std::min(whole.find("; ", swing.recording.name.size()), whole.size());
+    readings.emplace_back(whole.substr(0, cut), whole.substr(std::min(cut + 2, whole.size())));
+  }
+  std::string text;
+  for (std::size_t i = 0; i < readings.size(); ++i) {
+    const auto& [samples, how] = readings[i];
+    const bool as_before = i > 0 && readings[i - 1].second == how;
+    text += paragraph(samples + (as_before ? ", read likewise" : ""), 0);
+    if (!as_before && !how.empty()) text += paragraph(how);
+  }
+  return text;
+}
+
 std::string recordings_text(const store::Result& result) {
-  const bool in_full = result.provenance.command == "inspect";
+  if (result.provenance.command != "inspect") return readings_text(result.recordings);
   std::string text;
   for (const store::Swing& swing : result.recordings) {
-    text += reading_text(swing.recording);
-    if (in_full) text += "\n" + decisions_text(swing.recording) + "\n";
+    text += "\n" + readings_text({&swing, 1}) + "\n" + decisions_text(swing.recording);
   }
-  if (text.ends_with("\n\n")) text.pop_back();
   return text;
 }
 

@@ -45,7 +45,7 @@ def comparison(result: Result) -> Figure:
         axes.plot(values[~chosen], rows[~chosen], "o", color=GREY, markerfacecolor="white")
         axes.plot(values[chosen], rows[chosen], "o", color=COLOURS[0], markersize=5.5)
         axes.set_xlabel(with_unit(labels[name], unit))
-        axes.grid(axis="y", color="#E8E8E8", linewidth=0.6)
+        axes.grid(axis="y")
         if np.nanmax(values) < 100 * np.nanmin(values) or not log_if_wide(axes, "x", values):
             axes.set_xlim(0, 1.1 * values[np.isfinite(values)].max() or 1)
     _name_rows(grid[0], list(table["fit"]))
@@ -69,7 +69,7 @@ def estimates(fits: Sequence[Fit]) -> Figure:
                               color=COLOURS[0] if fit.chosen else GREY,
                               markerfacecolor=COLOURS[0] if fit.chosen else "white")
                 axes.set_xlabel(parameter_label(name, estimate.unit), loc="left")
-        axes.grid(axis="y", color="#E8E8E8", linewidth=0.6)
+        axes.grid(axis="y")
         axes.locator_params(axis="x", nbins=3)
     for axes in grid[len(names):]:
         axes.remove()

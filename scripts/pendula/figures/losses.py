@@ -50,7 +50,7 @@ def damping(fit: Fit) -> Figure:
         axes.set_xlabel("amplitude (rad)")
         log_if_wide(axes, "x", table["amplitude"])
         axes.set_ylim(bottom=min(0, np.nanmin(table["alpha_eq"])))
-    legend_above(left)
+    legend_above(figure)
     return figure
 
 
@@ -69,6 +69,8 @@ def torques(run: Run) -> Figure:
                    if name.startswith("torque_") and name.endswith(suffix)]
         # The largest first, so that it hides none of the others.
         for name in sorted(columns, key=lambda name: -float(np.abs(motion[name]).mean())):
+            if not motion[name].any():
+                continue
             term = name.removeprefix("torque_").removesuffix(suffix)
             style, early = _term_style(term), time <= time[0] + CLOSE_UP
             whole.plot(*trace(time, motion[name]), color=style["color"], linewidth=0.5)
@@ -77,9 +79,10 @@ def torques(run: Run) -> Figure:
         label = _per_inertia("torque", motion.unit(columns[0]))
         whole.set_ylabel(label if links == 1 else f"{JOINTS[joint]} {label}")
         for axes in (whole, close):
+            axes.axhline(0, color="black", linewidth=0.4)
             axes.set_xlabel("time (s)")
             axes.margins(x=0)
-    legend_above(grid[0, 0])
+    legend_above(figure)
     return figure
 
 
@@ -114,7 +117,7 @@ def shares(fit: Fit) -> Figure:
     axes.set_yticks(range(len(rows)), [plain(name) for name in rows])
     axes.set(xlabel="share of the energy lost (%)", ylim=(len(rows) - 0.5, -0.5))
     axes.margins(x=0)
-    legend_above(axes)
+    legend_above(figure)
     return figure
 
 
@@ -139,7 +142,7 @@ def energy(fit: Fit, most_runs: int = 16) -> Figure:
                  ylabel=_per_inertia("energy", table.unit(model)))
         axes.ticklabel_format(axis="y", style="plain")
     if "energy_profile" in fit.tables:
-        grid[0].legend(loc="upper right")
+        legend_above(figure)
     return figure
 
 
@@ -161,5 +164,5 @@ def differences(fit: Fit) -> Figure:
     low, high = np.nanpercentile(table["c1"], [5, 95])
     if high > low:
         grid[1].set_ylim(2 * low - high, 2 * high - low)
-    legend_above(grid[0])
+    legend_above(figure)
     return figure

@@ -9,7 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, LogNorm, Normalize
+from matplotlib.colors import ListedColormap, LogNorm, Normalize, PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
@@ -20,26 +20,28 @@ from .style import (COLOURS, DASHES, legend_above, log_if_wide, log_ticks, new_f
                     parameter_label, plain, styled, with_unit)
 
 # Light in the trough and darker in one direction, so that it reads in grey and lines stand out.
-_SHADES = ListedColormap(matplotlib.colormaps["YlGnBu"](np.linspace(0, 0.85, 256)))
-_LINE_COLOURS = ["#D55E00", "#000000", "#E69F00", "#CC79A7", "#882255"]
-_HALO = [withStroke(linewidth=2.2, foreground="white", alpha=0.8)]
+_SHADES = ListedColormap(matplotlib.colormaps["YlGnBu"](np.linspace(0, 0.8, 256)))
+_LINE_COLOURS = ["#D55E00", "#000000", "#882255", "#CC79A7", "#E69F00"]
+_HALO = [withStroke(linewidth=2.1, foreground="white", alpha=0.6)]
 _MOST_NAMED_LINES = 12
 
 
 def _norm(values: Array) -> Normalize:
-    """Logarithmic where that shows the trough; a zero takes the lightest colour."""
+    """The linear, square-root or logarithmic scale that spreads the values best over the shades."""
     finite = values[np.isfinite(values)]
-    positive = finite[finite > 0]
-    if positive.size and positive.max() > 5 * positive.min():
-        return LogNorm(max(positive.min(), 1e-4 * positive.max()), positive.max())
-    low, high = (finite.min(), finite.max()) if finite.size else (0, 1)
-    return Normalize(low, high if high > low else low + 1)
+    low, high = (finite.min(), finite.max()) if finite.size else (0, 0)
+    if high == low:
+        return Normalize(low, low + 1)
+    norms = [Normalize(low, high), PowerNorm(0.5, low, high)]
+    if high > 5 * low >= 0:
+        norms.append(LogNorm(max(low, 1e-6 * high), high))
+    return min(norms, key=lambda norm: abs(float(norm(finite.clip(norm.vmin)).mean()) - 0.6))
 
 
 def _label_axis(axes: Axes, which: str, axis: Axis) -> None:
     axes.set(**{f"{which}label": parameter_label(axis.name, axis.unit)})
-    if axis.logarithmic:
-        log_if_wide(axes, which, axis.values)
+    if not (axis.logarithmic and log_if_wide(axes, which, axis.values)):
+        axes.locator_params(axis=which, nbins=6 if axes.get_gridspec().ncols == 1 else 3)
 
 
 def _draw_map(axes: Axes, view: Projection, norm: Normalize) -> None:
@@ -50,7 +52,8 @@ def _draw_map(axes: Axes, view: Projection, norm: Normalize) -> None:
     if min(values.shape) < 5 or np.isnan(values).all():
         axes.pcolormesh(x.values, y.values, values, norm=norm, cmap=_SHADES, shading="nearest")
     else:
-        levels = np.array(norm.inverse(np.linspace(-1e-9, 1 + 1e-9, 25)))
+        levels = np.array(norm.inverse(np.linspace(0, 1 + 1e-9, 25)))
+        levels[0] = norm.vmin
         axes.contourf(x.values, y.values, values, levels, norm=norm, cmap=_SHADES, zorder=-1)
         axes.contour(x.values, y.values, values, levels[2:-1:2], colors="#1B2A49",
                      linewidths=0.25, alpha=0.5)
@@ -86,7 +89,7 @@ def _draw_line(axes: Axes, valleys: Valleys, index: int, named: bool) -> None:
     x = np.geomspace(low, high, 200) if axes.get_xscale() == "log" else np.linspace(low, high, 200)
     lines = valleys.lines
     axes.plot(x, lines["slope"][index] * x + lines["intercept"][index], path_effects=_HALO,
-              color=_LINE_COLOURS[index % len(_LINE_COLOURS)], linewidth=1.1,
+              color=_LINE_COLOURS[index % len(_LINE_COLOURS)], linewidth=1.3,
               linestyle=DASHES[index % len(DASHES)],
               label=plain(lines["run"][index]) if named else None)
 
@@ -131,7 +134,7 @@ def contour(surface: Surface | None, valleys: Valleys | None = None) -> Figure:
         _draw_valleys(axes, valleys)
     if surface:
         _mark_best(axes, surface, names)
-    legend_above(axes)
+    legend_above(figure)
     return figure
 
 

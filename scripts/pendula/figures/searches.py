@@ -12,9 +12,14 @@ from .style import (COLOURS, GREY, legend_above, log_if_wide, new_figure, panels
 
 
 def _plane(fit: Fit, available: list[str]) -> list[str]:
-    """The two parameters in which to draw a search: damping, where there are two such."""
+    """The two parameters in which to draw a search: the best determined of the damping."""
+    def rank(name: str) -> tuple[bool, float]:
+        estimate = fit.parameters[name]
+        certainty = abs(estimate.value) / estimate.sigma if estimate.sigma > 0 else 0
+        return name.startswith("omega0") or name.endswith("_b"), -certainty
+
     names = [name for name in fit.estimated if name in available]
-    return sorted(names, key=lambda name: name.startswith("omega0") or name.endswith("_b"))[:2]
+    return sorted(sorted(names, key=rank)[:2], key=names.index)
 
 
 def _label(fit: Fit, name: str) -> str:
@@ -38,16 +43,16 @@ def starts(fit: Fit) -> Figure:
     grid[0].xaxis.set_major_locator(MaxNLocator(integer=True))
     if not log_if_wide(grid[0], "y", table["objective"]) and np.nanmax(table["objective"]) > 0:
         grid[0].set_ylim(0, 1.15 * np.nanmax(table["objective"]))
-    legend_above(grid[0])
 
     if len(plane) == 2:
         x, y = (np.array([table[f"first_{name}"], table[f"last_{name}"]]) for name in plane)
         grid[1].plot(x, y, color="#C8C8C8", linewidth=0.6)
         grid[1].plot(x[0], y[0], "o", color=GREY, markerfacecolor="white", label="first point")
         grid[1].plot(x[1, ~best], y[1, ~best], "s", color=COLOURS[1])
-        grid[1].plot(x[1, best], y[1, best], "o", color=COLOURS[0], label="best")
+        grid[1].plot(x[1, best], y[1, best], "o", color=COLOURS[0])
+        grid[1].locator_params(axis="x", nbins=5)
         grid[1].set(xlabel=_label(fit, plane[0]), ylabel=_label(fit, plane[1]))
-        legend_above(grid[1])
+    legend_above(figure)
     return figure
 
 
@@ -69,8 +74,9 @@ def paths(fit: Fit) -> Figure:
     right.plot(end, fit.parameters[y].value, "*", color="black", markersize=9, label="estimate")
     left.set(xlabel="iteration", ylabel=with_unit("objective", fit.objective_unit))
     log_if_wide(left, "y", table["objective"])
+    right.locator_params(axis="x", nbins=4)
     right.set(xlabel=_label(fit, x) if len(plane) == 2 else x, ylabel=_label(fit, y))
-    legend_above(right)
+    legend_above(figure)
     return figure
 
 

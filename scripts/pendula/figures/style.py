@@ -32,12 +32,14 @@ STYLE: dict[str, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.use_mathtext": True,
-    "axes.formatter.limits": (-3, 5),
+    "axes.formatter.limits": (-4, 5),
     "axes.formatter.useoffset": False,
     "xtick.labelsize": 8,
     "ytick.labelsize": 8,
     "xtick.major.width": 0.6,
     "ytick.major.width": 0.6,
+    "grid.color": "#E0E0E0",
+    "grid.linewidth": 0.6,
     "lines.linewidth": 1.2,
     "lines.markersize": 4,
     "legend.fontsize": 8,
@@ -106,16 +108,22 @@ def parameter_label(label: str, unit: str = "") -> str:
     return with_unit(f"{text}, {plain(rig, 14)}" if rig else text, unit)
 
 
-def legend_above(axes: Axes, columns: int = 4) -> None:
-    """Outside the data. Long labels get fewer columns."""
-    labels = axes.get_legend_handles_labels()[1]
-    if labels:
-        letters = 12 * axes.figure.get_figwidth() * axes.get_position().width
-        fitting = max(1, int(letters // (max(map(len, labels)) + 5)))
-        if sum(len(label) + 5 for label in labels) <= letters:
-            fitting = len(labels)
-        axes.legend(loc="lower left", bbox_to_anchor=(0, 1.02), borderaxespad=0, borderpad=0,
-                    ncol=min(columns, fitting))
+def legend_above(figure: Figure) -> None:
+    """One legend for all panels, clear of the data, in as few rows as its labels allow."""
+    entries = {label: handle for axes in figure.axes
+               for handle, label in zip(*axes.get_legend_handles_labels())}
+    if not entries:
+        return
+    widths = [len(label) + 7 for label in entries]  # in letters, with the symbol and the gap
+    for rows in range(1, len(entries) + 1):
+        columns = math.ceil(len(entries) / rows)
+        if sum(max(part) for part in np.array_split(widths, columns)) <= 15 * figure.get_figwidth():
+            break
+    figure.legend(entries.values(), entries.keys(), loc="upper center", ncol=columns,
+                  borderpad=0, borderaxespad=0.4, labelspacing=0.3)
+    # The layout makes room for a title, but not for a figure's legend.
+    figure.suptitle("\n".join(" " * rows), fontsize=matplotlib.rcParams["legend.fontsize"],
+                    linespacing=1.8)
 
 
 def log_ticks(axis: Any, low: float, high: float) -> None:

@@ -7,13 +7,14 @@ from typing import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from ..model import Recording, Run
 from ..notation import JOINTS
 from ..table import Array
-from .style import COLOURS, GREY, legend_above, new_figure, panels, plain, styled, trace, with_unit
+from .style import (COLOURS, GREY, WIDTH, legend_above, new_figure, panels, plain, styled, trace,
+                    with_unit)
 
 CLOSE_UP = 2.0  # seconds
 _LINK_COLOURS = (COLOURS[0], COLOURS[1])
@@ -24,7 +25,7 @@ def _unit(recording: Recording) -> str:
 
 
 def _value_label(recording: Recording, link: int, links: int) -> str:
-    name = recording.quantity if links == 1 else f"{JOINTS[link]} {recording.quantity}"
+    name = recording.quantity if links == 1 else f"{JOINTS[link]}\n{recording.quantity}"
     return with_unit(name, _unit(recording))
 
 
@@ -73,6 +74,7 @@ def _draw_window(column: Sequence[Axes], run: Run, recording: Recording, keep: A
                    linewidth=0.5, alpha=1 - 0.2 * link)
     below.axhline(0, color="black", linewidth=0.4)
     below.set_xlabel("time (s)")
+    below.locator_params(axis="x", nbins=5 if close else 10)
     for axes in column:
         axes.margins(x=0)
 
@@ -106,7 +108,7 @@ def swing(run: Run) -> Figure:
             column[link].set_ylabel(_value_label(recording, link, links))
         column[-1].set_ylabel(f"residual\n(m{_unit(recording)})")
     figure.align_ylabels(whole + first)
-    legend_above(whole[0])
+    legend_above(figure)
     return figure
 
 
@@ -137,8 +139,7 @@ def envelopes(runs: Sequence[Run]) -> Figure:
         axes.plot(table["time"], table["model"], "--", color=COLOURS[0], label="model")
         axes.set(title=plain(run.name, 18), xlabel="time (s)",
                  ylabel=with_unit("amplitude", table.unit("peak")))
-    grid[0].legend(loc="upper right", handlelength=1.5, borderaxespad=0, borderpad=0,
-                   labelspacing=0.2)
+    legend_above(figure)
     return figure
 
 
@@ -168,24 +169,31 @@ def _half_swing(run: Run, start: float) -> tuple[float, float]:
 def poses(run: Run, flashes: int = 21) -> Figure:
     """The model under a stroboscope, for half a swing: early, a third and two thirds through."""
     time = run.tables["motion"]["time"]
-    figure = new_figure(2.9)
-    grid = figure.subplots(1, 3, sharex=True, sharey=True)
-    unit = "m" if run.lengths else "lengths"
-    for third, axes in enumerate(grid):
-        first, last = _half_swing(run, time[0] + third / 3 * (time[-1] - time[0]))
+    spans = [_half_swing(run, time[0] + third / 3 * (time[-1] - time[0])) for third in range(3)]
+    paths = [_joints(run, np.linspace(*span, 200)) for span in spans]
+    reach = sum(run.lengths) or paths[0].shape[1] - 1
+    side, top = 1.1 * reach, max(path[..., 1].max() for path in paths) + 0.1 * reach
+
+    # Placed by hand, in inches: the automatic layout misjudges panels of a fixed shape.
+    size = 2.0
+    height = size * (top + side) / (2 * side)
+    figure = Figure(figsize=(WIDTH, height + 1.15))
+    inches = np.tile(figure.get_size_inches(), 2)
+    share, unit = np.linspace(0, 1, flashes), "m" if run.lengths else "lengths"
+    for index, ((first, last), path) in enumerate(zip(spans, paths)):
+        axes = figure.add_axes(np.array([0.7 + index * (size + 0.12), 0.9, size, height]) / inches)
         joints = _joints(run, np.linspace(first, last, flashes))
-        share = np.linspace(0, 1, flashes)
-        links = LineCollection(joints, array=share, cmap="cividis", norm=Normalize(0, 1),
-                               linewidths=1)
-        axes.plot(*_joints(run, np.linspace(first, last, 200))[:, -1].T, color=GREY,
-                  linewidth=0.5, zorder=1)
+        links = LineCollection(joints, array=share, cmap="cividis", linewidths=1)
+        axes.plot(*path[:, -1].T, color=GREY, linewidth=0.5, zorder=1)
         axes.add_collection(links)
         for joint in range(1, joints.shape[1]):
             axes.scatter(*joints[:, joint].T, c=share, cmap="cividis", s=9, zorder=3)
         axes.plot(0, 0, "o", color="black", zorder=4)
-        axes.set(title=f"{first:.2f} to {last:.2f} s", xlabel=f"x ({unit})", aspect="equal")
-    reach = 1.08 * (sum(run.lengths) or joints.shape[1] - 1)
-    grid[0].set(ylabel=f"y ({unit})", xlim=(-reach, reach), ylim=(-reach, reach))
-    bar = figure.colorbar(links, ax=grid, location="bottom", shrink=0.3, aspect=25, ticks=[0, 1])
+        axes.set(title=f"{first:.2f} to {last:.2f} s", xlabel=f"x ({unit})", xlim=(-side, side),
+                 ylabel="" if index else f"y ({unit})", ylim=(-side, top))
+        axes.xaxis.set_major_locator(MaxNLocator(4, prune="both"))
+        axes.tick_params(labelleft=index == 0)
+    bar = figure.colorbar(links, figure.add_axes(np.array([3.07, 0.27, 1.5, 0.08]) / inches),
+                          orientation="horizontal", ticks=[0, 1])
     bar.set_ticklabels(["first flash", "last flash"])
     return figure
