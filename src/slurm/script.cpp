@@ -40,7 +40,12 @@ long warning_seconds(const study::Slurm& settings) {
   return limit ? std::clamp(*limit / 4, 1L, usual) : usual;
 }
 
-std::string site_directives(const study::Slurm& settings) {
+/// As in --array=1-64%8, which limits how many elements run at once.
+bool is_array_option(const std::string& option) {
+  return option.starts_with("--array") || option.starts_with("-a");
+}
+
+std::string site_directives(const study::Slurm& settings, bool array) {
   std::string text;
   const auto add = [&](std::string_view key, std::string_view option, const std::string& value) {
     if (!value.empty()) text += directive(fmt::format("--{}={}", option, value), key);
@@ -49,8 +54,19 @@ std::string site_directives(const study::Slurm& settings) {
   add("memory", "mem", settings.memory);
   add("partition", "partition", settings.partition);
   add("account", "account", settings.account);
-  for (const std::string& option : settings.extra) text += directive(option);
+  for (const std::string& option : settings.extra) {
+    if (array || !is_array_option(option)) text += directive(option);
+  }
   return text;
+}
+
+/// SLURM expands % throughout the path, unless it holds a backslash: then it expands nothing.
+std::string log_pattern(const std::filesystem::path& folder, const Role& role) {
+  const bool literal = folder.native().find('\\') != std::string::npos;
+  std::string pattern;
+  for (const char c : folder.native()) pattern.append(c == (literal ? '\\' : '%') ? 2 : 1, c);
+  const char* const id = literal ? "" : role.array > 0 ? "-%A_%a" : "-%j";
+  return fmt::format("{}/{}{}.log", pattern, role.name, id);
 }
 
 std::string directives(const Request& request, const Role& role) {
@@ -63,11 +79,10 @@ std::string directives(const Request& request, const Role& role) {
   text += directive(fmt::format("--ntasks={}", role.shape.ranks));
   text += directive(role.shape.threads > 0 ? fmt::format("--cpus-per-task={}", role.shape.threads)
                                            : "--exclusive");
-  text += directive("--chdir=" + request.folder.native(), "--out");
-  text += directive(fmt::format("--output={}-{}.log", role.name, role.array > 0 ? "%A_%a" : "%j"));
+  text += directive("--output=" + log_pattern(request.folder, role), "--out");
   text += directive("--open-mode=append") + directive("--requeue");
   text += directive(fmt::format("--signal=USR1@{}", warning_seconds(request.settings)));
-  return text + site_directives(request.settings);
+  return text + site_directives(request.settings, role.array > 0);
 }
 
 std::string preparations(const Request& request) {
@@ -98,7 +113,8 @@ job={}
 if [ "$status" -eq 3 ] && [ "${{SLURM_RESTART_COUNT:-0}}" -lt 100 ] &&
   [ "$(squeue --noheader --jobs="$job" --format=%T)" = RUNNING ]; then
   trap '' TERM
-  scontrol requeue "$job" && scontrol update JobId="$job" StartTime=now
+  # A start time that has passed by the time this script ends is put off by two minutes.
+  scontrol requeue "$job" && scontrol update JobId="$job" StartTime=now+5
 fi
 exit "$status"
 )sh";
@@ -119,8 +135,11 @@ void check(const study::Slurm& settings) {
     throw InputError(fmt::format("ranks: {} is the number in all, and must be at least nodes, {}",
                                  settings.ranks, settings.nodes));
   }
+  if (settings.array == 0 && std::ranges::any_of(settings.extra, is_array_option)) {
+    throw InputError("extra: with --array every element would do all the work; set the key array");
+  }
   warning_seconds(settings);
-  site_directives(settings);
+  site_directives(settings, true);
 }
 
 std::vector<Script> write_scripts(const Request& request) {

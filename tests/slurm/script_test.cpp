@@ -93,11 +93,12 @@ TEST(Script, LeavesAShortJobMostOfItsTime) {
 }
 
 TEST(Script, PutsAnArrayBetweenItsPreparationAndItsMerge) {
-  const auto scripts = write_scripts(request_for({.ranks = 2, .array = 5}));
+  const auto scripts = write_scripts(request_for({.ranks = 2, .array = 5, .extra = {"-a 1-5%2"}}));
   ASSERT_EQ(scripts.size(), 3U);
   EXPECT_TRUE(holds(scripts[0], "--part prepare"));
   EXPECT_TRUE(holds(scripts[1], "--array=1-5\n"));
   EXPECT_TRUE(holds(scripts[1], "--part \"$SLURM_ARRAY_TASK_ID/5\""));
+  for (const int i : {0, 1, 2}) EXPECT_EQ(holds(scripts[i], "1-5%2"), i == 1);
   EXPECT_TRUE(holds(scripts[2], "--ntasks=1\n"));
   EXPECT_TRUE(holds(scripts[2], "merge /scratch/out --only sweep"));
 }
