@@ -53,7 +53,7 @@ RunBalance measure_balance(const problem::Problem& problem, const problem::Point
   const problem::Run& recorded = problem.spec().runs[run];
   if (recorded.data.quantity != recording::Quantity::angle) return {};
   const model::Mechanics mechanics = problem.mechanics(point, recorded.rig);
-  const auto paths = measured_paths(recorded.data, offset_of(problem, point, run), smoothing);
+  const auto paths = measured_paths(recorded.data, offsets_of(problem, point, run), smoothing);
   std::size_t samples = 0;
   for (const MeasuredPath& path : paths) samples += path.time.size();
   const std::size_t block = std::max<std::size_t>(1, samples / rows_a_run);

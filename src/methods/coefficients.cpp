@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "problem/layout.hpp"
+
 namespace pendula::methods {
 
 Indices all_coefficients(const problem::Problem& problem) {
@@ -61,11 +63,14 @@ void add_columns(problem::Table& table, const problem::Problem& problem, const I
   }
 }
 
-double offset_of(const problem::Problem& problem, const problem::Point& point, std::size_t run) {
-  for (const std::size_t i : problem.find("offset")) {
-    if (problem.parameters()[i].run == run) return point[i];
+model::PerLink offsets_of(const problem::Problem& problem, const problem::Point& point,
+                          std::size_t run) {
+  const int links = problem.spec().links;
+  model::PerLink offsets{};
+  for (int link = 0; link < links; ++link) {
+    offsets[link] = point[problem.find(problem::state_name("offset", links, link)).at(run)];
   }
-  return 0;
+  return offsets;
 }
 
 void flag_negative(const problem::Problem& problem, const problem::Point& point,

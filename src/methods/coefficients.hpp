@@ -36,8 +36,9 @@ std::string parameter_label(const problem::Problem& problem, std::size_t index);
 /// Appends an empty column for each of the parameters.
 void add_columns(problem::Table& table, const problem::Problem& problem, const Indices& indices);
 
-/// What the recorded angle of a run exceeds the true one by.
-double offset_of(const problem::Problem& problem, const problem::Point& point, std::size_t run);
+/// What the recorded angles of a run exceed the true ones by.
+model::PerLink offsets_of(const problem::Problem& problem, const problem::Point& point,
+                          std::size_t run);
 
 /// Warns `unphysical` if any coefficient is negative.
 void flag_negative(const problem::Problem& problem, const problem::Point& point,

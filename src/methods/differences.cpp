@@ -75,7 +75,7 @@ void add_stretch(const search::Fit& held, std::size_t run, const Stretch& stretc
   const problem::Run& recorded = held.problem.spec().runs[run];
   const std::span<const double> time = stretch.of(recorded.data.time);
   const std::span<const double> angle = stretch.of(recorded.data.value[0]);
-  const double offset = offset_of(held.problem, held.point, run);
+  const double offset = offsets_of(held.problem, held.point, run)[0];
   const signal::Derivatives measured = differentiate(time, angle);
   const bool aligned = average == Average::aligned;
   const int window = aligned ? std::min(natural_window(recorded.data), 4 * central_points + 1) : 0;

@@ -49,7 +49,8 @@ std::vector<double> block_means(std::span<const double> values, std::size_t size
   return means;
 }
 
-std::vector<MeasuredPath> measured_paths(const recording::Series& data, double offset,
+std::vector<MeasuredPath> measured_paths(const recording::Series& data,
+                                         const model::PerLink& offsets,
                                          const Smoothing& smoothing) {
   const bool plain = smoothing.derivatives == Derivatives::plain;
   int window = smoothing.window;
@@ -68,7 +69,7 @@ std::vector<MeasuredPath> measured_paths(const recording::Series& data, double o
       const signal::Derivatives d = plain ? signal::central_differences(path.time, angle)
                                           : signal::savitzky_golay(path.time, angle, window, 5);
       for (std::size_t i = 0; i < angle.size(); ++i) {
-        path.motion[i].angle[link] = d.value[i] - offset;
+        path.motion[i].angle[link] = d.value[i] - offsets[link];
         path.motion[i].rate[link] = d.rate[i];
         path.motion[i].acceleration[link] = d.acceleration[i];
       }

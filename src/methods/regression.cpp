@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "search/nnls.hpp"
+#include "search/box.hpp"
 
 namespace pendula::methods {
 namespace {
@@ -13,63 +13,24 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-/// Exact for lower bounds alone. An unbounded unknown is the difference of two that are positive.
-VectorXd solve_above(const MatrixXd& a, const VectorXd& b, const VectorXd& lower,
-                     const VectorXd& upper) {
-  VectorXd origin = VectorXd::Zero(a.cols());
-  MatrixXd spread = MatrixXd::Zero(a.cols(), 2 * a.cols());
-  Index unknowns = 0;
-  for (Index k = 0; k < a.cols(); ++k) {
-    if (lower(k) < upper(k)) spread(k, unknowns++) = 1;
-    if (std::isfinite(lower(k))) {
-      origin(k) = lower(k);
-    } else {
-      spread(k, unknowns++) = -1;
-    }
-  }
-  if (unknowns == 0) return origin;
-  spread.conservativeResize(a.cols(), unknowns);
-  return origin + spread * search::nonnegative_least_squares(a * spread, b - a * origin);
-}
-
-/// By convexity, one of the unknowns that overshoot rests on its upper bound at the optimum.
-VectorXd solve_exactly(const MatrixXd& a, const VectorXd& b, const VectorXd& lower,
-                       const VectorXd& upper) {
-  const VectorXd relaxed = solve_above(a, b, lower, upper);
-  VectorXd best = relaxed;
-  double least = HUGE_VAL;
-  for (Index k = 0; k < a.cols(); ++k) {
-    if (!(relaxed(k) > upper(k))) continue;
-    VectorXd pinned = lower;
-    pinned(k) = upper(k);
-    const VectorXd x = solve_exactly(a, b, pinned, upper);
-    if (const double misfit = (a * x - b).squaredNorm(); misfit < least) {
-      least = misfit;
-      best = x;
-    }
-  }
-  return best;
-}
-
-/// BFGS with an exact line search, begun afresh on each face of the bounds.
-VectorXd solve_by_bfgs(const MatrixXd& a, const VectorXd& b, const VectorXd& lower,
-                       const VectorXd& upper) {
-  const Index n = a.cols();
-  const MatrixXd gram = a.transpose() * a;
-  const VectorXd pull = a.transpose() * b;
-  const double flat = 1e-12 * pull.norm();
-  VectorXd x = VectorXd::Zero(n).cwiseMax(lower).cwiseMin(upper);
+/// The same problem as search::minimise_in_box(), by BFGS with an exact line search, begun afresh
+/// on each face of the box.
+VectorXd minimise_by_bfgs(const MatrixXd& gram, const VectorXd& first_gradient,
+                          const VectorXd& lower, const VectorXd& upper) {
+  const Index n = gram.cols();
+  const double flat = 1e-12 * first_gradient.norm();
+  VectorXd x = VectorXd::Zero(n);
   MatrixXd inverse = MatrixXd::Zero(n, n);  // of the hessian, over the unknowns that may move
   for (int iteration = 0; iteration < 2000; ++iteration) {
-    const VectorXd gradient = gram * x - pull;
+    const VectorXd gradient = first_gradient + gram.lazyProduct(x);
     if (gradient.cwiseProduct(inverse.diagonal().cwiseSign()).norm() <= flat) {
       inverse.setZero();
       for (Index k = 0; k < n; ++k) {
         inverse(k, k) = (gradient(k) > 0 ? x(k) > lower(k) : x(k) < upper(k)) ? 1 : 0;
       }
     }
-    const VectorXd direction = -inverse * gradient;
-    const double curvature = direction.dot(gram * direction);
+    const VectorXd direction = -inverse.lazyProduct(gradient);
+    const double curvature = direction.dot(gram.lazyProduct(direction));
     if (direction.norm() <= flat || !(curvature > 0)) break;
 
     double length = -gradient.dot(direction) / curvature;
@@ -89,9 +50,11 @@ VectorXd solve_by_bfgs(const MatrixXd& a, const VectorXd& b, const VectorXd& low
       inverse(blocked, blocked) = 0;
       continue;
     }
-    const VectorXd change = moving.cwiseProduct(gram * step);
-    const MatrixXd turn = MatrixXd::Identity(n, n) - step * change.transpose() / change.dot(step);
-    inverse = turn * inverse * turn.transpose() + step * step.transpose() / change.dot(step);
+    const VectorXd change = moving.cwiseProduct(gram.lazyProduct(step));
+    const VectorXd guess = inverse.lazyProduct(change);
+    const double rise = change.dot(step);
+    const VectorXd part = (1 + change.dot(guess) / rise) / 2 * step - guess;
+    inverse += (part.lazyProduct(step.transpose()) + step.lazyProduct(part.transpose())) / rise;
   }
   return x;
 }
@@ -117,25 +80,30 @@ std::vector<Bounds> bounds_of(const problem::Problem& problem, const Indices& in
 std::vector<double> solve_within(const Equations& equations, std::span<const Bounds> bounds,
                                  Optimiser optimiser) {
   if (bounds.empty()) return {};
-  const auto as_vector = [](const std::vector<double>& values) {
-    return VectorXd(VectorXd::Map(values.data(), std::ssize(values)));
-  };
-  // Columns of length 1, since the coefficients differ by orders of magnitude.
+  // The unknowns count from a point within the bounds, in units that give each column a length
+  // of 1.
   const Index n = std::ssize(bounds);
-  MatrixXd a(std::ssize(equations.target), n);
-  VectorXd scale(n), lower(n), upper(n);
+  const Index rows = std::ssize(equations.target);
+  MatrixXd a(rows, n);
+  VectorXd misfit = -VectorXd::Map(equations.target.data(), rows);
+  VectorXd origin(n), scale(n), lower(n), upper(n);
   for (Index k = 0; k < n; ++k) {
-    const VectorXd column = as_vector(equations.columns[k]);
-    scale(k) = column.norm() > 0 ? column.norm() : 1;
-    a.col(k) = column / scale(k);
-    lower(k) = bounds[k].lower * scale(k);
-    upper(k) = bounds[k].upper * scale(k);
+    a.col(k) = VectorXd::Map(equations.columns[k].data(), rows);
+    origin(k) = std::clamp(0.0, bounds[k].lower, bounds[k].upper);
+    misfit += origin(k) * a.col(k);
+    scale(k) = a.col(k).norm() > 0 ? a.col(k).norm() : 1;
+    a.col(k) /= scale(k);
+    lower(k) = (bounds[k].lower - origin(k)) * scale(k);
+    upper(k) = (bounds[k].upper - origin(k)) * scale(k);
   }
-  const auto solve = optimiser == Optimiser::bfgs ? solve_by_bfgs : solve_exactly;
-  const VectorXd scaled = solve(a, as_vector(equations.target), lower, upper);
+  const auto minimise = optimiser == Optimiser::bfgs ? minimise_by_bfgs : search::minimise_in_box;
+  const VectorXd move =
+      minimise(a.transpose().lazyProduct(a), a.transpose().lazyProduct(misfit), lower, upper);
   std::vector<double> x(n);
   for (Index k = 0; k < n; ++k) {
-    x[k] = std::clamp(scaled(k) / scale(k), bounds[k].lower, bounds[k].upper);
+    x[k] = origin(k) + move(k) / scale(k);
+    if (move(k) <= lower(k)) x[k] = bounds[k].lower;
+    if (move(k) >= upper(k)) x[k] = bounds[k].upper;
   }
   return x;
 }
