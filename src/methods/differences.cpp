@@ -1,5 +1,7 @@
 // Salamon et al., 4.1: the damping torque that the measured acceleration calls for.
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "methods/estimators.hpp"
@@ -59,8 +61,30 @@ struct Differences {
   Samples time;
   Samples rate;
   Samples acceleration;
+  Samples weight;
   Equations equations;
 };
+
+/// Weights that rise over the first fifth and fall over the last. Noise cancels from the regression
+/// everywhere but at abrupt ends.
+Samples taper(std::size_t count) {
+  Samples weights(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const double inset =
+        static_cast<double>(std::min(i + 1, count - i)) / static_cast<double>(count);
+    weights[i] = std::sin(std::numbers::pi / 2 * std::min(1.0, 5 * inset));
+  }
+  return weights;
+}
+
+Equations weighted(const Differences& run) {
+  Equations equations = run.equations;
+  for (std::size_t i = 0; i < run.weight.size(); ++i) {
+    equations.target[i] *= run.weight[i];
+    for (Samples& column : equations.columns) column[i] *= run.weight[i];
+  }
+  return equations;
+}
 
 double total_torque(const model::Mechanics& mechanics, double angle, double rate) {
   double torque = 0;
@@ -111,6 +135,7 @@ void add_stretch(const search::Fit& held, std::size_t run, const Stretch& stretc
   extend(all.time, aligned ? std::span<const double>(forward_average(time)) : time);
   extend(all.rate, term([](double, double omega) { return omega; }));
   extend(all.acceleration, measured.acceleration);
+  extend(all.weight, taper(equations.target.size()));
   all.equations.append(equations);
 }
 
@@ -120,7 +145,7 @@ search::Payload differences_of_run(const search::Fit& held, std::size_t run, Ave
   for (const Stretch& stretch : stretches(data, fewest_for_differences)) {
     add_stretch(held, run, stretch, average, all);
   }
-  return search::pack(all.time, all.rate, all.acceleration, all.equations.target,
+  return search::pack(all.time, all.rate, all.acceleration, all.weight, all.equations.target,
                       all.equations.columns);
 }
 
@@ -168,9 +193,9 @@ Fits fit_differences(const Fits& held, const Options& options, search::Runner& r
     Equations equations;
     for (const search::Payload& payload : results[k]) {
       Differences& d = runs.emplace_back();
-      search::Unpacker{payload}(d.time, d.rate, d.acceleration, d.equations.target,
+      search::Unpacker{payload}(d.time, d.rate, d.acceleration, d.weight, d.equations.target,
                                 d.equations.columns);
-      equations.append(d.equations);
+      equations.append(weighted(d));
     }
     const problem::Problem& problem = held[k].problem;
     const Indices indices = free_losses(problem);

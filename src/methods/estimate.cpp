@@ -9,6 +9,7 @@
 #include "methods/estimators.hpp"
 #include "pendula/error.hpp"
 #include "problem/variations.hpp"
+#include "search/screening.hpp"
 
 namespace pendula::methods {
 namespace {
@@ -17,11 +18,11 @@ bool is_two_link_energy(const problem::Spec& spec, const Options& options) {
   return options.method == Method::energy && spec.links == 2;
 }
 
-/// The energy is that of the rig as given, so its ratios cannot be fitted beside the losses.
+/// The energy is that of the rig and the angles as given, so ratios and offsets are not fitted.
 problem::Spec with_rig_fixed(problem::Spec spec) {
   const problem::Problem problem(spec);
   for (const problem::Parameter& parameter : problem.parameters()) {
-    if (parameter.term != nullptr || parameter.run || parameter.piece) continue;
+    if (parameter.term != nullptr || parameter.piece) continue;
     spec.settings[parameter.name].fixed = true;
     for (problem::Rig& rig : spec.rigs) {
       if (rig.settings.contains(parameter.name)) rig.settings[parameter.name].fixed = true;
@@ -67,19 +68,26 @@ Fits checked(Fits estimates, search::Runner& runner) {
   return estimates;
 }
 
-/// The energy needs no trajectory. The segments' states are fitted afterwards, to score the result.
+/// The fit's point with the segments' states fitted. They only score the estimate, so
+/// search::fit()'s long polish is left out.
+problem::Point with_states_fitted(const search::Fit& fit) {
+  const problem::Problem held(problem::with_coefficients_held(fit.problem, fit.point));
+  const search::Screening screening(held, {.starts = 0});
+  const problem::Point start =
+      search::lengthen_segments(screening.problem(), screening.run(0).front().last, held);
+  const problem::Steps steps = held.calibrate({&start, 1}, 3e-4);
+  const problem::Point last = search::descend(held, {&start, 1}, steps, {20, 1e-3}).front().last;
+  return problem::transfer(held, last, fit.problem);
+}
+
 Fits two_link_energy(const std::vector<problem::Problem>& problems, const Options& options,
                      search::Runner& runner) {
   Fits fits;
   for (const problem::Problem& problem : problems) fits.push_back({problem, problem.values()});
   fits = fit_energy(fits, options, runner);
-  std::vector<problem::Problem> states;
-  for (const search::Fit& fit : fits)
-    states.emplace_back(problem::with_coefficients_held(fit.problem, fit.point));
-  const Fits fitted = search::fit(states, {.starts = 0}, runner);
-  for (std::size_t k = 0; k < fits.size(); ++k) {
-    fits[k].point = problem::transfer(fitted[k].problem, fitted[k].point, fits[k].problem);
-  }
+  const auto points = runner.gather(
+      {"states", fits.size(), [&](std::size_t k) { return with_states_fitted(fits[k]); }});
+  for (std::size_t k = 0; k < fits.size(); ++k) fits[k].point = points[k];
   return checked(std::move(fits), runner);
 }
 

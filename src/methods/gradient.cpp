@@ -14,7 +14,6 @@
 namespace pendula::methods {
 namespace {
 
-constexpr std::size_t walks_a_task = 8;
 constexpr int iterations_a_task = 250;  // what a kill may cost
 
 using PathRows = std::vector<std::vector<double>>;  // iteration, objective, step, position
@@ -82,6 +81,8 @@ struct Leg {
 std::vector<Leg> open_legs(std::vector<Expedition>& parties) {
   std::vector<Leg> legs;
   for (Expedition& party : parties) {
+    const bool lanes = party.held->problem.spec().solver.solver == integrate::Solver::simd;
+    const std::size_t walks_a_task = lanes ? 8 : 1;
     for (std::size_t start = 0; start < party.walks.size(); ++start) {
       if (party.walks[start].done) continue;
       if (legs.empty() || legs.back().party != &party ||
@@ -142,20 +143,18 @@ void finish_leg(const Leg& leg, const search::Payload& payload) {
   }
 }
 
-/// Why the best walk's end is not to be taken for the minimum; empty if it is the minimum.
-std::string shortfall(const Expedition& party, const Walk& best, const Options& options) {
-  const search::Fit& held = *party.held;
+/// The step also dies away on a narrow trough's floor or in a side trough, so least squares judges.
+bool is_at_minimum(const Expedition& party, const Walk& walk) {
+  const std::vector<double> optimum = values_at(party.held->point, party.indices);
+  const auto agree = [](double a, double b) { return std::abs(a - b) <= 2e-3 * std::abs(b); };
+  return walk.objective <= 1.0001 * party.held->objective ||
+         std::ranges::equal(walk.position, optimum, agree);
+}
+
+std::string why_it_ended(const Walk& best, const Options& options) {
   if (best.status == search::Status::failed) return "no start could be integrated";
   if (best.status == search::Status::iteration_limit) {
     return fmt::format("it was still moving after {} iterations", best.iteration);
-  }
-  // The step also dies away on a narrow trough's floor, or in a side trough.
-  const std::vector<double> optimum = values_at(held.point, party.indices);
-  std::vector<double> miss = best.position;
-  for (std::size_t k = 0; k < miss.size(); ++k) miss[k] -= optimum[k];
-  if (best.objective <= 1.0001 * held.objective ||
-      scaled_length(miss, party.ranges) < 1e-3 * scaled_length(optimum, party.ranges)) {
-    return "";
   }
   return fmt::format("its step died away after {} iterations{}", best.iteration,
                      options.w1 * (1 + options.w2) > 1
@@ -180,12 +179,12 @@ search::Fit conclude(const Expedition& party, const Options& options) {
   }
   fit.findings.tables.push_back(std::move(path));
   fit.findings.measures.push_back({"iterations", static_cast<double>(best->iteration), "1"});
-  if (const std::string reason = shortfall(party, *best, options); !reason.empty()) {
+  if (!is_at_minimum(party, *best)) {
     fit.findings.warnings.push_back(
         {"not_converged", held.problem.spec().name, "",
          fmt::format("the gradient method did not converge: {}. Its objective is {:.6g}, where "
                      "--method lm reaches {:.6g}",
-                     reason, best->objective, held.objective)});
+                     why_it_ended(*best, options), best->objective, held.objective)});
   }
   return fit;
 }

@@ -9,11 +9,15 @@ namespace pendula::methods {
 namespace {
 
 constexpr double first_step = 0.02;  // of the position's length, like the next
-constexpr double last_step = 1e-7;
+constexpr double last_step = 3e-7;
 constexpr double smallest_length = 1e-4;  // so that a walk can begin and end at 0
 
+/// The position's length, in units of the step.
 double reach(const Walk& walk, std::span<const Range> ranges) {
-  return std::max(scaled_length(walk.position, ranges), smallest_length);
+  double length = 0;
+  for (std::size_t k = 0; k < ranges.size(); ++k)
+    length = std::hypot(length, walk.position[k] / ranges[k].scale);
+  return std::max(length, smallest_length);
 }
 
 /// Minus the gradient, without the components that point out of the bounds.
@@ -33,14 +37,6 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
 }
 
 }  // namespace
-
-double scaled_length(std::span<const double> values, std::span<const Range> ranges) {
-  double length = 0;
-  for (std::size_t k = 0; k < values.size(); ++k) {
-    length = std::hypot(length, values[k] / ranges[k].scale);
-  }
-  return length;
-}
 
 Walk begin_walk(std::vector<double> position, std::span<const Range> ranges) {
   Walk walk{std::move(position)};

@@ -32,7 +32,4 @@ Walk begin_walk(std::vector<double> position, std::span<const Range> ranges);
 void advance(Walk& walk, double objective, std::span<const double> gradient,
              std::span<const Range> ranges, const Options& options);
 
-/// The Euclidean length of a position or a move, in units of the step.
-double scaled_length(std::span<const double> values, std::span<const Range> ranges);
-
 }  // namespace pendula::methods
