@@ -8,8 +8,6 @@
 #include "methods/balance.hpp"
 #include "methods/estimators.hpp"
 #include "pendula/error.hpp"
-#include "problem/variations.hpp"
-#include "search/screening.hpp"
 
 namespace pendula::methods {
 namespace {
@@ -68,26 +66,13 @@ Fits checked(Fits estimates, search::Runner& runner) {
   return estimates;
 }
 
-/// The fit's point with the segments' states fitted. They only score the estimate, so
-/// search::fit()'s long polish is left out.
-problem::Point with_states_fitted(const search::Fit& fit) {
-  const problem::Problem held(problem::with_coefficients_held(fit.problem, fit.point));
-  const search::Screening screening(held, {.starts = 0});
-  const problem::Point start =
-      search::lengthen_segments(screening.problem(), screening.run(0).front().last, held);
-  const problem::Steps steps = held.calibrate({&start, 1}, 3e-4);
-  const problem::Point last = search::descend(held, {&start, 1}, steps, {20, 1e-3}).front().last;
-  return problem::transfer(held, last, fit.problem);
-}
-
+/// The energy needs no trajectory. The segments' states are fitted afterwards, to score the result.
 Fits two_link_energy(const std::vector<problem::Problem>& problems, const Options& options,
                      search::Runner& runner) {
   Fits fits;
   for (const problem::Problem& problem : problems) fits.push_back({problem, problem.values()});
   fits = fit_energy(fits, options, runner);
-  const auto points = runner.gather(
-      {"states", fits.size(), [&](std::size_t k) { return with_states_fitted(fits[k]); }});
-  for (std::size_t k = 0; k < fits.size(); ++k) fits[k].point = points[k];
+  fit_states(fits, runner);
   return checked(std::move(fits), runner);
 }
 

@@ -21,6 +21,9 @@ Fits intersect(const Fits& held, const Options& options, search::Runner& runner)
 Fits fit_differences(const Fits& held, const Options& options, search::Runner& runner);
 Fits fit_energy(const Fits& held, const Options& options, search::Runner& runner);
 
+/// Fits the segments' initial states of two links. The offsets must be fixed.
+void fit_states(Fits& fits, search::Runner& runner);
+
 /// The fewest samples without a gap that fit_differences() can use.
 inline constexpr std::size_t fewest_for_differences = 49;
 

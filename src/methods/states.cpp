@@ -1,0 +1,65 @@
+// The segments' initial states under coefficients that were found without integrating.
+#include "methods/estimators.hpp"
+#include "problem/variations.hpp"
+#include "search/screening.hpp"
+
+namespace pendula::methods {
+namespace {
+
+recording::Series samples_of(const recording::Series& data, const problem::Piece& piece) {
+  const auto cut = [&](const std::vector<double>& column) {
+    return std::vector(column.begin() + static_cast<std::ptrdiff_t>(piece.first),
+                       column.begin() + static_cast<std::ptrdiff_t>(piece.last));
+  };
+  recording::Series part{data.quantity, cut(data.time)};
+  for (const auto& column : data.value) part.value.push_back(cut(column));
+  for (const auto& column : data.weight) part.weight.push_back(cut(column));
+  return part;
+}
+
+Indices states_of(const problem::Problem& problem, std::size_t piece) {
+  Indices indices;
+  for (std::size_t i = 0; i < problem.parameters().size(); ++i) {
+    if (problem.parameters()[i].piece == piece) indices.push_back(i);
+  }
+  return indices;
+}
+
+/// The states of a run's pieces, in order. They share nothing, and together all would wait for the
+/// slowest to converge, so each piece is a problem of its own.
+search::Payload fit_run_states(const search::Fit& fit, std::size_t run) {
+  const problem::Run& recorded = fit.problem.spec().runs[run];
+  problem::Spec spec = problem::with_coefficients_held(fit.problem, fit.point);
+  spec.holdouts.clear();
+  spec.segment *= 2;  // so that no piece is cut again
+  search::Payload states;
+  for (const problem::Piece& piece : fit.problem.pieces()) {
+    if (piece.run != run) continue;
+    spec.runs = {{recorded.name, recorded.rig, samples_of(recorded.data, piece)}};
+    const problem::Problem alone(spec);
+    const search::Screening screening(alone, {.starts = 0});
+    const problem::Point start =
+        search::lengthen_segments(screening.problem(), screening.run(0).front().last, alone);
+    const problem::Steps steps = alone.calibrate({&start, 1}, 1e-4);
+    const search::Descent descent = search::descend(alone, {&start, 1}, steps, {30, 1e-4}).front();
+    for (const double value : values_at(descent.last, states_of(alone, 0))) states.push_back(value);
+  }
+  return states;
+}
+
+}  // namespace
+
+void fit_states(Fits& fits, search::Runner& runner) {
+  const auto results = for_each_run("states", fits, runner, fit_run_states);
+  for (std::size_t k = 0; k < fits.size(); ++k) {
+    const std::vector<problem::Parameter>& parameters = fits[k].problem.parameters();
+    std::vector<std::size_t> taken(results[k].size());
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      if (!parameters[i].piece) continue;
+      const std::size_t run = *parameters[i].run;
+      fits[k].point[i] = results[k][run].at(taken[run]++);
+    }
+  }
+}
+
+}  // namespace pendula::methods
