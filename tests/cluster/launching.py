@@ -18,6 +18,7 @@ ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_pml": "ob1",  # starts ten times as fast
+    "OMPI_MCA_plm_rsh_agent": "false",  # there may be no ssh
     "OMPI_MCA_odls_base_sigkill_timeout": "0",  # mpirun lingers for seconds after a failure
     "ASAN_OPTIONS": "detect_leaks=0",  # Open MPI leaks
 }
@@ -41,8 +42,9 @@ def write_study(folder, points):
     """A sweep over a simulated swing. It fits the frequency and the initial state first."""
     folder.mkdir(parents=True, exist_ok=True)
     t = np.arange(1500) / 100
-    angle = 0.3 * np.exp(-0.03 * t) * np.cos(7 * t) + np.random.default_rng(1).normal(0, 1e-3, t.size)
-    np.savetxt(folder / "swing.csv", np.c_[t, angle], "%.6f", ",", header="time_s,angle_rad", comments="")
+    noise = np.random.default_rng(1).normal(0, 1e-3, t.size)
+    table = np.c_[t, 0.3 * np.exp(-0.03 * t) * np.cos(7 * t) + noise]
+    np.savetxt(folder / "swing.csv", table, "%.6f", ",", header="time_s,angle_rad", comments="")
     (folder / "study.toml").write_text(STUDY.format(points=points))
     return folder / "study.toml"
 

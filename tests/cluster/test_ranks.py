@@ -20,7 +20,7 @@ def tiles_by_rank(done):
 
 @pytest.mark.parametrize("ranks, threads, tiles, width", [
     (0, 2, 40, 8), (1, 1, 40, 8), (3, 2, 5000, 8), (4, 1, 2, 8), (2, 1, 0, 8), (3, 1, 60, 100000)])
-def test_each_task_runs_once_and_the_surface_is_the_serial_one(tmp_path, ranks, threads, tiles, width):
+def test_each_task_runs_once_and_gives_the_serial_surface(tmp_path, ranks, threads, tiles, width):
     done = run(toy(out=tmp_path, threads=threads, tiles=tiles, width=width), ranks)
     assert sum(tiles_by_rank(done)) == tiles
     assert not list(tmp_path.iterdir())
