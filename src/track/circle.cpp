@@ -14,7 +14,8 @@ std::optional<Circle> through(const Blob& a, const Blob& b, const Blob& c) {
   return Circle{a.at + offset, length(offset), a.look};
 }
 
-/// A frame counts by how close and how strong its blob is, so a bob outvotes its shadow.
+/// A frame counts by how close its blob is to the circle, how strong, and how far from the last:
+/// so a bob outvotes its shadow, and scenery that trembles.
 double support(const Circle& circle, std::span<const Blobs> frames, double tolerance) {
   constexpr std::size_t trial = 16;  // frames after which a hopeless circle is given up
   double sum = 0;
@@ -30,10 +31,12 @@ double support(const Circle& circle, std::span<const Blobs> frames, double toler
         best = &blob;
       }
     }
-    if (best == nullptr || length(best->at - last) < tolerance / 2) continue;
+    const double travel = best == nullptr ? 0 : length(best->at - last);
+    if (travel < tolerance / 2) continue;
     last = best->at;
     ++hits;
-    sum += std::sqrt(best->strength) / (1 + square(4 * least / tolerance));
+    sum += std::sqrt(best->strength) * std::min(1.0, travel / (3 * tolerance)) /
+           (1 + square(4 * least / tolerance));
   }
   return 4 * hits < frames.size() ? 0 : sum;
 }

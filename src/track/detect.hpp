@@ -1,7 +1,7 @@
 // Finding, in one frame, everything that looks like a marker.
 #pragma once
 
-#include "track/field.hpp"
+#include "track/blob.hpp"
 
 namespace pendula::track {
 
@@ -10,18 +10,9 @@ struct Look {
   Channel channel = Channel::bright;
   double radius = 0;    ///< pixels
   double contrast = 0;  ///< levels of the channel, out of 255
+  Cut cut = Cut::low;
+  std::optional<Field> backdrop;  ///< the scene without what moves
 };
-
-struct Blob {
-  Point at;            ///< the centroid
-  float area = 0;      ///< pixels above half the contrast, which blur and light barely change
-  float strength = 0;  ///< the contrast, times the channel's worth
-  int look = 0;
-};
-
-/// The blob of about `radius` samples around `peak`, in stored pixels; nothing if it has no outline
-/// of its own, or meets the border.
-std::optional<Blob> measure(const Field& field, const Peak& peak, double radius);
 
 class Detector {
  public:

@@ -46,6 +46,37 @@ Field::Field(const Frame& frame, Channel channel)
   storage_ = hue;
 }
 
+Field Field::lowest(std::span<const Field> fields) {
+  Field result = fields.front();
+  const int width = result.width();
+  const auto values = std::make_shared<std::vector<std::uint8_t>>(width * result.height(), 255);
+  for (const Field& field : fields) {
+    const std::uint8_t invert = field.invert_;
+    for (int y = 0; y < result.height(); ++y) {
+      const std::uint8_t* row = field.plane_.row(y);
+      std::uint8_t* out = values->data() + y * width;
+      for (int x = 0; x < width; ++x) out[x] = lower(out[x], row[x] ^ invert);
+    }
+  }
+  result.plane_ = {values->data(), width, result.height(), width};
+  result.invert_ = 0;
+  result.storage_ = values;
+  return result;
+}
+
+std::vector<float> Field::cutout(int x, int y, int half, int pitch) const {
+  const int side = 2 * half + 1;
+  std::vector<int> columns(side);
+  for (int i = 0; i < side; ++i) columns[i] = std::clamp(x + (i - half) * pitch, 0, width() - 1);
+  std::vector<float> values(side * side);
+  float* out = values.data();
+  for (int j = -half; j <= half; ++j) {
+    const std::uint8_t* row = plane_.row(std::clamp(y + j * pitch, 0, height() - 1));
+    for (const int column : columns) *out++ = static_cast<float>(row[column] ^ invert_);
+  }
+  return values;
+}
+
 Peak Field::probe(int x, int y, double radius) const {
   Peak peak{x, y};
   const int core = nearest(core_radius * radius - 0.2);

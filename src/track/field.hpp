@@ -39,14 +39,24 @@ class Field {
   /// A colour needs a frame that has colour.
   Field(const Frame& frame, Channel channel);
 
+  /// The lowest value of each sample in `fields`: what is left when the markers are elsewhere.
+  static Field lowest(std::span<const Field> fields);
+
   int width() const { return plane_.width; }
   int height() const { return plane_.height; }
   int step() const { return step_; }  ///< the width of a sample, in pixels
+
+  Point in_pixels(Point sample) const {
+    return sample * static_cast<double>(step_) + Point(step_ - 1, step_ - 1) / 2.0;
+  }
 
   /// Beyond the border, the border's value.
   int at(int x, int y) const {
     return plane_.row(std::clamp(y, 0, height() - 1))[std::clamp(x, 0, width() - 1)] ^ invert_;
   }
+
+  /// Row by row, the samples at every `pitch`, up to `half` of them to each side of (x, y).
+  std::vector<float> cutout(int x, int y, int half, int pitch) const;
 
   /// The spot of `radius` samples at (x, y), whether or not it stands out.
   Peak probe(int x, int y, double radius) const;

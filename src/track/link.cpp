@@ -44,6 +44,17 @@ Pose pose_near(const Link& link, Point axis, double turn, const Blobs& blobs,
   return pose;
 }
 
+/// By how much the marker's area varies when nothing is wrong with it.
+double leeway(const Marker& marker) { return std::clamp(2 * marker.area_spread, 0.05, 0.3); }
+
+/// The share of the marker that is hidden, or that is something else which touches it. Its centroid
+/// is off by about that share of its radius.
+double flaw_of(const Marker& marker, const Blob& blob) {
+  const double area = blob.area / marker.area;
+  const double surplus = std::min(area, flux_ratio(marker, blob)) - 1.15 - leeway(marker);
+  return std::max({0.0, 1 - leeway(marker) - area, surplus});
+}
+
 struct Node {
   Point place;
   Point seen;  ///< from the axis, and turned back by the pose
@@ -117,13 +128,15 @@ std::optional<Web> web(const Link& link, const Pose& pose, const Blobs& blobs) {
     if (pose.blob[m] == Pose::hidden) continue;
     const Marker& marker = link.markers[m];
     const Blob& blob = blobs[pose.blob[m]];
-    // The centroid of a partly hidden marker is off by about the missing share of its radius.
-    const double usual = std::clamp(2 * marker.area_spread, 0.05, 0.3);
-    const double missing = std::max(0.0, 1 - usual - blob.area / marker.area);
-    const double shift = missing * std::sqrt(marker.area / pi);
-    const double trust = 1 / (1 + square(2 * shift / link.scatter));
+    const double flaw = flaw_of(marker, blob);
+    const double trust = 1 / (1 + square(2 * flaw * std::sqrt(marker.area / pi) / link.scatter));
     nodes.push_back({marker.place, pose.on_link(blob.at), trust, trust});
-    if (missing < usual + 0.05) leverage += std::norm(marker.place);
+    const double off_circle = std::abs(length(nodes.back().seen) - length(marker.place));
+    // Markers that agree on a pose vouch for each other.
+    const double tolerable = leeway(marker) + 0.05 + 0.15 * (pose.seen - 1);
+    if (flaw < tolerable && off_circle < 0.5 + 5 * link.scatter) {
+      leverage += std::norm(marker.place);
+    }
   }
   if (leverage < square(0.2 * link.reach())) return std::nullopt;
   Web mean = over_pairs(nodes);

@@ -21,9 +21,10 @@ struct Marker {
 struct Link {
   Point axis;  ///< in the picture for the upper link; on the upper link for the lower
   std::vector<Marker> markers;
-  double tolerance = 0;   ///< how far from its place a marker may be seen, in pixels
-  double scatter = 0;     ///< how far it typically is, along one direction
-  double axis_sigma = 0;  ///< pixels
+  double tolerance = 0;       ///< how far from its place a marker may be seen, in pixels
+  double scatter = 0;         ///< how far it typically is, along one direction
+  double axis_sigma = 0;      ///< pixels
+  bool axis_assumed = false;  ///< to be at the last marker of the link above
 
   /// The distance of the farthest marker from the axis.
   double reach() const;

@@ -12,7 +12,7 @@ struct Linkage {
   /// distance from the axis.
   std::vector<Link> links;
   std::vector<Marker> scenery;  ///< what looks like a marker, but never moves
-  bool strays = false;          ///< whether something else moves in most frames
+  bool strays = false;          ///< whether, beside one link, something else moves in most frames
 
   void remove_scenery(Blobs& blobs) const;
 };

@@ -145,7 +145,7 @@ void run(int argc, char** argv) {
     app.exit(request);
     return;
   } catch (const CLI::ParseError& error) {
-    throw InputError(fmt::format("{}; see pendula track --help", error.what()));
+    throw InputError(fmt::format("{}; see `pendula track --help`", error.what()));
   }
   if (options.out.empty()) options.out = "results" / options.video.stem();
   const Summary summary = [&] {

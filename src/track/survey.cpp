@@ -10,6 +10,7 @@ struct Spot {
   double radius = 0;
   double contrast = 0;
   double merit = 0;
+  Cut cut = Cut::low;
 };
 
 /// What one channel shows at one scale: the moving spots of each frame, best first.
@@ -28,20 +29,39 @@ struct Candidate {
   }
   double merit() const { return typical(&Spot::merit); }
   Look look() const {
-    return {channel, std::max(1.5, typical(&Spot::radius)), typical(&Spot::contrast)};
+    return {channel, std::max(1.5, typical(&Spot::radius)), typical(&Spot::contrast), cut()};
   }
 
-  void forget_spots_of(const Candidate& other) {
+  /// Blur hides a rod or a shadow in the fast frames, so a third of the frames decide.
+  Cut cut() const {
+    for (const Cut special : {Cut::neck, Cut::high}) {
+      const auto needs = [&](const std::vector<Spot>& frame) {
+        return !frame.empty() && frame.front().cut == special;
+      };
+      if (3 * std::ranges::count_if(spots, needs) >= std::ssize(spots)) return special;
+    }
+    return Cut::low;
+  }
+
+  /// Drops each spot for which `other` has one in the same frame that `explains` it.
+  void forget(const Candidate& other, bool (*explains)(const Spot& known, const Spot& spot)) {
     for (std::size_t i = 0; i < spots.size(); ++i) {
       std::erase_if(spots[i], [&](const Spot& spot) {
-        return std::ranges::any_of(other.spots[i], [&](const Spot& known) {
-          return known.merit > 0.4 * spot.merit &&
-                 length(spot.at - known.at) < spot.radius + known.radius;
-        });
+        return std::ranges::any_of(other.spots[i],
+                                   [&](const Spot& known) { return explains(known, spot); });
       });
     }
   }
 };
+
+bool is_same_marker(const Spot& known, const Spot& spot) {
+  return known.merit > 0.4 * spot.merit && length(spot.at - known.at) < spot.radius + known.radius;
+}
+
+bool has_glint(const Spot& ball, const Spot& glint) {
+  return ball.cut != Cut::neck && ball.merit > 0.5 * glint.merit &&
+         ball.radius > 3 * glint.radius && length(glint.at - ball.at) < ball.radius;
+}
 
 bool moves(const Peak& peak, std::span<const Field> fields, double radius) {
   std::size_t absent = 0;
@@ -50,6 +70,23 @@ bool moves(const Peak& peak, std::span<const Field> fields, double radius) {
     if (there.prominence() < 0.4 * peak.prominence()) ++absent;
   }
   return 4 * absent >= fields.size();
+}
+
+/// Cuts low, unless that fails or takes in something that pulls the centroid aside.
+std::optional<Spot> spot_at(const Field& field, const Peak& peak, double radius) {
+  Cut cut = Cut::low;
+  std::optional<Blob> blob = measure(field, peak, radius, cut);
+  if (!blob && radius < 3.5) return std::nullopt;  // too small to tell a neck from a kink
+  const Cut other = blob ? Cut::high : Cut::neck;
+  const std::optional<Blob> rival = measure(field, peak, radius, other);
+  if (!blob || (rival && length(rival->at - blob->at) > 0.5 + 0.12 * std::sqrt(blob->area / pi))) {
+    cut = other;
+    blob = rival;
+  }
+  if (!blob) return std::nullopt;
+  const double size = std::sqrt(blob->area / pi);
+  // Of two that stand out alike, the larger gives the surer centroid.
+  return Spot{blob->at, size, blob->strength, peak.prominence() * std::pow(size / 4, 0.1), cut};
 }
 
 std::vector<Spot> moving_spots(const Field& field, std::span<const Field> fields, Channel channel,
@@ -68,14 +105,18 @@ std::vector<Spot> moving_spots(const Field& field, std::span<const Field> fields
     if (spots.size() == most_spots || tried.size() == most_attempts) break;
     tried.push_back(at);
     if (!moves(peak, fields, radius)) continue;
-    if (const std::optional<Blob> blob = measure(field, peak, radius)) {
-      const double size = std::sqrt(blob->area / pi);
-      // The slight preference for size picks a bob over the glint on it.
-      spots.push_back({blob->at, size, blob->strength,
-                       peak.prominence() * worth(channel) * std::pow(size / 4, 0.1)});
+    if (const std::optional<Spot> spot = spot_at(field, peak, radius)) {
+      spots.emplace_back(*spot).merit *= worth(channel);
     }
   }
   return spots;
+}
+
+std::vector<Field> fields_of(const std::vector<Frame>& frames, Channel channel) {
+  std::vector<Field> fields;
+  fields.reserve(frames.size());
+  for (const Frame& frame : frames) fields.emplace_back(frame, channel);
+  return fields;
 }
 
 std::vector<Candidate> candidates_of(const std::vector<Frame>& frames,
@@ -85,9 +126,7 @@ std::vector<Candidate> candidates_of(const std::vector<Frame>& frames,
   double least_merit = faintest_marker;
   for (const Channel channel : channels) {
     if (is_colour(channel) && frames.front().blue.data == nullptr) continue;
-    std::vector<Field> fields;
-    fields.reserve(frames.size());
-    for (const Frame& frame : frames) fields.emplace_back(frame, channel);
+    const std::vector<Field> fields = fields_of(frames, channel);
     const double smallest = std::max(1.5, side / 500.0 / fields.front().step());
     for (int scale = 10; scale >= 0; --scale) {
       const double radius = smallest * std::pow(1.5, scale);
@@ -101,6 +140,14 @@ std::vector<Candidate> candidates_of(const std::vector<Frame>& frames,
       candidates.push_back(std::move(candidate));
     }
   }
+  for (Candidate& candidate : candidates) {
+    for (const Candidate& other : candidates) {
+      if (candidate.channel == Channel::bright && other.channel != Channel::bright) {
+        candidate.forget(other, has_glint);
+      }
+    }
+  }
+  std::erase_if(candidates, [](const Candidate& one) { return one.merit() < faintest_marker; });
   return candidates;
 }
 
@@ -115,7 +162,7 @@ std::vector<Look> complementary_looks(std::vector<Candidate> candidates) {
     if (best.merit() < least_merit) break;
     least_merit = std::max(least_merit, 0.35 * best.merit());
     looks.push_back(best.look());
-    for (Candidate& candidate : candidates) candidate.forget_spots_of(best);
+    for (Candidate& candidate : candidates) candidate.forget(best, is_same_marker);
     std::erase_if(candidates, [&](const Candidate& other) {
       const double ratio = other.look().radius / looks.back().radius;
       return (other.channel == best.channel && ratio > 0.6 && ratio < 1.6) ||
@@ -159,6 +206,7 @@ std::vector<std::vector<Look>> survey(const std::vector<Frame>& frames,
   std::vector<std::vector<Look>> sets;
   while (sets.size() < most_sets && !candidates.empty()) {
     sets.push_back(complementary_looks(candidates));
+    for (Look& look : sets.back()) look.backdrop = Field::lowest(fields_of(frames, look.channel));
     const Channel leading = sets.back().front().channel;
     std::erase_if(candidates, [&](const Candidate& other) { return other.channel == leading; });
   }

@@ -23,6 +23,18 @@ struct Attempt {
     return static_cast<double>(tracks.links.back().measured()) /
            static_cast<double>(tracks.time.size());
   }
+
+  /// Whether the angles come in runs, as those of a pendulum do and those of chance do not.
+  bool coherent() const {
+    constexpr int shortest_run = 4;
+    int run = 0;
+    std::size_t in_runs = 0;
+    for (const double angle : tracks.links.back().value) {
+      run = std::isnan(angle) ? 0 : run + 1;
+      if (run >= shortest_run) ++in_runs;
+    }
+    return in_runs >= 8 && 4 * in_runs >= tracks.links.back().measured();
+  }
 };
 
 double share_done(const Video& video, double time) {
@@ -47,6 +59,7 @@ std::optional<Attempt> attempt(const Options& options, const std::vector<Look>& 
                             options.pivot);
   if (std::ssize(result.linkage.links) < options.links.value_or(1)) return std::nullopt;
   result.tracks = follow(result.linkage, result.sightings);
+  if (!result.coherent()) return std::nullopt;
   return result;
 }
 
@@ -118,6 +131,17 @@ std::vector<std::string> doubts(const Options& options, const Video& video, cons
     warnings.push_back(fmt::format(
         "the file plays at {:g} frames a second, but was filmed at {:g}: give --fps {:g}",
         video.frame_rate(), *rate, *rate));
+  }
+  if (const Link& lower = result.linkage.links.back();
+      result.linkage.links.size() == 2 && lower.axis_sigma > 0.01 * lower.reach()) {
+    warnings.push_back(fmt::format(
+        "the links bend little, so the joint is uncertain by {:.1f} px; a marker on it would help",
+        lower.axis_sigma));
+  }
+  if (result.linkage.links.back().axis_assumed) {
+    warnings.emplace_back(
+        "the links bend too little to show their joint; it is taken to be at the upper link's last "
+        "marker");
   }
   if (result.coverage() < 0.9) {
     warnings.push_back(fmt::format("{:.0f}% of the frames show too few markers, and are gaps",

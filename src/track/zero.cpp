@@ -122,6 +122,17 @@ Centre centre_of(const std::vector<Terms>& rows, std::size_t links) {
   return {angle, std::sqrt(squares * (blocks - 1) / blocks)};
 }
 
+/// The centre of one link's swing from its extremes, which takes only a swing and a half.
+Centre centre_of_peaks(const Motion& motion) {
+  const std::vector<double>& angle = motion.angle.front();
+  const double centre = signal::centre(motion.time, angle);
+  const auto peaks = signal::peaks(motion.time, angle, centre);
+  if (peaks.size() < 3 || std::ranges::max(angle) - std::ranges::min(angle) > 2 * pi) return {};
+  // The decay bends the envelope, which biases a few peaks by a share of the loss in a swing.
+  const double loss = std::abs(peaks[2].value - peaks[0].value);
+  return {wrapped(centre), (2e-3 + 0.05 * loss) / std::sqrt(peaks.size() - 2)};
+}
+
 /// The first spell in which all links are still and near their centres: a hand holds them still
 /// too, but elsewhere. Only the time before the swing counts, since friction stops a swing off
 /// centre.
@@ -164,8 +175,14 @@ Zero find_zero(std::span<const double> time, const std::vector<Angles>& links) {
     for (const std::vector<double>& angle : motion.angle) {
       derivatives.push_back(signal::savitzky_golay(motion.time, angle, 5, 4));
     }
+    // Differences err as the square of the turn in a frame, alike in all the jackknife's blocks.
+    const double stride = spread_of(derivatives.back().rate) * signal::sample_interval(motion.time);
     for (std::size_t k = 0; k < links.size(); ++k) {
       centres[k] = centre_of(averaged_terms(motion, derivatives, k), links.size());
+      centres[k].sigma += 0.01 * square(stride);
+    }
+    if (links.size() == 1) {
+      centres[0] = std::ranges::min(centres[0], centre_of_peaks(motion), {}, &Centre::sigma);
     }
   }
   if (const auto hanging = hanging_spell(motion, centres, links.back().typical_sigma()))

@@ -1,0 +1,32 @@
+// Measuring one spot to a fraction of a pixel.
+#pragma once
+
+#include "track/field.hpp"
+
+namespace pendula::track {
+
+struct Blob {
+  Point at;            ///< the centroid
+  float area = 0;      ///< pixels above half the contrast, which blur and light barely change
+  float strength = 0;  ///< the contrast, times the channel's worth
+  int look = 0;
+};
+
+/// How a marker is told from what touches it. Each way shifts the centroid a little, so a marker is
+/// cut the same way in every frame.
+enum class Cut : std::uint8_t {
+  low,   ///< just above its surroundings: the most precise
+  high,  ///< near its top, above a strong shadow
+  neck   ///< where it narrows into a rod of its own colour
+};
+
+/// The blob of about `radius` samples around `peak`, in stored pixels; nothing if it has no outline
+/// of its own, or meets the border. A `backdrop` is the field without what moves.
+std::optional<Blob> measure(const Field& field, const Peak& peak, double radius, Cut cut,
+                            const Field* backdrop = nullptr);
+
+/// Codecs keep colour coarsely, so this moves a small coloured blob onto its rim in the brightness,
+/// as far as there is one.
+Point centre_of_rim(const Field& brightness, const Blob& blob);
+
+}  // namespace pendula::track
