@@ -27,6 +27,8 @@ pendula_header_library(Eigen3 Eigen3::Eigen INCLUDE .
   URL https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.gz)
 pendula_header_library(xsimd xsimd INCLUDE include
   URL https://github.com/xtensor-stack/xsimd/archive/refs/tags/8.1.0.tar.gz)
+# Debian's xsimd asks to link xtl, which it does not need and may not have.
+set_target_properties(xsimd PROPERTIES INTERFACE_LINK_LIBRARIES "")
 pendula_header_library(tomlplusplus tomlplusplus::tomlplusplus INCLUDE include
   URL https://github.com/marzer/tomlplusplus/archive/refs/tags/v3.3.0.tar.gz)
 pendula_header_library(nlohmann_json nlohmann_json::nlohmann_json INCLUDE include

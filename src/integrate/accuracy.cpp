@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 namespace pendula::integrate {
 namespace {
@@ -10,15 +11,16 @@ namespace {
 constexpr int tightest_cvode = 56;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// Times spread over the piece in no step with any swing or any step of a solver, and its end.
+/// Times in step with no swing and no solver: spread over the piece, where errors build up, and
+/// crowded at its start, where the motion is liveliest.
 std::vector<double> probe_times(double duration) {
-  constexpr double golden = 0.6180339887498949;
-  const int count = duration > 2 ? 256 : 64;
-  std::vector<double> times;
-  times.reserve(count + 1);
-  for (int i = 0; i < count; ++i)
-    times.push_back(duration * (i + std::fmod(i * golden, 1.0)) / count);
-  times.push_back(duration);
+  constexpr int count = 160;
+  std::vector<double> times{duration};
+  for (int i = 0; i < count; ++i) {
+    const double share = (i + std::fmod(i * std::numbers::phi, 1.0)) / count;
+    times.insert(times.end(), {duration * share, duration * share * share * share});
+  }
+  std::ranges::sort(times);
   return times;
 }
 
@@ -39,28 +41,34 @@ double largest_difference(const std::vector<double>& a, const std::vector<double
   return largest;
 }
 
-/// How fast a motion can change, in 1/s.
+/// How fast a motion can change.
 struct Pace {
-  double swing = 0;  ///< from gravity, and the rate that the initial energy allows
-  double decay = 0;  ///< from the damping at that rate
+  double swing = 0;  ///< from gravity and the rate that the initial energy allows, in 1/s
+  double decay = 0;  ///< from the damping at that rate, in 1/s
+  double jump = 0;   ///< of the acceleration where dry friction reverses, in rad/s²
 };
 
 template <class Model>
 Pace pace_of(const Equations& equations, const double* inputs) {
-  Launch<Model> start(equations, [&](int i) { return inputs[i]; });
-  start.model.dry = false;
+  const Launch<Model> start(equations, [&](int i) { return inputs[i]; });
   constexpr int last = Model::links - 1;
-  const auto acceleration = [&](double angle, double rate) {
+  const auto acceleration = [&](double angle, double rate, int reversed_joint = -1) {
     model::State<double, Model::links> state{};
+    model::Regime<double, Model::links> regime{};
     state.angle[last] = angle;
     state.rate[last] = rate;
-    return start.model(state, {}).acceleration[last];
+    for (int j = 0; j <= last; ++j) regime[j] = j == reversed_joint ? -1 : 1;
+    return start.model(state, regime).acceleration[last];
   };
   constexpr double nudge = 1e-3;
   const double rate = std::sqrt(2 * std::abs(start.model.energy(start.state)));
-  const double stiffness = std::abs(acceleration(nudge, 0)) / nudge;
-  return {std::sqrt(stiffness + rate * rate / 2),
-          std::abs(acceleration(0, rate + nudge) - acceleration(0, rate)) / nudge};
+  const double stiffness = std::abs(acceleration(nudge, 0) - acceleration(0, 0)) / nudge;
+  Pace pace{std::sqrt(stiffness + rate * rate / 2),
+            std::abs(acceleration(0, rate + nudge) - acceleration(0, rate)) / nudge};
+  for (int j = 0; j <= last; ++j) {
+    pace.jump = std::max(pace.jump, std::abs(acceleration(0, rate, j) - acceleration(0, rate)));
+  }
+  return pace;
 }
 
 int level_of_step(double step) { return static_cast<int>(std::ceil(-4 * std::log2(step))); }
@@ -81,16 +89,19 @@ Ladder lane_ladder(const Integrator& integrator, const Batch& batch, double tole
     const double* inputs = batch.inputs + n * InputLayout{equations.links}.size();
     const Pace own = single ? pace_of<model::SingleLink<double>>(equations, inputs)
                             : pace_of<model::DoubleLink<double>>(equations, inputs);
-    if (!std::isfinite(own.swing + own.decay)) continue;
-    pace = {std::max(pace.swing, own.swing), std::max(pace.decay, own.decay)};
+    if (!std::isfinite(own.swing + own.decay + own.jump)) continue;
+    pace = {std::max(pace.swing, own.swing), std::max(pace.decay, own.decay),
+            std::max(pace.jump, own.jump)};
   }
   // Beyond these steps the methods are unstable: the multistep one much sooner.
   const double stable =
       single ? 1 / (pace.swing / 0.3 + pace.decay / 0.015) : 1 / (pace.swing + pace.decay);
+  // Within the step of a turn the cubic errs by up to jump × step² / 61, which probes seldom meet.
+  const double smooth = std::sqrt(30 * tolerance / pace.jump);
   const double accurate = (single ? 0.1 : 0.15) / pace.swing * std::pow(tolerance / 1e-5, 1.0 / 6);
   constexpr double most_steps = 2e7;
   const int affordable = level_of_step(std::max(integrator.times().back(), 1e-3) / most_steps);
-  const int coarsest = std::min(level_of_step(stable), affordable);
+  const int coarsest = std::min(level_of_step(std::min(stable, smooth)), affordable);
   const int first = std::clamp(level_of_step(accurate), coarsest, affordable);
   return {coarsest, first, std::min(first + 12, affordable), single ? 3.0 : 2.4};
 }

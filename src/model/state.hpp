@@ -42,25 +42,25 @@ Value<T> regime_margin(const State<T, Links>& state, const Dynamics<T, Links>& d
                 regime[joint] * value_of(at_joint(state.rate, joint)));
 }
 
-/// Lets go each sticking joint that friction cannot hold. One joint's slip changes the torque on
-/// the other, so they go one at a time, the most overloaded first.
+/// Decides which of the joints that the regime has at rest slip, and which way. One joint's slip
+/// changes the torque on the other, so each in turn is held still and let go if friction cannot
+/// hold it, until none changes its mind.
 template <class Model, class T>
 void release_joints(const Model& model, const State<T, Model::links>& state,
                     Regime<T, Model::links>& regime) {
   using V = Value<T>;
-  for (int round = 0; round < Model::links; ++round) {
-    const auto dynamics = model(state, regime);
-    std::array<V, Model::links> reserve;
-    V least(0.0);
-    for (int joint = 0; joint < Model::links; ++joint) {
-      reserve[joint] = select(regime[joint] == 0.0, dynamics.reserve[joint], V(1.0));
-      least = select(reserve[joint] < least, reserve[joint], least);
-    }
-    if (!any(least < 0.0)) return;
-    for (int joint = 0; joint < Model::links; ++joint) {
-      const V slip = select(least < 0.0, sign(dynamics.holding[joint]), regime[joint]);
-      regime[joint] = select(reserve[joint] == least, slip, regime[joint]);
-    }
+  const Regime<T, Model::links> given = regime;
+  for (int round = 0, settled = 0; settled < Model::links && round < 4 * Model::links; ++round) {
+    const int joint = round % Model::links;
+    ++settled;
+    if (!any(given[joint] == 0.0)) continue;
+    const V before = regime[joint];
+    regime[joint] = given[joint];
+    const auto held = model(state, regime);
+    const Mask<T> holds = held.reserve[joint] == abs(held.reserve[joint]);  // NaN does not
+    const V verdict = select(holds, V(0.0), sign(held.holding[joint]));
+    regime[joint] = select(given[joint] == 0.0, verdict, given[joint]);
+    if (any(-abs(regime[joint] - before) < 0.0)) settled = 1;
   }
 }
 

@@ -5,38 +5,45 @@
 #include <cmath>
 #include <limits>
 
+#include "integrate/inputs.hpp"
+
 namespace pendula::problem {
 namespace {
 
+/// Of the shared parameters, only those in `normal.indices` count.
 void add_piece(const Layout& layout, const std::vector<std::size_t>& free, const double* sums,
                double weight, Normal& normal) {
-  const auto is_own = [&](std::size_t index) { return layout.parameters[index].piece.has_value(); };
-  Normal::Block& block = normal.blocks.emplace_back();
-  std::ranges::copy_if(free, std::back_inserter(block.indices), is_own);
-  const auto own = std::ssize(block.indices);
-  block.hessian.resize(own, own);
-  block.cross.setZero(own, normal.gradient.size());
-  block.gradient.resize(own);
-
-  std::vector<Eigen::Index> places;
-  for (const std::size_t index : free) {
-    const auto& among = is_own(index) ? block.indices : normal.indices;
-    places.push_back(std::ranges::lower_bound(among, index) - among.begin());
-  }
   const std::size_t n = free.size();
-  for (std::size_t i = 0; i < n; ++i) {
-    const double* row = sums + 1 + n * (1 + i);
-    if (is_own(free[i])) {
-      block.gradient[places[i]] = weight * sums[1 + i];
-      for (std::size_t j = 0; j < n; ++j) {
-        (is_own(free[j]) ? block.hessian : block.cross)(places[i], places[j]) = weight * row[j];
-      }
-      continue;
+  Normal::Block& block = normal.blocks.emplace_back();
+  block.sums.assign(sums, sums + integrate::sums_size(static_cast<int>(n)));
+  std::vector<std::size_t> own;                              // directions of the sums
+  std::vector<std::pair<std::size_t, Eigen::Index>> shared;  // with their places in `normal`
+  for (std::size_t d = 0; d < n; ++d) {
+    if (layout.parameters[free[d]].piece) {
+      own.push_back(d);
+      block.indices.push_back(free[d]);
+    } else if (const auto place = std::ranges::lower_bound(normal.indices, free[d]);
+               place != normal.indices.end()) {
+      shared.emplace_back(d, place - normal.indices.begin());
     }
-    normal.gradient[places[i]] += weight * sums[1 + i];
-    for (std::size_t j = 0; j < n; ++j) {
-      if (!is_own(free[j])) normal.hessian(places[i], places[j]) += weight * row[j];
-    }
+  }
+  const auto gradient = [&](std::size_t d) { return weight * sums[1 + d]; };
+  const auto hessian = [&](std::size_t d, std::size_t e) {
+    return weight * sums[1 + n * (1 + d) + e];
+  };
+
+  const auto size = std::ssize(own);
+  block.hessian.resize(size, size);
+  block.cross.setZero(size, normal.gradient.size());
+  block.gradient.resize(size);
+  for (Eigen::Index i = 0; i < size; ++i) {
+    block.gradient[i] = gradient(own[i]);
+    for (Eigen::Index j = 0; j < size; ++j) block.hessian(i, j) = hessian(own[i], own[j]);
+    for (const auto& [d, place] : shared) block.cross(i, place) = hessian(own[i], d);
+  }
+  for (const auto& [d, row] : shared) {
+    normal.gradient[row] += gradient(d);
+    for (const auto& [e, column] : shared) normal.hessian(row, column) += hessian(d, e);
   }
 }
 
@@ -73,6 +80,13 @@ Normal assemble(const Spec& spec, const std::vector<Piece>& pieces, const Layout
         spec.objective == Objective::sum_of_squares ? 2 : 1 / std::max(distance, least_distance);
     add_piece(layout, layout.starts[piece].free, sums[piece], weight, normal);
   }
+  return normal;
+}
+
+Normal assemble_piece(const Layout& layout, std::size_t piece, const double* sums) {
+  Normal normal;
+  normal.evaluation = evaluation_of(Objective::sum_of_squares, {sums[0]});
+  add_piece(layout, layout.starts[piece].free, sums, 2, normal);
   return normal;
 }
 

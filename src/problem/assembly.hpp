@@ -15,4 +15,7 @@ Evaluation evaluation_of(Objective objective, std::vector<double> squares);
 Normal assemble(const Spec& spec, const std::vector<Piece>& pieces, const Layout& layout,
                 const std::vector<const double*>& sums);
 
+/// For one piece's sum of squares, with nothing shared.
+Normal assemble_piece(const Layout& layout, std::size_t piece, const double* sums);
+
 }  // namespace pendula::problem

@@ -19,6 +19,7 @@ struct Normal {
     Eigen::MatrixXd hessian;
     Eigen::MatrixXd cross;  ///< this block's parameters × the shared ones
     Eigen::VectorXd gradient;
+    std::vector<double> sums;  ///< the piece's own rᵀr, Jᵀr and JᵀJ, from which all else follows
   };
 
   Evaluation evaluation;

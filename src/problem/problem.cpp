@@ -162,6 +162,19 @@ std::vector<Normal> Problem::linearise(std::span<const Point> points, const Step
   return normals;
 }
 
+Normal Problem::linearise_piece(const Point& point, const Steps& steps, std::size_t piece) const {
+  const std::vector<double> sums = data_->integrators[piece].sums(
+      data_->seeded_inputs(piece, {&point, 1}).batch(), steps.levels.at(piece));
+  return assemble_piece(data_->layout, piece, sums.data());
+}
+
+Normal Problem::update(const Normal& normal, const std::map<std::size_t, Normal>& changed) const {
+  std::vector<const double*> sums;
+  for (const Normal::Block& block : normal.blocks) sums.push_back(block.sums.data());
+  for (const auto& [piece, own] : changed) sums[piece] = own.blocks[0].sums.data();
+  return assemble(spec(), pieces(), data_->layout, sums);
+}
+
 Motion Problem::motion(const Point& point, const Steps& steps, std::size_t run) const {
   const recording::Series& data = spec().runs.at(run).data;
   const std::vector zeros(spec().links, std::vector<double>(data.time.size()));

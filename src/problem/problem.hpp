@@ -1,6 +1,7 @@
 // One set of coefficients against its runs: the parameters, the residuals and the objective.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -78,6 +79,13 @@ class Problem {
 
   /// The normal equations at each point, by exact derivatives: see normal.hpp.
   std::vector<Normal> linearise(std::span<const Point> points, const Steps& steps) const;
+
+  /// The same for one piece's sum of squares, over its own parameters alone.
+  Normal linearise_piece(const Point& point, const Steps& steps, std::size_t piece) const;
+
+  /// The normal equations that hold once some pieces' own parameters have moved: `changed` are
+  /// results of linearise_piece(), by piece.
+  Normal update(const Normal& normal, const std::map<std::size_t, Normal>& changed) const;
 
   Motion motion(const Point& point, const Steps& steps, std::size_t run) const;
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
-#include "problem/normal.hpp"
-#include "search/box.hpp"
+#include "search/proposal.hpp"
 
 namespace pendula::search {
 namespace {
@@ -12,91 +12,6 @@ namespace {
 using problem::Normal;
 using problem::Parameter;
 using problem::Point;
-
-struct Proposal {
-  Point point;
-  double promise = 0;  ///< the fall in the objective that the model predicts
-};
-
-Eigen::MatrixXd damped(Eigen::MatrixXd hessian, double damping) {
-  hessian.diagonal() *= 1 + damping;
-  return hessian;
-}
-
-/// A block's own step as a function of the shared step s: −(last column) − (the others)·s. A
-/// parameter that presses against its bound stays there.
-Eigen::MatrixXd eliminate(const Normal::Block& block, const std::vector<Parameter>& parameters,
-                          const Point& point, double damping) {
-  Eigen::MatrixXd hessian = damped(block.hessian, damping);
-  Eigen::MatrixXd right(block.cross.rows(), block.cross.cols() + 1);
-  right.leftCols(block.cross.cols()) = block.cross;
-  right.rightCols(1) = block.gradient;
-  for (Eigen::Index i = 0; i < right.rows(); ++i) {
-    const Parameter& parameter = parameters[block.indices[i]];
-    if (point[block.indices[i]] != (block.gradient[i] > 0 ? parameter.lower : parameter.upper)) {
-      continue;
-    }
-    hessian.row(i).setZero();
-    hessian.col(i).setZero();
-    right.row(i).setZero();
-  }
-  return problem::solve_semidefinite(std::move(hessian), right);
-}
-
-/// Takes the step, stopping at bounds, and returns what was really taken.
-Eigen::VectorXd take_step(const std::vector<Parameter>& parameters,
-                          const std::vector<std::size_t>& indices, Eigen::VectorXd step,
-                          Point& point) {
-  for (Eigen::Index i = 0; i < step.size(); ++i) {
-    const Parameter& parameter = parameters[indices[i]];
-    const double before = point[indices[i]];
-    double after = before + step[i];
-    if (step[i] <= parameter.lower - before) after = parameter.lower;
-    if (step[i] >= parameter.upper - before) after = parameter.upper;
-    point[indices[i]] = after;
-    step[i] = after - before;
-  }
-  return step;
-}
-
-/// The pieces' own parameters are eliminated by a Schur complement, and the shared ones solved
-/// exactly within their bounds: a coefficient that rests on zero is the usual case.
-Proposal propose(const std::vector<Parameter>& parameters, const Point& point, const Normal& normal,
-                 double damping) {
-  const Eigen::Index n = normal.gradient.size();
-  Eigen::MatrixXd hessian = damped(normal.hessian, damping);
-  Eigen::VectorXd gradient = normal.gradient;
-  std::vector<Eigen::MatrixXd> responses;
-  for (const Normal::Block& block : normal.blocks) {
-    responses.emplace_back();
-    if (block.indices.empty()) continue;
-    responses.back() = eliminate(block, parameters, point, damping);
-    const Eigen::MatrixXd taken = block.cross.transpose().lazyProduct(responses.back());
-    hessian -= taken.leftCols(n);
-    gradient -= taken.col(n);
-  }
-  Eigen::VectorXd lower(n);
-  Eigen::VectorXd upper(n);
-  for (Eigen::Index i = 0; i < n; ++i) {
-    lower[i] = parameters[normal.indices[i]].lower - point[normal.indices[i]];
-    upper[i] = parameters[normal.indices[i]].upper - point[normal.indices[i]];
-  }
-
-  Proposal proposal{point};
-  const Eigen::VectorXd shared = take_step(
-      parameters, normal.indices, minimise_in_box(hessian, gradient, lower, upper), proposal.point);
-  proposal.promise = -shared.dot(normal.gradient + 0.5 * normal.hessian.lazyProduct(shared));
-  for (std::size_t b = 0; b < normal.blocks.size(); ++b) {
-    const Normal::Block& block = normal.blocks[b];
-    if (block.indices.empty()) continue;
-    const Eigen::VectorXd own = take_step(
-        parameters, block.indices,
-        -responses[b].col(n) - responses[b].leftCols(n).lazyProduct(shared), proposal.point);
-    proposal.promise -= own.dot(block.gradient + block.cross.lazyProduct(shared) +
-                                0.5 * block.hessian.lazyProduct(own));
-  }
-  return proposal;
-}
 
 /// One start's progress.
 class Walker {
@@ -107,18 +22,25 @@ class Walker {
   }
 
   const Descent& descent() const { return descent_; }
+  const Normal& normal() const { return normal_; }
 
   /// The next point to try; null once the search has ended.
-  const Point* next(const std::vector<Parameter>& parameters, double tolerance) {
+  Proposal* next(const std::vector<Parameter>& parameters, double tolerance) {
     while (descent_.status == Status::iteration_limit) {
       proposal_ = propose(parameters, descent_.last, normal_, damping_);
       const double least = tolerance * descent_.objective;
-      if (proposal_.promise > least) return &proposal_.point;
+      if (proposal_.promise > least) return &proposal_;
       // A bound on a piece's own parameter can spoil a step, which a shorter one mends.
       if (proposal_.promise >= -least || damping_ > 1e12) descent_.status = Status::converged;
       shorten();
     }
     return nullptr;
+  }
+
+  /// Ends a search that could not come near `best` even by ten more steps like its next.
+  void abandon_if_hopeless(double best) {
+    if (descent_.status != Status::iteration_limit || descent_.iterations < 5) return;
+    if (descent_.objective - 10 * proposal_.promise > 2 * best) descent_.status = Status::abandoned;
   }
 
   void learn(Normal trial) {
@@ -147,11 +69,53 @@ class Walker {
   double caution_ = 10;
 };
 
+/// Minimises one piece's sum of squares over its own parameters.
+Walker settle_piece(const problem::Problem& problem, const problem::Steps& steps,
+                    const Point& point, std::size_t piece) {
+  constexpr int most_iterations = 40;
+  Walker walker(point, problem.linearise_piece(point, steps, piece));
+  for (int iteration = 0; iteration < most_iterations; ++iteration) {
+    const Proposal* trial = walker.next(problem.parameters(), 1e-4);
+    if (trial == nullptr) break;
+    walker.learn(problem.linearise_piece(trial->point, steps, piece));
+  }
+  return walker;
+}
+
+/// Among hundreds of segments a few are always far from linear, where the motion is most chaotic or
+/// a joint sticks, and they would hold every step short. So before a trial is judged, those with
+/// most to gain from their own states are settled on their own, at a small share of the cost.
+void settle_segments(const problem::Problem& problem, const problem::Steps& steps, Proposal& trial,
+                     Normal& normal) {
+  if (problem.pieces().size() == problem.spec().runs.size()) return;
+  if (!std::isfinite(normal.evaluation.objective)) return;
+  std::vector<std::pair<double, std::size_t>> gains;
+  for (std::size_t piece = 0; piece < normal.blocks.size(); ++piece) {
+    const Normal::Block& block = normal.blocks[piece];
+    if (block.indices.empty()) continue;
+    const Eigen::VectorXd step = problem::solve_semidefinite(block.hessian, block.gradient);
+    const double gain = block.gradient.dot(step) / 2;
+    if (gain > 0.02 * trial.promise) gains.emplace_back(gain, piece);
+  }
+  std::ranges::sort(gains, std::greater());
+  gains.resize(std::min(gains.size(), 1 + normal.blocks.size() / 16));
+
+  std::map<std::size_t, Normal> settled;
+  for (const auto& [gain, piece] : gains) {
+    const Walker walker = settle_piece(problem, steps, trial.point, piece);
+    trial.point = walker.descent().last;
+    settled[piece] = walker.normal();
+  }
+  normal = problem.update(normal, settled);
+  // What gradient is left lies across a kink, and promises what no step can give.
+  for (const auto& [gain, piece] : gains) normal.blocks[piece].gradient.setZero();
+}
+
 }  // namespace
 
 std::string_view name(Status status) {
-  if (status == Status::converged) return "converged";
-  return status == Status::failed ? "failed" : "iteration_limit";
+  constexpr std::array names{"converged", "iteration_limit", "failed", "abandoned"};
+  return names.at(static_cast<std::size_t>(status));
 }
 
 std::vector<Descent> descend(const problem::Problem& problem, std::span<const Point> starts,
@@ -162,17 +126,23 @@ std::vector<Descent> descend(const problem::Problem& problem, std::span<const Po
     walkers.emplace_back(starts[i], std::move(normals[i]));
   }
   for (int iteration = 0;; ++iteration) {
-    std::vector<Walker*> active;
+    std::vector<std::pair<Walker*, Proposal*>> active;
     std::vector<Point> trials;
+    double best = std::numeric_limits<double>::infinity();
+    for (const Walker& walker : walkers) best = std::fmin(best, walker.descent().objective);
     for (Walker& walker : walkers) {
-      if (const Point* trial = walker.next(problem.parameters(), options.tolerance)) {
-        active.push_back(&walker);
-        trials.push_back(*trial);
+      if (options.abandon) walker.abandon_if_hopeless(best);
+      if (Proposal* trial = walker.next(problem.parameters(), options.tolerance)) {
+        active.emplace_back(&walker, trial);
+        trials.push_back(trial->point);
       }
     }
     if (active.empty() || iteration == options.iterations) break;
     normals = problem.linearise(trials, steps);
-    for (std::size_t i = 0; i < active.size(); ++i) active[i]->learn(std::move(normals[i]));
+    for (std::size_t i = 0; i < active.size(); ++i) {
+      settle_segments(problem, steps, *active[i].second, normals[i]);
+      active[i].first->learn(std::move(normals[i]));
+    }
   }
   std::vector<Descent> descents;
   descents.reserve(walkers.size());

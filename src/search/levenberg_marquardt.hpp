@@ -9,7 +9,7 @@
 
 namespace pendula::search {
 
-enum class Status { converged, iteration_limit, failed };
+enum class Status { converged, iteration_limit, failed, abandoned };
 
 std::string_view name(Status status);
 
@@ -25,9 +25,10 @@ struct Descent {
 struct DescentOptions {
   int iterations = 200;
   double tolerance = 1e-9;  ///< stop when a step promises less than this share of the objective
+  bool abandon = false;     ///< give up the starts that are stuck far above the best of them
 };
 
-/// Descends from each start at fixed steps. The starts share the lanes, and nothing else.
+/// Descends from each start at fixed steps.
 std::vector<Descent> descend(const problem::Problem& problem,
                              std::span<const problem::Point> starts, const problem::Steps& steps,
                              const DescentOptions& options = {});

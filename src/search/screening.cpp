@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "problem/variations.hpp"
 #include "search/starts.hpp"
@@ -26,13 +27,17 @@ std::vector<Descent> descend_loosely(const Problem& problem, std::span<const Poi
                  options);
 }
 
-/// Moves each point to where a loose descent ends, and adds up the iterations.
-void advance(const Problem& problem, const DescentOptions& options,
-             std::vector<Descent>& descents) {
+std::vector<Point> last_points(const std::vector<Descent>& descents) {
   std::vector<Point> points;
   points.reserve(descents.size());
   for (const Descent& descent : descents) points.push_back(descent.last);
-  const std::vector<Descent> ends = descend_loosely(problem, points, options);
+  return points;
+}
+
+/// Moves each point to where a loose descent ends, and adds up the iterations.
+void advance(const Problem& problem, const DescentOptions& options,
+             std::vector<Descent>& descents) {
+  const std::vector<Descent> ends = descend_loosely(problem, last_points(descents), options);
   for (std::size_t i = 0; i < ends.size(); ++i) {
     descents[i] = {descents[i].first, ends[i].last, ends[i].objective, ends[i].status,
                    descents[i].iterations + ends[i].iterations};
@@ -47,9 +52,11 @@ Problem with_segments(const Problem& problem, double seconds) {
 }
 
 struct Rhythm {
-  double period = 0;              ///< the longest of any run
-  double duration = 0;            ///< likewise
-  std::size_t stride = SIZE_MAX;  ///< between samples, that leaves every run some thirty a period
+  bool spins = false;   ///< some run goes over the top
+  double period = 0;    ///< the longest of any run
+  double duration = 0;  ///< likewise
+  std::size_t stride =
+      SIZE_MAX;  ///< between samples, that leaves every run 30 a period and 1,000 in all
 };
 
 Rhythm rhythm_of(const Spec& spec) {
@@ -58,10 +65,14 @@ Rhythm rhythm_of(const Spec& spec) {
     const double period = period_of(run.data);
     const double duration = run.data.time.back() - run.data.time.front();
     const double per_period = static_cast<double>(run.data.time.size()) * period / duration;
+    const auto [low, high] = std::ranges::minmax(run.data.value[0]);
+    rhythm.spins = rhythm.spins || (run.data.quantity == recording::Quantity::angle &&
+                                    high - low > 2 * std::numbers::pi);
     rhythm.period = std::max(rhythm.period, period);
     rhythm.duration = std::max(rhythm.duration, duration);
-    rhythm.stride =
-        std::min(rhythm.stride, per_period > 30 ? static_cast<std::size_t>(per_period / 30) : 1);
+    const double spare =
+        std::fmin(per_period / 30, static_cast<double>(run.data.time.size()) / 1000);
+    rhythm.stride = std::min(rhythm.stride, static_cast<std::size_t>(std::max(spare, 1.0)));
   }
   return rhythm;
 }
@@ -111,18 +122,27 @@ std::vector<Descent> Screening::run(std::size_t batch) const {
   for (const Point& start : starts_of(batch)) descents.push_back({start, start});
   if (descents.empty()) return descents;
   if (problem_.spec().links == 2) {
-    advance(problem_, {30, 1e-4}, descents);
+    advance(problem_, {20, 1e-3}, descents);
     return descents;
   }
   const Rhythm rhythm = rhythm_of(problem_.spec());
   const Spec thin = problem::thinned(problem_.spec(), rhythm.stride);
   if (batch % routes_ == 1) {
-    for (int periods = 2; periods * rhythm.period < 0.75 * rhythm.duration; periods *= 2) {
-      advance(Problem(problem::shortened(thin, periods * rhythm.period)), {10, 1e-3}, descents);
+    // A link that goes over the top must first be fitted before it gets there.
+    const double first = rhythm.period * (rhythm.spins ? 0.25 : 2);
+    for (double horizon = first; horizon < 0.75 * rhythm.duration;) {
+      advance(Problem(problem::shortened(thin, horizon)), {10, 1e-3}, descents);
+      horizon *= rhythm.spins ? 1.3 : 2;
     }
   }
-  advance(Problem(thin), {60, 1e-6}, descents);
-  if (rhythm.stride > 1) advance(problem_, {2, 1e-5}, descents);
+  advance(Problem(thin), {30, 1e-6, true}, descents);
+  if (rhythm.stride == 1) return descents;
+
+  // The starts are ranked on all the samples.
+  const std::vector<Point> ends = last_points(descents);
+  const auto values =
+      problem_.evaluate(ends, problem_.calibrate(ends, loose_tolerance(problem_.spec())));
+  for (std::size_t i = 0; i < ends.size(); ++i) descents[i].objective = values[i].objective;
   return descents;
 }
 
@@ -145,7 +165,7 @@ Point lengthen_segments(const Problem& screened, Point point, const Problem& who
     const bool last = next.pieces().size() == whole.pieces().size();
     point = problem::transfer(current, point, last ? whole : next);
     if (last) return point;
-    point = descend_loosely(next, {&point, 1}, {30, 1e-4})[0].last;
+    point = descend_loosely(next, {&point, 1}, {20, 1e-3})[0].last;
     current = next;
   }
 }

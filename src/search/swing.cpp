@@ -54,6 +54,19 @@ std::vector<double> integrate_rate(const std::vector<double>& time,
   return centred;
 }
 
+/// The first sample from which on the link no longer goes over the top.
+std::size_t after_whole_turns(recording::Quantity quantity, const std::vector<double>& angle) {
+  if (quantity == recording::Quantity::rate) return 0;
+  double low = angle.back();
+  double high = low;
+  for (std::size_t i = angle.size(); i-- > 0;) {
+    low = std::min(low, angle[i]);
+    high = std::max(high, angle[i]);
+    if (high - low > 2 * std::numbers::pi) return i + 1;
+  }
+  return 0;
+}
+
 /// Appends one window's equation: the integrals of sin φ and of each term, and then that of −φ″.
 void add_window(const Swing& swing, double middle, double half,
                 std::span<const model::TermInfo* const> terms, std::vector<double>& rows) {
@@ -80,7 +93,10 @@ void add_window(const Swing& swing, double middle, double half,
 }  // namespace
 
 double period_of(const recording::Series& data) {
-  return signal::period(data.time, data.value[0]).value_or(data.time.back() - data.time.front());
+  const std::size_t first = after_whole_turns(data.quantity, data.value[0]);
+  return signal::period(std::span(data.time).subspan(first),
+                        std::span(data.value[0]).subspan(first))
+      .value_or(data.time.back() - data.time.front());
 }
 
 Swing::Swing(const recording::Series& data) : period(period_of(data)) {
@@ -89,12 +105,13 @@ Swing::Swing(const recording::Series& data) : period(period_of(data)) {
   if (time.size() < 2) return;
 
   const bool rates = data.quantity == recording::Quantity::rate;
-  const auto [low, high] = std::ranges::minmax(value);
-  // A link that goes over the top has no centre to show its sensor's zero.
-  if (rates) {
-    offset = signal::centre(time, value);
-  } else if (high - low < 2 * std::numbers::pi) {
-    offset = std::remainder(signal::centre(time, value), 2 * std::numbers::pi);
+  const std::size_t swinging = after_whole_turns(data.quantity, value);
+  const auto late_time = std::span(time).subspan(swinging);
+  const auto late_value = std::span(value).subspan(swinging);
+  // A link that only spins has no centre to show its sensor's zero.
+  if (swinging == 0 || signal::period(late_time, late_value)) {
+    offset = signal::centre(late_time, late_value);
+    if (!rates) offset = std::remainder(offset, 2 * std::numbers::pi);
   }
   for (double& entry : value) entry -= offset;
   angle = rates ? integrate_rate(time, value) : value;

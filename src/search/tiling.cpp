@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numbers>
 
 namespace pendula::search {
 namespace {
@@ -65,7 +66,7 @@ problem::Steps Tiling::steps(std::size_t tile) const {
   const problem::Spec& spec = surface_.problem.spec();
   const std::size_t lanes = spec.solver.solver == integrate::Solver::simd ? 16 / spec.links : 0;
   for (std::size_t i = probes.size(); i < lanes; ++i) {
-    const double share = std::fmod(static_cast<double>(i) * 0.6180339887498949, 1.0);
+    const double share = std::fmod(static_cast<double>(i) * std::numbers::phi, 1.0);
     probes.push_back(grid_.coordinates(
         first(tile) + static_cast<std::size_t>(share * static_cast<double>(count(tile)))));
   }

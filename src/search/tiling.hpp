@@ -16,6 +16,8 @@ class Tiling {
   std::size_t first(std::size_t tile) const { return tile * size_; }
   std::size_t count(std::size_t tile) const { return std::min(size_, nodes_ - first(tile)); }
 
+  problem::Steps steps(std::size_t tile) const;
+
   /// The tile's estimated error, its objectives, and if asked each run's distances.
   Payload compute(std::size_t tile, bool per_run) const;
 
@@ -24,7 +26,6 @@ class Tiling {
 
  private:
   void place(const std::vector<double>& coordinates, problem::Point& point) const;
-  problem::Steps steps(std::size_t tile) const;
 
   const Surface& surface_;
   const Grid& grid_;

@@ -1,0 +1,269 @@
+// The engine's speed and errors, in CPU time, as lines of "name value" for bench_speed.py.
+//
+//   bench_engine RODS_FOLDER cvode|lanes|errors [--quick]
+#include <fmt/format.h>
+
+#include <ctime>
+#include <numbers>
+
+#include "integrate/integrator.hpp"
+#include "problem/normal.hpp"
+#include "recording/recording.hpp"
+#include "search/tiling.hpp"
+#include "support/pendulums.hpp"
+
+namespace pendula {
+namespace {
+
+using integrate::Solver;
+using problem::Point;
+using problem::Problem;
+using problem::Spec;
+
+constexpr int tight_level = 54;  // CVODE's tolerance is then 3e-14
+
+void report(std::string_view name, double value) { fmt::print("{} {:.6g}\n", name, value); }
+
+/// The least of several runs, in microseconds.
+template <class Work>
+double microseconds(const Work& work, int runs = 3) {
+  double least = std::numeric_limits<double>::infinity();
+  for (int run = 0; run < runs; ++run) {
+    const std::clock_t start = std::clock();
+    work();
+    least = std::min(least, 1e6 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+  }
+  return least;
+}
+
+search::Axis axis_to(const std::string& name, double last, int points) {
+  search::Axis axis{name, {}};
+  for (int i = 0; i < points; ++i) axis.values.push_back(last * i / (points - 1));
+  return axis;
+}
+
+search::Surface surface_of(const Spec& spec, const search::Grid& grid) {
+  search::SerialRunner runner;
+  return search::prepare_surfaces({spec}, grid, {0}, runner)[0];
+}
+
+/// The study of surface.toml.
+Spec rods_spec(const std::filesystem::path& folder) {
+  using U = model::Uncertain;
+  Spec spec = test::spec_for(
+      {.links = {{.length = U{0.1}, .mass = U{0.0069175}, .inertia = U{2.90584e-05}}}},
+      {"viscous", "quadratic", "added_inertia"});
+  spec.initial_state = problem::InitialState::first_sample;
+  spec.settings["alpha_a"] = {.value = 0.0127674, .fixed = true};
+  for (int k = 1; k <= 4; ++k) {
+    const recording::Recording read =
+        recording::read({{folder / fmt::format("L100_k{}.csv", k)}})[0];
+    spec.runs.push_back({read.name, 0, read.used});
+  }
+  return spec;
+}
+
+search::Grid rods_grid(int points = 301) {
+  return {{axis_to("alpha1", 0.012, points), axis_to("alpha2", 0.006, points)}};
+}
+
+Spec with_solver(Spec spec, const integrate::Options& options) {
+  spec.solver = options;
+  return spec;
+}
+
+/// Nodes spread evenly over the grid.
+std::vector<Point> sample_of(const search::Surface& surface, const search::Grid& grid, int count) {
+  std::vector<Point> points;
+  for (int i = 1; i <= count; ++i) {
+    const double share = std::fmod(i * std::numbers::phi, 1.0);
+    const auto node = static_cast<std::size_t>(share * static_cast<double>(grid.nodes()));
+    points.push_back(surface.at(grid, grid.coordinates(node)));
+  }
+  return points;
+}
+
+problem::Steps all_at(const Problem& problem, int level) {
+  return {std::vector(problem.pieces().size(), level)};
+}
+
+/// Over every sample of every run.
+double error_of(const Problem& problem, const Point& point, const problem::Steps& steps) {
+  const Problem reference(with_solver(problem.spec(), {Solver::cvode}));
+  double largest = 0;
+  for (std::size_t run = 0; run < problem.spec().runs.size(); ++run) {
+    const auto own = problem.motion(point, steps, run).angle;
+    const auto exact = reference.motion(point, all_at(reference, tight_level), run).angle;
+    for (std::size_t link = 0; link < own.size(); ++link) {
+      for (std::size_t i = 0; i < own[link].size(); ++i) {
+        largest = std::max(largest, std::abs(own[link][i] - exact[link][i]));
+      }
+    }
+  }
+  return largest;
+}
+
+void measure_scalar(const std::string& name, const search::Surface& surface,
+                    const search::Grid& grid, const integrate::Options& options, int level,
+                    int nodes) {
+  const Problem problem(with_solver(surface.problem.spec(), options));
+  const std::vector<Point> points = sample_of(surface, grid, nodes);
+  const problem::Steps steps = all_at(problem, level);
+  const auto trajectories = static_cast<double>(points.size() * problem.pieces().size());
+  report(name + ".us", microseconds([&] { problem.evaluate(points, steps); }) / trajectories);
+  double error = 0;
+  for (const Point& point : points) error = std::max(error, error_of(problem, point, steps));
+  report(name + ".error", error);
+}
+
+/// Microseconds a trajectory, with the search for each tile's steps.
+double sweep_cost(const search::Surface& surface, const search::Grid& grid) {
+  const search::Tiling tiling(surface, grid);
+  const double total = microseconds([&] {
+    for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) tiling.compute(tile, true);
+  });
+  return total / static_cast<double>(grid.nodes() * surface.problem.pieces().size());
+}
+
+/// A minute's drop from near the top: chaotic at first, and small swings at the end.
+std::pair<search::Surface, search::Grid> two_link_sweep() {
+  Spec spec = test::spec_for(test::bench_rig(), {"viscous", "quadratic", "bearing"});
+  test::add_simulated_run(spec,
+                          {{"viscous1", 4e-5},
+                           {"bearing1", 5.7e-4},
+                           {"bearing2", 8e-5},
+                           {"phi0_1", 3.1},
+                           {"phi0_2", 3.0}},
+                          60, 500, 3e-3);
+  const search::Grid grid{{axis_to("viscous1", 1e-4, 32), axis_to("bearing1", 1e-3, 32)}};
+  return {surface_of(spec, grid), grid};
+}
+
+void measure_cvode(const Spec& rods, int nodes) {
+  const search::Surface surface = surface_of(rods, rods_grid());
+  measure_scalar("cvode_1e-8", surface, rods_grid(), {Solver::cvode}, 32, nodes);
+  measure_scalar("cvode_1e-9", surface, rods_grid(), {Solver::cvode}, 36, nodes);
+  const auto [links, grid] = two_link_sweep();
+  measure_scalar("two_links.cvode_1e-8", links, grid, {Solver::cvode}, 32, nodes / 8);
+}
+
+Spec rods_at_rate(Spec spec, double sample_rate) {
+  spec.runs.clear();
+  for (const double degrees : {60, 90, 135, 175}) {
+    test::add_simulated_run(spec, {{"alpha1", 0.0054}, {"phi0", degrees * std::numbers::pi / 180}},
+                            12, sample_rate);
+  }
+  return spec;
+}
+
+/// What one iteration of a start costs with three coefficients free, in plain trajectories.
+double iteration_cost(Spec spec) {
+  spec.settings.clear();
+  const Problem problem(spec);
+  const Point point =
+      test::point_with(problem, {{"alpha1", 0.0054}, {"alpha2", 0.0012}, {"alpha_a", 0.0128}});
+  const std::vector points(512, point);
+  const problem::Steps steps = problem.calibrate({&point, 1});
+  return microseconds([&] { problem.linearise(points, steps); }, 7) /
+         microseconds([&] { problem.evaluate(points, steps); }, 7);
+}
+
+void measure_lanes(const Spec& rods, bool quick) {
+  const search::Grid grid = rods_grid(quick ? 64 : 301);
+  const search::Surface surface = surface_of(rods, grid);
+  for (const std::string& target : integrate::simd_targets()) {
+    integrate::use_simd_target(target);
+    report("simd." + target + ".us", sweep_cost(surface, grid));
+  }
+  integrate::use_simd_target(integrate::simd_targets().front());
+  const search::Tiling tiling(surface, grid);
+  double steps = 0;
+  for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) {
+    for (const int level : tiling.steps(tile).levels) {
+      steps += 12 / integrate::lane_step(level) * static_cast<double>(tiling.count(tile));
+    }
+  }
+  report("simd.steps", steps / static_cast<double>(4 * grid.nodes()));
+
+  Spec dry = rods;
+  dry.damping.emplace_back("coulomb");
+  dry.settings["alpha_c"] = {.value = 0.002, .fixed = true};
+  report("coulomb.us", sweep_cost(surface_of(dry, grid), grid));
+  report("250_hz.us", sweep_cost(surface_of(rods_at_rate(rods, 250), grid), grid));
+  report("1000_hz.us", sweep_cost(surface_of(rods_at_rate(rods, 1000), grid), grid));
+  report("iteration.trajectories", iteration_cost(rods));
+  const auto [links, links_grid] = two_link_sweep();
+  report("two_links.simd.us", sweep_cost(links, links_grid));
+}
+
+/// Every sample of one run at every node of a tile, against steps a quarter as long.
+double tile_error(const search::Surface& surface, const search::Grid& grid,
+                  const search::Tiling& tiling, std::size_t tile, std::size_t run, int level) {
+  constexpr std::size_t chunk = 32;
+  constexpr integrate::InputLayout layout{1};
+  const recording::Series& data = surface.problem.spec().runs[run].data;
+  const integrate::Integrator integrator({}, {data, 0, data.time.size()}, {});
+  double largest = 0;
+  for (std::size_t done = 0; done < tiling.count(tile); done += chunk) {
+    std::vector<double> inputs;
+    for (std::size_t i = done; i < std::min(done + chunk, tiling.count(tile)); ++i) {
+      const Point point = surface.at(grid, grid.coordinates(tiling.first(tile) + i));
+      std::vector<double> own = surface.problem.mechanics(point, 0).coefficients;
+      own.resize(layout.size());
+      own[layout.angle(0)] = data.value[0][0];
+      inputs.insert(inputs.end(), own.begin(), own.end());
+    }
+    const integrate::Batch batch{inputs.size() / layout.size(), inputs.data()};
+    const std::vector<double> own = integrator.record(batch, integrator.times(), level);
+    const std::vector<double> fine = integrator.record(batch, integrator.times(), level + 8);
+    for (std::size_t i = 0; i < own.size(); i += 2)
+      largest = std::max(largest, std::abs(own[i] - fine[i]));
+  }
+  return largest;
+}
+
+double sampled_error(const search::Surface& surface, const search::Grid& grid, std::size_t nodes) {
+  const search::Tiling tiling(surface, grid);
+  double largest = 0;
+  for (std::size_t i = 0; i < nodes; ++i) {
+    const std::size_t node = i * (grid.nodes() - 1) / (nodes - 1);
+    largest = std::max(largest, error_of(surface.problem, surface.at(grid, grid.coordinates(node)),
+                                         tiling.steps(node / tiling.count(0))));
+  }
+  return largest;
+}
+
+void measure_errors(const Spec& rods, bool quick) {
+  const search::Grid grid = rods_grid(quick ? 32 : 301);
+  const search::Surface surface = surface_of(rods, grid);
+  const search::Tiling tiling(surface, grid);
+  double largest = 0;
+  for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) {
+    const std::vector<int> levels = tiling.steps(tile).levels;
+    for (std::size_t run = 0; run < levels.size(); ++run) {
+      largest = std::max(largest, tile_error(surface, grid, tiling, tile, run, levels[run]));
+    }
+  }
+  report("simd.error", std::max(largest, sampled_error(surface, grid, quick ? 4 : 48)));
+  const auto [links, links_grid] = two_link_sweep();
+  report("two_links.simd.error", sampled_error(links, links_grid, quick ? 2 : 8));
+  for (const Solver solver : {Solver::euler, Solver::rk23, Solver::rk45}) {
+    measure_scalar(std::string(name(solver)), surface, grid, {solver}, 0, 8);
+  }
+}
+
+}  // namespace
+}  // namespace pendula
+
+int main(int count, char** words) try {
+  const std::vector<std::string> arguments(words, words + count);
+  const pendula::problem::Spec rods = pendula::rods_spec(arguments.at(1));
+  const bool quick = arguments.back() == "--quick";
+  if (arguments.at(2) == "cvode") pendula::measure_cvode(rods, quick ? 8 : 32);
+  if (arguments.at(2) == "lanes") pendula::measure_lanes(rods, quick);
+  if (arguments.at(2) == "errors") pendula::measure_errors(rods, quick);
+  return 0;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}

@@ -1,0 +1,89 @@
+#include <cmath>
+#include <numbers>
+#include <random>
+
+#include "integrate/trial.hpp"
+#include "support/errors.hpp"
+
+namespace pendula::integrate {
+namespace {
+
+double largest_gap(const std::vector<model::Kinematics>& a,
+                   const std::vector<model::Kinematics>& b) {
+  double largest = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    for (int link = 0; link < 2; ++link) {
+      const double gap = std::abs(a[i].angle[link] - b[i].angle[link]);
+      largest = gap <= largest ? largest : gap;
+    }
+  }
+  return largest;
+}
+
+TEST(Accuracy, RandomSwingsOnTheLanesMeetTheToleranceAtEverySample) {
+  std::mt19937_64 random(7);
+  std::uniform_real_distribution<double> u(0, 1);
+  const auto spread = [&](double low, double high) {
+    return low * std::pow(high / low, u(random));
+  };
+  for (int n = 0; n < 60; ++n) {
+    const double omega0 = spread(1, 40);
+    Trial trial = Trial::one_link(omega0, 3.1 * u(random), omega0 * (u(random) - 0.5));
+    trial.with("viscous", {omega0 * spread(1e-4, 0.5)}).with("quadratic", {spread(1e-4, 0.3)});
+    if (n % 2 == 0) trial.with("coulomb", {omega0 * omega0 * spread(1e-4, 0.1)});
+    const std::vector<double> times = evenly(100 / omega0, 2000);
+    const double tolerance = n % 3 == 0 ? 1e-7 : 1e-5;
+    EXPECT_LT(largest_gap(trial.run({Solver::simd, tolerance}, times),
+                          trial.run({Solver::cvode, 1e-9}, times)),
+              tolerance)
+        << n;
+  }
+}
+
+TEST(Accuracy, RandomSegmentsOfTwoLinksMeetTheTolerance) {
+  std::mt19937_64 random(8);
+  std::uniform_real_distribution<double> u(-1, 1);
+  for (int n = 0; n < 60; ++n) {
+    const double size = n % 2 == 0 ? 3 : 0.1;
+    Trial trial = Trial::two_links(size * u(random), size * u(random));
+    trial.with("viscous", {0.05, 0.01}).with("coulomb", {3, 0.1}).with("bearing", {0.3, 0.1});
+    const std::vector<double> times = evenly(1, 500);
+    EXPECT_LT(largest_gap(trial.run({}, times), trial.run({Solver::cvode, 1e-9}, times)), 1e-5)
+        << n;
+  }
+}
+
+TEST(Accuracy, AnErrorThatCannotBeMetIsReported) {
+  const Trial trial = Trial::one_link(10, std::numbers::pi - 1e-7);
+  const recording::Series series = trial.blank({0, 30});
+  const Integrator integrator(trial.equations, {series, 0, 2}, {});
+  const Calibration found = calibrate(integrator, trial.batch(), 1e-5);
+  EXPECT_GT(found.error, 1e-5);
+  EXPECT_GT(difference_from_cvode(integrator, trial.batch(), found.level, 1e-5), 1e-5);
+}
+
+TEST(Textbook, EulerIsOfFirstOrder) {
+  Trial trial = Trial::one_link(3, 1);
+  const auto exact = trial.run({Solver::cvode, 1e-8}, evenly(2, 20));
+  const double coarse = largest_gap(trial.run({Solver::euler, 0, 2e-3}, evenly(2, 20)), exact);
+  const double fine = largest_gap(trial.run({Solver::euler, 0, 1e-3}, evenly(2, 20)), exact);
+  EXPECT_NEAR(coarse / fine, 2, 0.05);
+}
+
+TEST(Textbook, TheAdaptiveMethodsConvergeAsTheirToleranceFalls) {
+  Trial trial = Trial::one_link(3, 1);
+  trial.with("viscous", {0.1}).with("coulomb", {0.05});
+  const auto exact = trial.run({Solver::cvode, 1e-8}, evenly(10, 100));
+  for (const Solver solver : {Solver::rk23, Solver::rk45}) {
+    EXPECT_GT(largest_gap(trial.run({solver, 1e-3}, evenly(10, 100)), exact), 1e-3);
+    EXPECT_LT(largest_gap(trial.run({solver, 1e-8}, evenly(10, 100)), exact), 1e-5);
+  }
+}
+
+TEST(Options, AnUnknownSolverListsTheChoices) {
+  EXPECT_EQ(parse_solver(name(Solver::rk23)), Solver::rk23);
+  EXPECT_TRUE(test::refuses([] { parse_solver("ode45"); }, {"ode45", "rk45"}));
+}
+
+}  // namespace
+}  // namespace pendula::integrate

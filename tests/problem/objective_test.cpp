@@ -1,0 +1,97 @@
+#include <gtest/gtest.h>
+
+#include "problem/normal.hpp"
+#include "problem/variations.hpp"
+#include "support/pendulums.hpp"
+
+namespace pendula::problem {
+namespace {
+
+void expect_gradient_matches_differences(const Problem& problem, const Point& point) {
+  const Steps steps = problem.calibrate({&point, 1}, 1e-8);
+  const Normal normal = problem.linearise({&point, 1}, steps)[0];
+  const auto expect_slope = [&](std::size_t index, double slope, double curvature) {
+    const double h = 1e-3 / std::sqrt(curvature);
+    std::vector points(2, point);
+    points[0][index] += h;
+    points[1][index] -= h;
+    const std::vector<Evaluation> values = problem.evaluate(points, steps);
+    EXPECT_NEAR(slope * 2 * h, values[0].objective - values[1].objective, 1e-6)
+        << problem.parameters()[index].name;
+  };
+  std::size_t checked = normal.indices.size();
+  for (Eigen::Index i = 0; i < normal.gradient.size(); ++i) {
+    expect_slope(normal.indices[i], normal.gradient[i], normal.hessian(i, i));
+  }
+  for (const Normal::Block& block : normal.blocks) {
+    checked += block.indices.size();
+    for (Eigen::Index i = 0; i < block.gradient.size(); ++i) {
+      expect_slope(block.indices[i], block.gradient[i], block.hessian(i, i));
+    }
+  }
+  EXPECT_EQ(checked, std::ranges::count(problem.parameters(), false, &Parameter::fixed));
+}
+
+Spec chaotic_drop(double duration) {
+  Spec spec = test::spec_for(test::bench_rig(), {"viscous", "bearing"});
+  test::add_simulated_run(spec, {{"bearing1", 5e-4}, {"phi0_1", 2}, {"phi0_2", 1}}, duration, 200,
+                          1e-3);
+  return spec;
+}
+
+TEST(Objective, TheOverallGradientMatchesFiniteDifferences) {
+  Spec spec = test::spec_for(test::rod_rig(), {"viscous", "quadratic", "coulomb", "added_inertia"});
+  test::add_simulated_run(spec, {{"alpha1", 0.01}, {"phi0", 1}}, 3, 100, 0.01);
+  spec.rigs.push_back({test::rod_rig(0.2)});
+  test::add_simulated_run(spec, {{"alpha1", 0.01}, {"phi0", 2}}, 3, 100, 0.01);
+  spec.sharing = Sharing::per_unit_length;
+  for (const Objective objective : {Objective::sum_of_distances, Objective::sum_of_squares}) {
+    spec.objective = objective;
+    const Problem problem(spec);
+    expect_gradient_matches_differences(
+        problem,
+        test::point_with(
+            problem,
+            {{"c1_hat", 5e-3}, {"c2_hat", 1e-3}, {"ca_hat", 1e-3}, {"c_c", 1e-5}, {"rate0", 0.1}}));
+  }
+}
+
+TEST(Objective, TheGradientOfTwoLinksMatchesFiniteDifferences) {
+  Spec spec = chaotic_drop(1);
+  spec.segment = 0.3;
+  const Problem problem(spec);
+  expect_gradient_matches_differences(
+      problem, test::point_with(problem, {{"bearing1", 4e-4}, {"bearing2", 1e-4}}));
+}
+
+TEST(Objective, ADistanceIsTheNormOfTheMotionsResiduals) {
+  const Problem problem(chaotic_drop(2.5));
+  const Point point = problem.values();
+  const Steps steps = problem.calibrate({&point, 1});
+  const Motion motion = problem.motion(point, steps, 0);
+  double squares = 0;
+  for (int link = 0; link < 2; ++link) {
+    for (std::size_t i = 0; i < motion.fitted[link].size(); ++i) {
+      squares += std::pow(motion.fitted[link][i] - problem.spec().runs[0].data.value[link][i], 2);
+    }
+  }
+  EXPECT_NEAR(problem.evaluate({&point, 1}, steps)[0].distances[0], std::sqrt(squares), 1e-9);
+  EXPECT_LT(problem.check(point, steps), 1e-5);
+}
+
+TEST(Pieces, SegmentsCoverEverySampleOnceAndSpanNoLongGap) {
+  Spec spec = chaotic_drop(4);
+  std::vector<double>& time = spec.runs[0].data.time;
+  for (std::size_t i = 333; i < time.size(); ++i) time[i] += 5;
+  std::size_t next = 0;
+  const Problem problem(spec);
+  for (const Piece& piece : problem.pieces()) {
+    EXPECT_EQ(piece.first, next);
+    EXPECT_LE(time[piece.last - 1] - time[piece.first], 1);
+    next = piece.last;
+  }
+  EXPECT_EQ(next, time.size());
+}
+
+}  // namespace
+}  // namespace pendula::problem

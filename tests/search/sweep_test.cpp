@@ -1,0 +1,92 @@
+#include "search/sweep.hpp"
+
+#include <gtest/gtest.h>
+
+#include "support/errors.hpp"
+#include "support/pendulums.hpp"
+
+namespace pendula::search {
+namespace {
+
+Axis axis_of(const std::string& name, double from, double to, int points) {
+  Axis axis{name, {}};
+  for (int i = 0; i < points; ++i) axis.values.push_back(from + (to - from) * i / (points - 1));
+  return axis;
+}
+
+problem::Spec two_releases() {
+  problem::Spec spec = test::spec_for(test::rod_rig(), {"viscous", "quadratic"});
+  for (const double release : {1.0, 2.5}) {
+    test::add_simulated_run(spec, {{"alpha1", 0.01}, {"alpha2", 0.004}, {"phi0", release}}, 3, 50);
+  }
+  return spec;
+}
+
+struct Swept {
+  Surface surface;
+  std::vector<double> objective;
+  SweepSummary summary;
+};
+
+Swept sweep_one(const problem::Spec& spec, const Grid& grid) {
+  SerialRunner runner;
+  const std::vector<Surface> surfaces = prepare_surfaces({spec}, grid, {0}, runner);
+  std::vector<double> objective;
+  const auto summaries = sweep(surfaces, grid, true, runner, [&](const Tile& tile) {
+    EXPECT_EQ(tile.first, objective.size());
+    EXPECT_EQ(tile.distances.size(), spec.runs.size());
+    objective.insert(objective.end(), tile.objective.begin(), tile.objective.end());
+  });
+  return {surfaces[0], objective, summaries[0]};
+}
+
+bool warns(const Swept& swept, const std::string& code) {
+  return std::ranges::count(swept.summary.warnings, code, &problem::Warning::code) == 1;
+}
+
+TEST(Sweep, EveryNodeOfSeveralTilesHoldsItsOwnObjective) {
+  const Grid grid{{axis_of("alpha1", 0, 0.02, 41), axis_of("alpha2", 0, 0.008, 41),
+                   axis_of("offset", -0.1, 0.1, 11)}};
+  const Swept swept = sweep_one(two_releases(), grid);
+  ASSERT_EQ(swept.objective.size(), grid.nodes());
+  EXPECT_EQ(grid.indices(swept.summary.best_node), (std::vector<std::size_t>{20, 20, 5}));
+  EXPECT_TRUE(swept.summary.warnings.empty());
+  EXPECT_LT(swept.summary.solver_error, 1e-5);
+  const problem::Problem& problem = swept.surface.problem;
+  for (std::size_t node = 0; node < grid.nodes(); node += 397) {
+    const problem::Point point = swept.surface.at(grid, grid.coordinates(node));
+    const double alone =
+        problem.evaluate({&point, 1}, problem.calibrate({&point, 1}, 1e-7))[0].objective;
+    EXPECT_NEAR(swept.objective[node], alone, 2 * std::sqrt(151) * 1e-5);
+  }
+}
+
+TEST(Sweep, WhatIsNoAxisIsHeldAtItsValueOrElseAtTheFit) {
+  problem::Spec spec = two_releases();
+  const Grid grid{{axis_of("c1", 0, 1e-6, 3)}};
+  const Swept fitted = sweep_one(spec, grid);
+  const std::size_t alpha2 = fitted.surface.problem.find("alpha2").at(0);
+  EXPECT_NEAR(fitted.surface.held[alpha2], 0.004, 1e-6);
+  EXPECT_TRUE(warns(fitted, "on_edge"));
+  spec.settings["alpha2"] = {0.003};
+  EXPECT_EQ(sweep_one(spec, grid).surface.held[alpha2], 0.003);
+}
+
+TEST(Sweep, ARunawayNodeIsCountedWhileItsNeighboursFinish) {
+  const Swept swept = sweep_one(two_releases(), {{{"alpha2", {-5, 0.004, 0.01}}}});
+  EXPECT_TRUE(std::isnan(swept.objective[0]));
+  EXPECT_EQ(swept.summary.failed, 1U);
+  EXPECT_EQ(swept.summary.best_node, 1U);
+  EXPECT_TRUE(warns(swept, "failed"));
+}
+
+TEST(Sweep, AnAxisThatIsNoParameterIsRefused) {
+  const auto refused = [](const Grid& grid, std::initializer_list<std::string_view> words) {
+    return test::refuses([&] { sweep_one(two_releases(), grid); }, words);
+  };
+  EXPECT_TRUE(refused({{{"alpha_c", {0, 1}}}}, {"alpha_c", "alpha2"}));
+  EXPECT_TRUE(refused({{{"alpha1", {0, 1}}, {"c1", {0, 1}}}}, {"same coefficient"}));
+}
+
+}  // namespace
+}  // namespace pendula::search
