@@ -98,8 +98,8 @@ std::optional<std::size_t> choose_model(Comparison& comparison,
   std::vector<problem::Warning>& warnings = comparison.findings.warnings;
   if (choice.best && !choice.by_forecast) {
     warnings.push_back({"no_forecast", "", "",
-                        "no model could forecast the record's last part, so the lowest objective "
-                        "chose, and that favours needless terms"});
+                        "the record is too short to forecast, so the models were judged by their "
+                        "objectives, which favours needless terms"});
   }
   if (!choice.close.empty()) {
     std::vector<std::string> rivals(choice.close.size());

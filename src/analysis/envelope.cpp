@@ -40,13 +40,14 @@ TrialEnvelope envelope_with(std::span<const signal::Peak> peaks, double beta) {
 
 std::optional<Envelope> fit_envelope(std::span<const signal::Peak> peaks) {
   if (peaks.size() < 4) return std::nullopt;
-  // β is sought as a power of two over the span, from nearly a straight line to nearly a step.
+  // β is sought as a power of two over the span: from nearly a straight line to a decay within a
+  // few peaks. A faster one would only follow the first peak's noise.
   const auto at = [&](double power) {
     return envelope_with(peaks, std::exp2(power) / peaks.back().time);
   };
   double best = -10;
   double least = at(best).misfit;
-  for (int power = -9; power <= 6; ++power) {
+  for (int power = -9; power <= std::log2(peaks.size()); ++power) {
     if (const double misfit = at(power).misfit; misfit < least) {
       least = misfit;
       best = power;

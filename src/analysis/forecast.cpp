@@ -5,7 +5,7 @@
 #include <limits>
 #include <map>
 
-#include "analysis/run_report.hpp"
+#include "analysis/activity.hpp"
 #include "analysis/tables.hpp"
 #include "analysis/tasks.hpp"
 #include "problem/variations.hpp"
@@ -15,7 +15,7 @@ namespace {
 
 constexpr double allowance = 1.2;
 
-std::size_t training_samples(const recording::Series& data) { return data.time.size() * 3 / 5; }
+std::size_t training_samples(const recording::Series& data) { return moving_samples(data) * 3 / 5; }
 
 problem::Spec training_part(problem::Spec spec) {
   for (problem::Run& run : spec.runs) {
@@ -27,7 +27,23 @@ problem::Spec training_part(problem::Spec spec) {
   return spec;
 }
 
-double forecast_error(const search::Fit& fit) {
+double held_out_rms(const recording::Series& data, const problem::Motion& motion) {
+  const std::size_t first = training_samples(data);
+  const std::size_t last = moving_samples(data);
+  double squares = 0;
+  double weights = 0;
+  for (std::size_t link = 0; link < data.value.size(); ++link) {
+    for (std::size_t i = first; i < last; ++i) {
+      const double weight = data.weight.empty() ? 1 : data.weight[link][i];
+      squares += std::pow(weight * (data.value[link][i] - motion.fitted[link][i]), 2);
+      weights += weight * weight;
+    }
+  }
+  return std::sqrt(squares / weights);
+}
+
+/// `judge` has the same runs, with the weights to score them by.
+double forecast_error(const search::Fit& fit, const problem::Spec& judge) {
   const problem::Spec& spec = fit.problem.spec();
   const auto too_short = [](const problem::Run& run) { return training_samples(run.data) < 12; };
   if (!std::isfinite(fit.objective) || std::ranges::any_of(spec.runs, too_short)) return missing;
@@ -45,8 +61,7 @@ double forecast_error(const search::Fit& fit) {
           : search::refine(whole, problem::transfer(fit.problem, fit.point, whole)).last;
   double error = 0;
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
-    const recording::Series& data = spec.runs[run].data;
-    error += misfit(data, whole.motion(point, fit.steps, run), training_samples(data)).rms();
+    error += held_out_rms(judge.runs[run].data, whole.motion(point, fit.steps, run));
   }
   return error / static_cast<double>(spec.runs.size());
 }
@@ -65,7 +80,12 @@ std::map<std::size_t, std::size_t> finalists(const std::vector<Contender>& conte
 }  // namespace
 
 std::vector<double> forecast_errors(const std::vector<search::Fit>& fits, search::Runner& runner) {
-  const auto task = [&](std::size_t i) { return search::Payload{forecast_error(fits[i])}; };
+  // A robust loss leaves each fit weights of its own, and all must be judged by the same.
+  std::map<std::string, const problem::Spec*> judges;
+  for (const search::Fit& fit : fits) judges[fit.problem.spec().name] = &fit.problem.spec();
+  const auto task = [&](std::size_t i) {
+    return search::Payload{forecast_error(fits[i], *judges.at(fits[i].problem.spec().name))};
+  };
   std::vector<double> errors;
   for (const search::Payload& payload : runner.gather({"forecasts", fits.size(), task})) {
     errors.push_back(payload.front());
@@ -76,17 +96,18 @@ std::vector<double> forecast_errors(const std::vector<search::Fit>& fits, search
 Choice choose(const std::vector<Contender>& contenders, double floor) {
   const std::map<std::size_t, std::size_t> last_round = finalists(contenders);
   if (last_round.empty()) return {};
-  const auto error = [&](std::size_t i) { return std::max(contenders[i].forecast, floor); };
+  const bool by_forecast = std::ranges::any_of(last_round, [&](const auto& entry) {
+    return std::isfinite(contenders[entry.second].forecast);
+  });
+  const auto error = [&](std::size_t i) {
+    return by_forecast ? std::max(contenders[i].forecast, floor) : contenders[i].objective;
+  };
   double least = std::numeric_limits<double>::infinity();
   for (const auto& [terms, i] : last_round) least = std::fmin(least, error(i));
-  if (!std::isfinite(least)) {
-    const auto objective = [&](const auto& entry) { return contenders[entry.second].objective; };
-    return {std::ranges::min_element(last_round, {}, objective)->second};
-  }
 
   const auto suffices = [&](const auto& entry) { return error(entry.second) <= allowance * least; };
   const std::size_t best = std::ranges::find_if(last_round, suffices)->second;
-  Choice choice{.best = best, .by_forecast = true};
+  Choice choice{.best = best, .by_forecast = by_forecast};
   for (std::size_t i = 0; i < contenders.size(); ++i) {
     const Contender& other = contenders[i];
     if (i == best || !std::isfinite(other.objective)) continue;

@@ -10,8 +10,9 @@
 
 namespace pendula::analysis {
 
-/// For each fit: the model is refitted to the first 60% of each run, and this is the mean over the
-/// runs of its rms on the rest. Segments there get initial states of their own.
+/// For each fit: the model is refitted to the first 60% of each run's motion, and this is the mean
+/// over the runs of its rms on the rest. Segments there get initial states of their own. Fits of
+/// one name have the same runs, and the weights of the last of them serve for all.
 std::vector<double> forecast_errors(const std::vector<search::Fit>& fits, search::Runner& runner);
 
 struct Contender {
@@ -24,7 +25,7 @@ struct Contender {
 struct Choice {
   std::optional<std::size_t> best;  ///< nothing if every fit failed
   std::vector<std::size_t> close;   ///< those that a little other noise would have let win
-  bool by_forecast = false;         ///< false if none could forecast, and the objective chose
+  bool by_forecast = false;         ///< false if none could forecast, and objectives stood in
 };
 
 /// Of each number of terms, the model with the lowest objective stays in. Of those, the one with

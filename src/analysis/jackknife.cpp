@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "analysis/activity.hpp"
 #include "analysis/quadratic.hpp"
 #include "analysis/readings.hpp"
 #include "analysis/tasks.hpp"
@@ -26,8 +27,10 @@ problem::Piece part_in_block(const problem::Problem& problem, std::size_t index,
   if (problem.spec().links > 1 && pieces >= blocks) {
     return {run, first, index * blocks / pieces == block ? last : first};
   }
-  const std::size_t size = last - first;
-  return {run, first + size * block / blocks, first + size * (block + 1) / blocks};
+  const std::size_t size =
+      problem.spec().links == 1 ? moving_samples(problem.spec().runs[run].data) : last - first;
+  const std::size_t end = block + 1 == blocks ? last : first + size * (block + 1) / blocks;
+  return {run, first + size * block / blocks, end};
 }
 
 /// Keeps the first samples, where the initial state holds.

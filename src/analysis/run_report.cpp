@@ -9,6 +9,35 @@
 namespace pendula::analysis {
 namespace {
 
+/// Sums over the samples that count: those whose weight is not zero.
+struct Misfit {
+  double count = 0;
+  double squares = 0;    ///< of the residuals
+  double variation = 0;  ///< of the data about each link's mean
+  std::vector<double> rms_by_link;
+};
+
+Misfit misfit(const recording::Series& data, const problem::Motion& motion) {
+  Misfit sums;
+  for (std::size_t link = 0; link < data.value.size(); ++link) {
+    const std::vector<double>& value = data.value[link];
+    double count = 0, squares = 0, sum = 0, sum_of_squares = 0;
+    for (std::size_t i = 0; i < value.size(); ++i) {
+      if (!data.weight.empty() && data.weight[link][i] == 0) continue;
+      const double residual = value[i] - motion.fitted[link][i];
+      count += 1;
+      squares += residual * residual;
+      sum += value[i];
+      sum_of_squares += value[i] * value[i];
+    }
+    sums.count += count;
+    sums.squares += squares;
+    sums.variation += sum_of_squares - sum * sum / count;
+    sums.rms_by_link.push_back(std::sqrt(squares / count));
+  }
+  return sums;
+}
+
 std::string unit_of(const recording::Series& data) {
   return data.quantity == recording::Quantity::angle ? "rad" : "rad/s";
 }
@@ -79,29 +108,6 @@ void add_envelopes(problem::Findings& findings, const recording::Series& data,
 
 }  // namespace
 
-double Misfit::rms() const { return std::sqrt(squares / count); }
-
-Misfit misfit(const recording::Series& data, const problem::Motion& motion, std::size_t first) {
-  Misfit sums;
-  for (std::size_t link = 0; link < data.value.size(); ++link) {
-    const std::vector<double>& value = data.value[link];
-    double count = 0, squares = 0, sum = 0, sum_of_squares = 0;
-    for (std::size_t i = first; i < value.size(); ++i) {
-      if (!data.weight.empty() && data.weight[link][i] == 0) continue;
-      const double residual = value[i] - motion.fitted[link][i];
-      count += 1;
-      squares += residual * residual;
-      sum += value[i];
-      sum_of_squares += value[i] * value[i];
-    }
-    sums.count += count;
-    sums.squares += squares;
-    sums.variation += sum_of_squares - sum * sum / count;
-    sums.rms_by_link.push_back(std::sqrt(squares / count));
-  }
-  return sums;
-}
-
 RunSummary summarise_run(const search::Fit& fit, std::size_t run) {
   const problem::Spec& spec = fit.problem.spec();
   const recording::Series& data = spec.runs[run].data;
@@ -131,7 +137,7 @@ RunSummary summarise_run(const search::Fit& fit, std::size_t run) {
   }
 
   const Misfit sums = misfit(data, motion);
-  summary.report.rms = sums.rms();
+  summary.report.rms = std::sqrt(sums.squares / sums.count);
   summary.report.avg = std::sqrt(sums.squares) / sums.count;
   summary.rms_by_link = sums.rms_by_link;
   const double used = parameters_of(fit.problem, run) / sums.count;

@@ -47,6 +47,19 @@ TEST(CompareByDamping, FindsTheTermsThatMadeTheSwing) {
   EXPECT_EQ(best({.alpha2 = 0}, 0), "viscous");
 }
 
+TEST(CompareByDamping, IsNotMisledByALongTailAtRest) {
+  const Swing swing{.alpha1 = 0.08, .alpha2 = 0.03, .release = 2, .duration = 60};
+  const problem::Spec spec = spec_of({with_noise(simulate(swing), 0.003, 1)});
+  EXPECT_EQ(compared(spec, By::damping).best, "viscous+quadratic");
+}
+
+TEST(CompareByDamping, UnderARobustLossIsNotMisledByOutliers) {
+  problem::Spec spec = spec_of({with_noise(simulate({}), 0.003, 1)});
+  spec.loss = problem::Loss::cauchy;
+  for (std::size_t i = 50; i < 3000; i += 97) spec.runs[0].data.value[0][i] += 1;
+  EXPECT_EQ(compared(spec, By::damping).best, "viscous+quadratic");
+}
+
 TEST(CompareByDamping, HoldsOmega0InEveryModelIfOneHasAddedInertia) {
   problem::Spec spec =
       spec_of({short_swing(1, {.alpha2 = 0, .alpha_a = 0.01})}, {"added_inertia", "viscous"});
