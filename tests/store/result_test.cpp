@@ -123,6 +123,23 @@ TEST_F(ResultFile, EveryNodeOfEveryRunOfASweepLandsInItsPlace) {
   EXPECT_EQ(std::accumulate(sizes.begin(), sizes.end(), 0.0), 2 * nodes);
 }
 
+TEST(Format1, ASweepAndItsFitStillRebuildTheirProblems) {
+  const ResultReader reader(PENDULA_RESULT_FIXTURES "/format-1-sweep.h5");
+  const search::Grid grid = reader.grid();
+  const search::Surface surface = reader.surfaces().at(0);
+  const search::SweepSummary summary = reader.summaries().at(0);
+  const std::vector points{surface.at(grid, grid.coordinates(summary.best_node))};
+  const problem::Evaluation again =
+      surface.problem.evaluate(points, surface.problem.calibrate(points)).at(0);
+  double stored = 0;
+  reader.distances(0)(1, summary.best_node, {&stored, 1});
+  EXPECT_NEAR(again.distances.at(1), stored, 1e-4);
+  EXPECT_NEAR(again.objective, summary.best_objective, 1e-4);
+
+  const auto [problem, point] = reader.fits().at(0);
+  EXPECT_NEAR(point[problem.find("omega0").at(0)], 7.867, 0.01);
+}
+
 TEST_F(ResultFile, APartThatIsMissingIsNamed) {
   write_sweep(path, 2, false);
   EXPECT_TRUE(test::refuses([&] { ResultReader(path).distances(0); }, {"fit.h5", "per_run"}));

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from ..model import Fit, Run
 from ..notation import JOINTS, TERMS, term_name
 from ..table import Table
-from .style import (COLOURS, GREY, legend_above, line_style, log_if_wide, new_figure, panels,
-                    plain, styled, trace, with_unit)
+from .style import (COLOURS, GREY, label_once, legend_above, line_style, log_if_wide, new_figure,
+                    panels, plain, styled, trace, with_unit)
 from .swings import CLOSE_UP
 
 
@@ -141,6 +141,7 @@ def energy(fit: Fit, most_runs: int = 16) -> Figure:
         axes.set(title=plain(name, 18), xlabel="time (s)",
                  ylabel=_per_inertia("energy", table.unit(model)))
         axes.ticklabel_format(axis="y", style="plain")
+    label_once(grid)
     if "energy_profile" in fit.tables:
         legend_above(figure)
     return figure

@@ -16,8 +16,8 @@ from matplotlib.patheffects import withStroke
 from ..model import Plan, Valleys
 from ..surface import CELLS, Axis, Pool, Projection, Surface
 from ..table import Array
-from .style import (COLOURS, DASHES, legend_above, log_if_wide, log_ticks, new_figure, panels,
-                    parameter_label, plain, styled, with_unit)
+from .style import (COLOURS, DASHES, label_once, legend_above, log_if_wide, log_ticks, new_figure,
+                    panels, parameter_label, plain, styled, with_unit)
 
 # Light in the trough and darker in one direction, so that it reads in grey and lines stand out.
 _SHADES = ListedColormap(matplotlib.colormaps["YlGnBu"](np.linspace(0, 0.8, 256)))
@@ -41,7 +41,7 @@ def _norm(values: Array) -> Normalize:
 def _label_axis(axes: Axes, which: str, axis: Axis) -> None:
     axes.set(**{f"{which}label": parameter_label(axis.name, axis.unit)})
     if not (axis.logarithmic and log_if_wide(axes, which, axis.values)):
-        axes.locator_params(axis=which, nbins=6 if axes.get_gridspec().ncols == 1 else 3)
+        axes.locator_params(axis=which, nbins=(6, 4, 3)[axes.get_gridspec().ncols - 1])
 
 
 def _draw_map(axes: Axes, view: Projection, norm: Normalize) -> None:
@@ -60,7 +60,7 @@ def _draw_map(axes: Axes, view: Projection, norm: Normalize) -> None:
         axes.set_rasterization_zorder(0)  # viewers draw seams between a PDF's filled bands
     _label_axis(axes, "x", x)
     _label_axis(axes, "y", y)
-    axes.autoscale(False)
+    axes.set(xlim=axes.dataLim.intervalx, ylim=axes.dataLim.intervaly)
 
 
 def _colour_bar(figure: Figure, axes: Any, norm: Normalize, label: str, **options: Any) -> None:
@@ -68,6 +68,8 @@ def _colour_bar(figure: Figure, axes: Any, norm: Normalize, label: str, **option
     bar.outline.set_linewidth(0.5)
     if isinstance(norm, LogNorm):
         log_ticks(bar.ax.yaxis, norm.vmin, norm.vmax)
+    else:  # a square-root scale would draw a tick below its range at its foot
+        bar.set_ticks([tick for tick in bar.get_ticks() if norm.vmin <= tick <= norm.vmax])
 
 
 def _draw_curve(axes: Axes, view: Projection, label: str) -> None:
@@ -151,6 +153,7 @@ def run_contours(surface: Surface, valleys: Valleys | None = None, most_runs: in
         if valleys and len(valleys.lines):
             for index in np.flatnonzero(valleys.lines["run"] == run):
                 _draw_line(axes, valleys, index, named=False)
+    label_once(grid)
     _colour_bar(figure, grid, norm, with_unit("distance", surface.distance_unit or ""), aspect=40)
     return figure
 

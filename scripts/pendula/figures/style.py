@@ -86,6 +86,17 @@ def panels(count: int, most_columns: int = 3, height: float = 2.1) -> tuple[Figu
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
 
+def label_once(grid: list[Axes]) -> None:
+    """Drops a panel's label where the panel to its left, or below it, says the same."""
+    columns = grid[0].get_gridspec().ncols
+    labels = [(axes.get_xlabel(), axes.get_ylabel()) for axes in grid]
+    for index, axes in enumerate(grid):
+        if index % columns and labels[index - 1][1] == labels[index][1]:
+            axes.set_ylabel("")
+        if index + columns < len(grid) and labels[index + columns][0] == labels[index][0]:
+            axes.set_xlabel("")
+
+
 def line_style(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
 

@@ -13,8 +13,8 @@ from matplotlib.ticker import MaxNLocator
 from ..model import Recording, Run
 from ..notation import JOINTS
 from ..table import Array
-from .style import (COLOURS, GREY, WIDTH, legend_above, new_figure, panels, plain, styled, trace,
-                    with_unit)
+from .style import (COLOURS, GREY, WIDTH, label_once, legend_above, new_figure, panels, plain,
+                    styled, trace, with_unit)
 
 CLOSE_UP = 2.0  # seconds
 _LINK_COLOURS = (COLOURS[0], COLOURS[1])
@@ -124,6 +124,7 @@ def recordings(shown: Sequence[Recording]) -> Figure:
         axes.set(title=plain(recording.name), xlabel="time (s)",
                  ylabel=_value_label(recording, 0, 1))
         axes.margins(x=0)
+    label_once(grid)
     return figure
 
 
@@ -134,11 +135,12 @@ def envelopes(runs: Sequence[Run]) -> Figure:
     for axes, run in zip(grid, runs):
         table = run.tables["envelope"]
         axes.plot(table["time"], table["peak"], "o", color=GREY, markersize=2.8,
-                  markeredgewidth=0, label="maxima")
-        axes.plot(table["time"], table["measured"], color=COLOURS[1], label="measured")
-        axes.plot(table["time"], table["model"], "--", color=COLOURS[0], label="model")
+                  markeredgewidth=0, label="measured maxima")
+        axes.plot(table["time"], table["measured"], color=COLOURS[1], label="their envelope")
+        axes.plot(table["time"], table["model"], "--", color=COLOURS[0], label="the model's")
         axes.set(title=plain(run.name, 18), xlabel="time (s)",
                  ylabel=with_unit("amplitude", table.unit("peak")))
+    label_once(grid)
     legend_above(figure)
     return figure
 
@@ -155,14 +157,16 @@ def _joints(run: Run, times: Array) -> Array:
 
 
 def _half_swing(run: Run, start: float) -> tuple[float, float]:
-    """From the upper link's first turn after `start` to its next, or else a second."""
+    """From the first turn after `start` to the next; a second, if it is chaotic or never turns."""
     motion = run.tables["motion"]
     time, rate = motion["time"], motion.per_link("rate")[0]
     turns = time[1:][rate[1:] * rate[:-1] < 0]
     if abs(rate[0]) < 0.05 * np.abs(rate).max():  # released from rest
         turns = np.concatenate([time[:1], turns[turns > time[0] + 0.1]])
     turns = turns[turns >= start]
-    return (turns[0], turns[1]) if len(turns) > 1 else (start, min(start + 1, time[-1]))
+    if len(turns) > 1 and "rate" in motion:
+        return turns[0], turns[1]
+    return start, min(start + 1, time[-1])
 
 
 @styled
