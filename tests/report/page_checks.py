@@ -152,8 +152,9 @@ def check_figure(figure, path):
     for text, box in drawn.items():
         assert min(box.min) > -0.003 and max(box.max) < 1.003, f"{path.name}: {text} is clipped"
     for axes in figure.axes:
-        assert axes.has_data() and np.isfinite(axes.dataLim.bounds).all(), f"{path.name}: empty"
-        if axes.name == "rectilinear":
-            seen = Bbox.intersection(axes.dataLim, Bbox.union([axes.viewLim]))
-            assert seen is not None, f"{path.name}: the data lie out of view"
-            assert not 0 < max(seen.size / abs(axes.viewLim.size)) < 0.1, f"{path.name}: a speck"
+        data = axes.xy_dataLim if axes.name == "3d" else axes.dataLim
+        view = Bbox.union([axes.xy_viewLim if axes.name == "3d" else axes.viewLim])
+        assert axes.has_data() and np.isfinite(data.bounds).all(), f"{path.name}: a panel is empty"
+        seen = Bbox.intersection(data, view)
+        assert seen is not None, f"{path.name}: the data lie out of view"
+        assert not 0 < max(seen.size / view.size) < 0.1, f"{path.name}: the data are a speck"

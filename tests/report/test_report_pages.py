@@ -57,7 +57,8 @@ def out(pendula):
 
 
 def figures_of(page):
-    return {path.stem.partition("-")[2] for path in page.folder.glob("*.png")}
+    return {path.stem.removeprefix("compare-").partition("-")[2]
+            for path in page.folder.glob("*.png")}
 
 
 def test_the_page_of_a_measured_swing_agrees_with_its_file(pendula, recordings, report, out):
@@ -118,7 +119,8 @@ def test_the_page_of_a_plan_has_its_maps(pendula, report, out):
                                           ("finite_difference", figures.differences)])
 def test_each_method_has_its_figure(pendula, study, out, method, draw):
     damping = "viscous,quadratic" if method == "gradient" else "viscous"
-    pendula("fit", study, "--method", method, "--damping", damping, "--starts", 1, "--out", out)
+    steps = ["--iterations", 100] if method == "gradient" else []
+    pendula("fit", study, "--method", method, "--damping", damping, *steps, "--out", out)
     check_figure(draw(load(out / "fit.h5").fits[0]), out / "figure.png")
 
 

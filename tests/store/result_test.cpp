@@ -128,7 +128,7 @@ TEST(Format1, ASweepAndItsFitStillRebuildTheirProblems) {
   const search::Grid grid = reader.grid();
   const search::Surface surface = reader.surfaces().at(0);
   const search::SweepSummary summary = reader.summaries().at(0);
-  const std::vector points{surface.at(grid, grid.coordinates(summary.best_node))};
+  const std::vector<problem::Point> points{surface.at(grid, grid.coordinates(summary.best_node))};
   const problem::Evaluation again =
       surface.problem.evaluate(points, surface.problem.calibrate(points)).at(0);
   double stored = 0;
