@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "analysis/activity.hpp"
+#include "analysis/blocks.hpp"
 #include "analysis/quadratic.hpp"
 #include "analysis/readings.hpp"
 #include "analysis/tasks.hpp"
@@ -14,84 +14,8 @@
 namespace pendula::analysis {
 namespace {
 
-constexpr std::size_t blocks = 8;
-
 /// Stands for an infinite variance, but survives a product with zero.
 constexpr double boundless = 1e200;
-
-/// The samples of a piece that belong to a block. Segments stay whole where there are enough.
-problem::Piece part_in_block(const problem::Problem& problem, std::size_t index,
-                             std::size_t block) {
-  const std::size_t pieces = problem.pieces().size();
-  const auto [run, first, last] = problem.pieces()[index];
-  if (problem.spec().links > 1 && pieces >= blocks) {
-    return {run, first, index * blocks / pieces == block ? last : first};
-  }
-  const std::size_t size =
-      problem.spec().links == 1 ? moving_samples(problem.spec().runs[run].data) : last - first;
-  const std::size_t end = block + 1 == blocks ? last : first + size * (block + 1) / blocks;
-  return {run, first + size * block / blocks, end};
-}
-
-/// Keeps the first samples, where the initial state holds.
-void drop_unweighted(recording::Series& data) {
-  std::vector<double>& value = data.value.front();
-  std::vector<double>& weight = data.weight.front();
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < weight.size(); ++i) {
-    if (i > 1 && weight[i] == 0) continue;
-    data.time[kept] = data.time[i];
-    value[kept] = value[i];
-    weight[kept++] = weight[i];
-  }
-  for (std::vector<double>* column : {&data.time, &value, &weight}) column->resize(kept);
-}
-
-/// One block as a sum of squares, weighted so that the blocks' normal equations add up to those of
-/// the whole objective.
-problem::Spec block_alone(const problem::Problem& problem, const std::vector<double>& distances,
-                          std::size_t block) {
-  const problem::Spec& whole = problem.spec();
-  problem::Spec spec = whole;
-  spec.objective = problem::Objective::sum_of_squares;
-  for (problem::Run& run : spec.runs) {
-    run.data.weight.assign(spec.links, std::vector<double>(run.data.time.size(), 0.0));
-  }
-  for (std::size_t piece = 0; piece < problem.pieces().size(); ++piece) {
-    const auto [run, first, last] = part_in_block(problem, piece, block);
-    const double scale =
-        whole.objective == spec.objective ? 1 : 1 / std::sqrt(2 * std::max(distances[run], 1e-12));
-    const auto& given = whole.runs[run].data.weight;
-    for (int link = 0; link < spec.links; ++link) {
-      for (std::size_t i = first; i < last; ++i) {
-        spec.runs[run].data.weight[link][i] = given.empty() ? scale : scale * given[link][i];
-      }
-    }
-  }
-  // Only for speed, and so not where the samples decide the segments or the steps.
-  if (spec.links == 1 && integrate::is_refined(spec.solver.solver)) {
-    for (problem::Run& run : spec.runs) drop_unweighted(run.data);
-  }
-  return spec;
-}
-
-/// The sum of all parts but one; of all, if `left_out` is none of them.
-problem::Normal sum_without(const std::vector<problem::Normal>& parts, std::size_t left_out) {
-  const std::size_t first = left_out == 0 ? 1 : 0;
-  problem::Normal sum = parts[first];
-  for (std::size_t i = first + 1; i < parts.size(); ++i) {
-    if (i == left_out) continue;
-    sum.evaluation.objective += parts[i].evaluation.objective;
-    sum.hessian += parts[i].hessian;
-    sum.gradient += parts[i].gradient;
-    for (std::size_t piece = 0; piece < sum.blocks.size(); ++piece) {
-      sum.blocks[piece].hessian += parts[i].blocks[piece].hessian;
-      sum.blocks[piece].cross += parts[i].blocks[piece].cross;
-      sum.blocks[piece].gradient += parts[i].blocks[piece].gradient;
-    }
-  }
-  return sum;
-}
 
 /// Each column is the estimate without one block.
 Eigen::MatrixXd jackknife_covariance(Eigen::MatrixXd moves) {
@@ -113,15 +37,9 @@ double degrees_of_freedom(const problem::Problem& problem) {
 /// One Gauss–Newton step stands for each refit: the estimates move by about a sigma, over which
 /// the model is linear.
 Jackknife leave_blocks_out(const search::Fit& fit) {
-  const std::span<const problem::Point> point(&fit.point, 1);
   Jackknife spread;
-  spread.distances = fit.problem.evaluate(point, fit.steps).front().distances;
-  std::vector<problem::Normal> parts;
-  for (std::size_t block = 0; block < blocks; ++block) {
-    const problem::Problem part(block_alone(fit.problem, spread.distances, block));
-    parts.push_back(part.linearise(point, fit.steps).front());
-  }
-
+  spread.distances = fit.problem.evaluate({&fit.point, 1}, fit.steps).front().distances;
+  const std::vector<problem::Normal> parts = block_normals(fit, spread.distances);
   const problem::Normal all = sum_without(parts, blocks);
   const std::size_t count = estimated(fit.problem).size();
   const auto n = static_cast<Eigen::Index>(count);
