@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "pendula/error.hpp"
+#include "track/blur.hpp"
 #include "track/results.hpp"
 #include "track/survey.hpp"
 #include "track/zero.hpp"
@@ -60,6 +61,11 @@ std::optional<Attempt> attempt(const Options& options, const std::vector<Look>& 
   if (std::ssize(result.linkage.links) < options.links.value_or(1)) return std::nullopt;
   result.tracks = follow(result.linkage, result.sightings);
   if (!result.coherent()) return std::nullopt;
+  if (Link& link = result.linkage.links.front();
+      result.linkage.links.size() == 1 && link.markers.size() == 1 && link.axis_sigma > 0) {
+    allow_for_blur(link, result.tracks);
+    result.tracks = follow(result.linkage, result.sightings);
+  }
   return result;
 }
 
