@@ -24,6 +24,7 @@ def _verdict(fit: Fit) -> str:
         return "The fit failed: no start gave a trajectory that could be integrated."
     terms = listed([term_name(term) for term in fit.damping]) or "no damping"
     runs = counted(sum(not run.holdout for run in fit.runs), "run")
+    runs += ", segment by segment," if fit.links == 2 else ""
     text = f"A model with {terms} follows {runs} with an rms error of {_residual(fit, fit.rms)}"
     if fit.rms_by_link:
         upper, lower = (_residual(fit, rms) for rms in fit.rms_by_link)
@@ -45,11 +46,12 @@ def parameter_table(fit: Fit, derived: bool) -> Table:
     title = ("What follows from the coefficients." if derived else
              "The coefficients. Sigma is one standard deviation; scatter, where shown, is that "
              "between the runs' own fits.")
+    fixed_last = sorted(fit.parameters.items(), key=lambda item: item[1].state == "fixed")
     return Table.from_rows("derived" if derived else "parameters", title, (
         {"parameter": name, "meaning": meaning(name), "value": estimate.value,
          "sigma": estimate.sigma, "scatter": estimate.scatter, "unit": estimate.unit,
          "note": "" if derived else _STATES.get(estimate.state, estimate.state)}
-        for name, estimate in fit.parameters.items() if (estimate.state == "derived") == derived))
+        for name, estimate in fixed_last if (estimate.state == "derived") == derived))
 
 
 def fit_answer(fit: Fit) -> list[Item]:

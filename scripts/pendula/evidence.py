@@ -198,7 +198,8 @@ def sources(result: Result) -> list[Item]:
     """All that is needed to make the result again."""
     facts = result.attributes
     readings = Table.from_rows("readings", "How each recording was read.", (
-        {"recording": recording.name, "reading": recording.description}
+        {"recording": recording.name,
+         "reading": recording.description.removeprefix(f"{recording.name}: ")}
         for recording in result.recordings))
     items: list[Item] = [f"{result.path.name} was made by Pendula {facts['version']}:",
                          Listing(facts["command_line"]), readings]

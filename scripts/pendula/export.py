@@ -15,6 +15,9 @@ import numpy as np
 from .notation import digits_beside, number_text, rounded, split_label, symbol, unit_text
 from .table import Table
 
+_PAGE_LETTERS = 114
+_PROSE_LETTERS = 30  # a longer text may wrap
+
 _LATEX_ESCAPES = str.maketrans({
     **{special: "\\" + special for special in "&%$#_{}"},
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
@@ -46,20 +49,35 @@ def _numbers(table: Table, name: str, write: Callable[[float, int], str]) -> lis
     return [write(value, digits) for value in values]
 
 
+def _html_column(table: Table, name: str) -> tuple[list[str], int]:
+    """The head and the cells, and the letters that they need side by side."""
+    if table.is_text(name):
+        cells = [unit_text(cell) if name == "unit" else cell for cell in table[name]]
+        kind = "prose" if max(map(len, cells)) > _PROSE_LETTERS else "text"
+    else:
+        kind, cells = "number", _numbers(table, name, number_text)
+    unit = escape(unit_text(table.unit(name)))
+    head = f'<th class="{kind}">{escape(name)}<small>{unit}</small></th>'
+    letters = min(max(map(len, [name, *cells])), _PROSE_LETTERS) + 2
+    return [head, *(f'<td class="{kind}">{escape(cell)}</td>' for cell in cells)], letters
+
+
 def to_html(table: Table) -> str:
+    """A table too wide for the page continues below, with its first column repeated."""
     table = _without_blank_columns(table)
-    heads, columns = [], []
-    for name in table.columns:
-        if table.is_text(name):
-            kind = "prose" if max(map(len, table[name])) > 30 else "text"
-            cells = [unit_text(cell) if name == "unit" else cell for cell in table[name]]
-        else:
-            kind, cells = "number", _numbers(table, name, number_text)
-        unit = escape(unit_text(table.unit(name)))
-        heads.append(f'<th class="{kind}">{escape(name)}<small>{unit}</small></th>')
-        columns.append([f'<td class="{kind}">{escape(cell)}</td>' for cell in cells])
-    rows = "".join(f"<tr>{''.join(cells)}</tr>\n" for cells in zip(*columns))
-    return f"<table>\n<thead><tr>{''.join(heads)}</tr></thead>\n<tbody>\n{rows}</tbody>\n</table>"
+    (first, first_letters), *others = (_html_column(table, name) for name in table.columns)
+    blocks, width = [[first]], first_letters
+    for column, letters in others:
+        if width + letters > _PAGE_LETTERS:
+            blocks.append([first])
+            width = first_letters
+        blocks[-1].append(column)
+        width += letters
+    html = ""
+    for block in blocks:
+        head, *rows = (f"<tr>{''.join(cells)}</tr>\n" for cells in zip(*block))
+        html += f"<table>\n<thead>{head}</thead>\n<tbody>\n{''.join(rows)}</tbody>\n</table>"
+    return html
 
 
 def _csv_text(text: str) -> str:

@@ -89,7 +89,7 @@ def rounded(value: float, digits: int = 4) -> tuple[str, int | None]:
         return "0", None
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     power = int(exponent)
-    if -4 < power < 6:
+    if -5 < power < 6:
         return f"{value:.{max(0, digits - 1 - power)}f}", None
     return mantissa, power
 

@@ -13,13 +13,13 @@ from matplotlib.transforms import Bbox
 
 
 class Page(HTMLParser):
-    """The tables by their ids, as lists of rows; the text; and every tag and address."""
+    """The tables by their ids; the text; and every tag and address."""
 
     def __init__(self, path):
         super().__init__()
         self.folder = path.with_suffix("")
         self.tables, self.text, self.tags, self.addresses = {}, "", set(), []
-        self._tag = self._id = None
+        self._tag = self._id = self._rows = None
         self.feed(path.read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag, attributes):
@@ -29,10 +29,13 @@ class Page(HTMLParser):
         self.addresses += [attributes[key] for key in ("src", "href") if key in attributes]
         if tag == "figure":
             self._id = attributes["id"]
+        elif tag == "table":
+            self._rows = []
+            self.tables.setdefault(self._id, []).append(self._rows)
         elif tag == "tr":
-            self.tables.setdefault(self._id, []).append([])
+            self._rows.append([])
         elif tag in ("th", "td"):
-            self.tables[self._id][-1].append("")
+            self._rows[-1].append("")
 
     def handle_endtag(self, tag):
         self._tag = None
@@ -40,10 +43,11 @@ class Page(HTMLParser):
     def handle_data(self, data):
         self.text += data
         if self._tag in ("th", "td"):
-            self.tables[self._id][-1][-1] += data
+            self._rows[-1][-1] += data
 
     def rows(self, name):
-        head, *body = self.tables[name]
+        """A wide table comes in several blocks of columns."""
+        head, *body = (sum(parts, []) for parts in zip(*self.tables[name]))
         return [dict(zip(head, cells)) for cells in body]
 
     def csv_rows(self, name):

@@ -45,7 +45,7 @@ def _shade_left_out(axes: Axes, recording: Recording, link: int | None) -> None:
                 axes.plot(*trace(time[side], values[side]), color=GREY, linewidth=0.6)
 
 
-def _draw_link(axes: Axes, time: Array, measured: Array, fitted: Array, link: int,
+def _draw_link(axes: Axes, time: Array, measured: Array, fitted: Array, link: int, label: str,
                close: bool) -> None:
     if len(time) <= 150:
         axes.plot(time, measured, "o", color=GREY, markersize=2.8, markeredgewidth=0,
@@ -54,7 +54,7 @@ def _draw_link(axes: Axes, time: Array, measured: Array, fitted: Array, link: in
         axes.plot(*trace(time, measured), color="#B4B4B4", linewidth=3 if close else 1.7,
                   label="measured")
     axes.plot(*trace(time, fitted), color=_LINK_COLOURS[link], linewidth=1 if close else 0.6,
-              label="model")
+              label=label)
 
 
 def _draw_window(column: Sequence[Axes], run: Run, recording: Recording, keep: Array,
@@ -65,7 +65,8 @@ def _draw_window(column: Sequence[Axes], run: Run, recording: Recording, keep: A
     measured, weights = used.per_link(recording.quantity), used.per_link("weight")
     below = column[-1]
     for link, fitted in enumerate(motion.per_link("fitted")):
-        _draw_link(column[link], time, measured[link][keep], fitted[keep], link, close)
+        label = "model" if len(measured) == 1 else f"model, {JOINTS[link]} link"
+        _draw_link(column[link], time, measured[link][keep], fitted[keep], link, label, close)
         column[link].sharex(below)
         column[link].tick_params(labelbottom=False)
         residual = measured[link][keep] - fitted[keep]
@@ -157,7 +158,7 @@ def _joints(run: Run, times: Array) -> Array:
 
 
 def _half_swing(run: Run, start: float) -> tuple[float, float]:
-    """From the first turn after `start` to the next; a second, if it is chaotic or never turns."""
+    """From the first turn after `start` to the next; 0.7 s, if it is chaotic or never turns."""
     motion = run.tables["motion"]
     time, rate = motion["time"], motion.per_link("rate")[0]
     turns = time[1:][rate[1:] * rate[:-1] < 0]
@@ -166,7 +167,7 @@ def _half_swing(run: Run, start: float) -> tuple[float, float]:
     turns = turns[turns >= start]
     if len(turns) > 1 and "rate" in motion:
         return turns[0], turns[1]
-    return start, min(start + 1, time[-1])
+    return start, min(start + 0.7, time[-1])
 
 
 @styled
