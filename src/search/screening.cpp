@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "problem/variations.hpp"
 #include "search/starts.hpp"
@@ -52,7 +51,7 @@ Problem with_segments(const Problem& problem, double seconds) {
 }
 
 struct Rhythm {
-  bool spins = false;   ///< some run goes over the top
+  bool high = false;    ///< some run comes near the top, or goes over it
   double period = 0;    ///< the longest of any run
   double duration = 0;  ///< likewise
   std::size_t stride =
@@ -66,8 +65,7 @@ Rhythm rhythm_of(const Spec& spec) {
     const double duration = run.data.time.back() - run.data.time.front();
     const double per_period = static_cast<double>(run.data.time.size()) * period / duration;
     const auto [low, high] = std::ranges::minmax(run.data.value[0]);
-    rhythm.spins = rhythm.spins || (run.data.quantity == recording::Quantity::angle &&
-                                    high - low > 2 * std::numbers::pi);
+    if (run.data.quantity == recording::Quantity::angle && high - low > 5.5) rhythm.high = true;
     rhythm.period = std::max(rhythm.period, period);
     rhythm.duration = std::max(rhythm.duration, duration);
     const double spare =
@@ -128,11 +126,11 @@ std::vector<Descent> Screening::run(std::size_t batch) const {
   const Rhythm rhythm = rhythm_of(problem_.spec());
   const Spec thin = problem::thinned(problem_.spec(), rhythm.stride);
   if (batch % routes_ == 1) {
-    // A link that goes over the top must first be fitted before it gets there.
-    const double first = rhythm.period * (rhythm.spins ? 0.25 : 2);
+    // Near the top a small error decides which way the link falls, so the horizon creeps.
+    const double first = rhythm.period * (rhythm.high ? 0.25 : 2);
     for (double horizon = first; horizon < 0.75 * rhythm.duration;) {
       advance(Problem(problem::shortened(thin, horizon)), {10, 1e-3}, descents);
-      horizon *= rhythm.spins ? 1.3 : 2;
+      horizon *= rhythm.high ? 1.3 : 2;
     }
   }
   advance(Problem(thin), {30, 1e-6, true}, descents);

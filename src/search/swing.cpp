@@ -74,6 +74,9 @@ void add_window(const Swing& swing, double middle, double half,
   const std::size_t first = std::ranges::upper_bound(time, middle - half) - time.begin();
   const std::size_t last = std::ranges::lower_bound(time, middle + half) - time.begin();
   if (first == 0 || last == time.size() || last < first + 4) return;
+  // A straight line has no second derivative, so taking one off only spares the sum its error.
+  const double drift =
+      (swing.angle[last] - swing.angle[first - 1]) / (time[last] - time[first - 1]);
   std::vector<double> row(terms.size() + 2);
   for (std::size_t i = first; i < last; ++i) {
     const double width = (time[i + 1] - time[i - 1]) / 2;
@@ -85,7 +88,8 @@ void add_window(const Swing& swing, double middle, double half,
     for (std::size_t t = 0; t < terms.size(); ++t) {
       row[1 + t] += window * model::unit_torque(*terms[t], {swing.rate[i], swing.rate[i], 0});
     }
-    row.back() -= width * 8 * bump * bump * (7 * u * u - 1) / (half * half) * swing.angle[i];
+    const double curved = swing.angle[i] - swing.angle[last] - drift * (time[i] - time[last]);
+    row.back() -= width * 8 * bump * bump * (7 * u * u - 1) / (half * half) * curved;
   }
   rows.insert(rows.end(), row.begin(), row.end());
 }
@@ -93,10 +97,13 @@ void add_window(const Swing& swing, double middle, double half,
 }  // namespace
 
 double period_of(const recording::Series& data) {
-  const std::size_t first = after_whole_turns(data.quantity, data.value[0]);
-  return signal::period(std::span(data.time).subspan(first),
-                        std::span(data.value[0]).subspan(first))
-      .value_or(data.time.back() - data.time.front());
+  const std::vector<double>& value = data.value[0];
+  if (after_whole_turns(data.quantity, value) > 0) {
+    const auto turned = std::ranges::find_if(
+        value, [&](double angle) { return std::abs(angle - value.front()) > std::numbers::pi; });
+    if (turned != value.end()) return 2 * (data.time[turned - value.begin()] - data.time.front());
+  }
+  return signal::period(data.time, value).value_or(data.time.back() - data.time.front());
 }
 
 Swing::Swing(const recording::Series& data) : period(period_of(data)) {

@@ -19,7 +19,7 @@ struct Swing {
   double first_angle = 0, first_rate = 0;  ///< at the run's first sample
 };
 
-/// The typical period of a run's first link; its duration if it shows none.
+/// The typical period, or that of the first whole turn; the run's duration if it shows neither.
 double period_of(const recording::Series& data);
 
 /// The coefficients of SingleLink that fit these swings best: gravity's, and then one for each

@@ -19,12 +19,18 @@ T principal(const T& angle) {
   return angle - turn * (((1 / turn) * angle + rounder) - rounder);
 }
 
+/// Horner's rule on the even and the odd powers apart, which halves the wait for the result.
 template <class T, std::size_t N>
 T polynomial(const T& x, const double (&coefficients)[N]) {
-  T sum(coefficients[N - 1]);
+  const T square = x * x;
+  T sums[2];
+  sums[(N - 1) % 2] = T(coefficients[N - 1]);
+  sums[N % 2] = T(coefficients[N - 2]);
 #pragma GCC unroll 16
-  for (std::size_t i = N - 1; i > 0; --i) sum = sum * x + coefficients[i - 1];
-  return sum;
+  for (std::size_t i = N - 2; i > 0; --i) {
+    sums[(i - 1) % 2] = sums[(i - 1) % 2] * square + coefficients[i - 1];
+  }
+  return sums[0] + x * sums[1];
 }
 
 /// Chebyshev interpolants over a whole turn, which need no test of the quadrant. The sine errs by
