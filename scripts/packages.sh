@@ -10,7 +10,7 @@ build_packages=(
   python3 python3-numpy python3-h5py python3-matplotlib
 )
 test_packages=(
-  git file dpkg-dev libgtest-dev libbenchmark-dev python3-pytest python3-scipy python3-xarray
+  git file dpkg-dev libgtest-dev python3-pytest python3-scipy python3-xarray
   python3-h5netcdf python3-netcdf4 python3-openpyxl ffmpeg
   slurmctld slurmd slurm-client munge iproute2
 )
