@@ -147,8 +147,9 @@ void finish_leg(const Leg& leg, const search::Payload& payload) {
 bool is_at_minimum(const Expedition& party, const Walk& walk) {
   const std::vector<double> optimum = values_at(party.held->point, party.indices);
   const auto agree = [](double a, double b) { return std::abs(a - b) <= 2e-3 * std::abs(b); };
-  return walk.objective <= 1.0001 * party.held->objective ||
-         std::ranges::equal(walk.position, optimum, agree);
+  if (std::ranges::equal(walk.position, optimum, agree)) return true;
+  return walk.status == search::Status::converged &&
+         walk.objective <= 1.0001 * party.held->objective;
 }
 
 std::string why_it_ended(const Walk& best, const Options& options) {

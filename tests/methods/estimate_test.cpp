@@ -1,0 +1,102 @@
+#include "methods/estimate.hpp"
+
+#include <gtest/gtest.h>
+
+#include "methods/swings.hpp"
+#include "support/errors.hpp"
+
+namespace pendula::methods {
+namespace {
+
+using namespace test;
+
+TEST(Options, EveryNameAndOptionReadsBackAsItIsWritten) {
+  for (const Method method : all_methods()) EXPECT_EQ(parse_method(name(method)), method);
+  const Options unusual{.w1 = 0.8,
+                        .w2 = 0.35,
+                        .iterations = 7,
+                        .average = Average::printed,
+                        .derivatives = Derivatives::plain,
+                        .window = 31,
+                        .optimiser = Optimiser::bfgs};
+  for (const OptionInfo& option : option_catalog()) {
+    Options options;
+    EXPECT_NE(option_text(options, option.key), option_text(unusual, option.key));
+    set_option(options, option.key, option_text(unusual, option.key));
+    EXPECT_EQ(option_text(options, option.key), option_text(unusual, option.key));
+  }
+}
+
+TEST(Options, ABadValueIsRefusedWithTheRule) {
+  Options options;
+  EXPECT_TRUE(refuses([] { parse_method("newton"); }, {"newton", "finite_difference"}));
+  EXPECT_TRUE(refuses([&] { set_option(options, "w1", "1.5"); }, {"w1", "1.5", "below 1"}));
+  EXPECT_TRUE(refuses([&] { set_option(options, "w2", "nan"); }, {"w2", "nan"}));
+  EXPECT_TRUE(refuses([&] { set_option(options, "iterations", "10x"); }, {"10x", "whole"}));
+  EXPECT_TRUE(refuses([&] { set_option(options, "window", "24"); }, {"24", "odd"}));
+  EXPECT_TRUE(refuses([&] { set_option(options, "optimiser", "lm"); }, {"nnls, bfgs"}));
+}
+
+TEST(Estimate, EveryMethodServesItsDefaultDamping) {
+  for (const Method method : all_methods()) {
+    const auto spec = one_link({.releases = {1, 2}, .duration = 2}, default_damping(method));
+    EXPECT_EQ(refusal(spec, {method}), std::nullopt);
+  }
+}
+
+TEST(Estimate, AMethodRefusesWhatItCannotServe) {
+  const auto refused = [](const problem::Spec& spec, Method method, std::string_view word) {
+    return refuses([&] { estimate_all(spec, {method}); }, {name(method), word});
+  };
+  const Swing brief{.duration = 2};
+  EXPECT_TRUE(
+      refused(one_link(brief, {"viscous", "quadratic"}), Method::bisection, "alpha1, alpha2"));
+  EXPECT_TRUE(refused(one_link(brief, {"viscous", "quadratic"}), Method::intersection, "two runs"));
+  EXPECT_TRUE(
+      refused(one_link({.releases = {1, 2}, .duration = 2}), Method::intersection, "[sweep]"));
+  EXPECT_TRUE(refused(one_link(brief, {"quadratic"}), Method::finite_difference, "viscous"));
+  EXPECT_TRUE(
+      refused(one_link({.rate = 20, .duration = 2}), Method::finite_difference, "49 samples"));
+  EXPECT_TRUE(refused(two_links(1e-3, 1e-4, {1}), Method::bisection, "one link"));
+
+  problem::Spec spec = one_link(brief);
+  spec.settings["alpha1"] = {.value = 0.008, .fixed = true};
+  EXPECT_TRUE(refused(spec, Method::gradient, "not fixed"));
+  spec.runs[0].data.quantity = recording::Quantity::rate;
+  EXPECT_TRUE(refused(spec, Method::energy, "run1 holds rates"));
+}
+
+TEST(Estimate, NegativeDampingIsFoundIfAllowedAndFlaggedByEveryMethod) {
+  problem::Spec spec =
+      one_link({.alpha1 = -0.004, .releases = {0.5}, .duration = 5, .noise = 1e-4});
+  for (const Method method : all_methods()) {
+    if (method == Method::intersection) continue;
+    SCOPED_TRACE(name(method));
+    spec.allow_negative = false;
+    const search::Fit bounded = estimate_one(spec, {method});
+    EXPECT_EQ(value_of(bounded, "alpha1"), 0);
+    EXPECT_EQ(warning_of(bounded.findings, "unphysical"), "");
+    spec.allow_negative = true;
+    const search::Fit fit = estimate_one(spec, {method});
+    EXPECT_NEAR(value_of(fit, "alpha1"), -0.004, 1e-4);
+    EXPECT_NE(warning_of(fit.findings, "unphysical").find("alpha1"), std::string::npos);
+  }
+}
+
+TEST(Estimate, EveryMethodHoldsAnUnknownFrequencyAndOffsetAtLeastSquares) {
+  problem::Spec spec = one_link({});
+  spec.initial_state = problem::InitialState::fit;
+  spec.settings.clear();
+  spec.rigs[0].build.links = {{}};
+  for (double& angle : spec.runs[0].data.value[0]) angle += 0.2;
+  for (const Method method : all_methods()) {
+    if (method == Method::intersection) continue;
+    SCOPED_TRACE(name(method));
+    const search::Fit fit = estimate_one(spec, {method});
+    EXPECT_NEAR(value_of(fit, "omega0"), 8, 0.002);
+    EXPECT_NEAR(value_of(fit, "alpha1"), 0.008, 0.02 * 0.008);
+  }
+}
+
+}  // namespace
+}  // namespace pendula::methods
