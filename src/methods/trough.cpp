@@ -13,7 +13,7 @@ struct Dip {
   Cell lowest;
   double across = 0;    ///< between the cells
   double distance = 0;  ///< there
-  double width = 0;
+  double width = 0;     ///< NaN if the cells are too far apart to tell
 };
 
 double median_of(std::vector<double> values) {
@@ -38,8 +38,12 @@ std::optional<Dip> dip_of(const Cuts& cuts, std::size_t cut) {
   if (!std::isfinite(bend) || bend <= 0) return std::nullopt;
   const double vertex = (at[i - 1] + at[i] - before / bend) / 2;
   const double least = std::max(0.0, square(i) - bend * (vertex - at[i]) * (vertex - at[i]));
-  return Dip{static_cast<std::ptrdiff_t>(cut), i, cells[i], vertex, std::sqrt(least),
-             2 * std::sqrt(3 * least / bend)};
+  return Dip{static_cast<std::ptrdiff_t>(cut),
+             i,
+             cells[i],
+             vertex,
+             std::sqrt(least),
+             least > 0 ? 2 * std::sqrt(3 * least / bend) : NAN};
 }
 
 /// Halfway from the lowest cell to the typical one. Side troughs are a swing out of step with the
