@@ -37,6 +37,11 @@ class Deal {
     return letter.has_value();
   }
 
+  /// True while every rank has tasks in reserve.
+  bool is_ahead() const {
+    return ahead_ && followers_.size() + 1 == static_cast<std::size_t>(ranks());
+  }
+
  private:
   void greet(const Letter& letter) {
     std::size_t number = 0;
@@ -53,10 +58,12 @@ class Deal {
     enlist(letter.from);
   }
 
+  /// Reads what return_results() wrote.
   void accept(const Letter& letter) {
-    for (search::Unpacker unpack(letter.body); !unpack.done();) {
-      Result result;
-      unpack(result.task, result.seconds, result.payload);
+    for (auto at = letter.body.begin(); at != letter.body.end();) {
+      const auto end = at + 3 + static_cast<std::ptrdiff_t>(at[2]);
+      Result result{static_cast<std::size_t>(at[0]), at[1], {at + 3, end}};
+      at = end;
       results_ += 1;
       seconds_ += result.seconds;
       bytes_ += static_cast<double>(result.payload.size() * sizeof(double));
@@ -88,6 +95,7 @@ class Deal {
   bool feed(int rank) {
     Follower& follower = followers_[rank];
     const std::size_t wanted = follower.threads + reserve(follower.threads);
+    ahead_ = wanted >= 2 * follower.threads;
     if (follower.held < wanted) {
       const std::vector<std::size_t> tasks = team_.take(wanted - follower.held);
       if (!tasks.empty()) send(rank, Tag::tasks, search::Payload(tasks.begin(), tasks.end()));
@@ -102,6 +110,7 @@ class Deal {
   std::size_t threads_;  ///< of all ranks that have reached the stage
   std::map<int, Follower> followers_;
   std::deque<int> hungry_;
+  bool ahead_ = false;
   double results_ = 0, seconds_ = 0, bytes_ = 0;  ///< sums over what has been returned
 };
 
@@ -115,7 +124,7 @@ void deal_until_stopped(const std::stop_token& stop, Team& team, std::uint64_t s
       if (deal.step()) {
         backoff.reset();
       } else {
-        alarm.wait_for(lock, stop, backoff.pause(), [] { return false; });
+        alarm.wait_for(lock, stop, backoff.pause(deal.is_ahead()), [] { return false; });
       }
     }
   } catch (...) {
@@ -125,6 +134,7 @@ void deal_until_stopped(const std::stop_token& stop, Team& team, std::uint64_t s
 
 void return_results(const std::vector<Result>& results) {
   search::Payload body;
+  body.reserve(results.size() * (3 + results.front().payload.size()));
   for (const Result& result : results) {
     body.insert(body.end(), {static_cast<double>(result.task), result.seconds,
                              static_cast<double>(result.payload.size())});
@@ -142,7 +152,7 @@ search::Payload run_what_is_dealt(Team& team) {
         team.offer(static_cast<std::size_t>(task), static_cast<std::size_t>(task) + 1);
       }
     }
-    const std::vector<Result> results = team.harvest(backoff.pause());
+    const std::vector<Result> results = team.harvest(backoff.pause(team.queued() > 0));
     if (results.empty()) continue;
     return_results(results);
     backoff.reset();

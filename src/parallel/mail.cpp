@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <list>
 #include <memory>
+#include <set>
 #include <thread>
 
 #include "search/payload.hpp"
@@ -25,12 +26,18 @@ struct Outgoing {
   MPI_Request request = MPI_REQUEST_NULL;
 };
 
+struct Incoming {
+  Letter letter;
+  MPI_Request request = MPI_REQUEST_NULL;
+};
+
 struct Mailbox {
   bool open = false;
   int rank = 0;
   int ranks = 1;
   int farewells = 0;  ///< received so far
   std::list<Outgoing> outgoing;
+  std::list<Incoming> incoming;
 };
 
 Mailbox mailbox;
@@ -42,30 +49,48 @@ void post(int to, Tag tag, std::shared_ptr<const search::Payload> body) {
             static_cast<int>(tag), MPI_COMM_WORLD, &letter.request);
 }
 
-void forget_delivered() {
-  mailbox.outgoing.remove_if([](Outgoing& letter) {
-    int delivered = 0;
-    MPI_Test(&letter.request, &delivered, MPI_STATUS_IGNORE);
-    return delivered != 0;
-  });
+bool is_complete(MPI_Request& request) {
+  int complete = 0;
+  MPI_Test(&request, &complete, MPI_STATUS_IGNORE);
+  return complete != 0;
 }
 
-std::optional<Letter> next_letter() {
-  forget_delivered();
+/// A long letter may arrive only as its sender, who mostly sleeps, looks for mail. So many are
+/// received side by side.
+void begin_receiving() {
+  constexpr std::size_t most_at_once = 64;
+  if (mailbox.incoming.size() >= most_at_once) return;
   int found = 0;
   MPI_Status status;
   // A probe that finds nothing is what makes Open MPI fetch new arrivals.
   for (int look = 0; look < 2 && found == 0; ++look) {
     MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &status);
   }
-  if (found == 0) return std::nullopt;
+  if (found == 0) return;
   int count = 0;
   MPI_Get_count(&status, MPI_DOUBLE, &count);
-  Letter letter{status.MPI_SOURCE, static_cast<Tag>(status.MPI_TAG), search::Payload(count)};
-  MPI_Recv(letter.body.data(), count, MPI_DOUBLE, status.MPI_SOURCE, status.MPI_TAG, MPI_COMM_WORLD,
-           MPI_STATUS_IGNORE);
-  if (letter.tag == Tag::farewell) ++mailbox.farewells;
-  return letter;
+  Incoming& incoming = mailbox.incoming.emplace_back(
+      Incoming{{status.MPI_SOURCE, static_cast<Tag>(status.MPI_TAG), search::Payload(count)}});
+  MPI_Irecv(incoming.letter.body.data(), count, MPI_DOUBLE, status.MPI_SOURCE, status.MPI_TAG,
+            MPI_COMM_WORLD, &incoming.request);
+}
+
+/// Each sender's letters keep their order.
+std::optional<Letter> next_letter() {
+  mailbox.outgoing.remove_if([](Outgoing& letter) { return is_complete(letter.request); });
+  begin_receiving();
+  std::set<int> delayed;
+  for (auto each = mailbox.incoming.begin(); each != mailbox.incoming.end(); ++each) {
+    if (delayed.contains(each->letter.from) || !is_complete(each->request)) {
+      delayed.insert(each->letter.from);
+      continue;
+    }
+    Letter letter = std::move(each->letter);
+    mailbox.incoming.erase(each);
+    if (letter.tag == Tag::farewell) ++mailbox.farewells;
+    return letter;
+  }
+  return std::nullopt;
 }
 
 Exit read_farewell(const Letter& letter) {
@@ -165,8 +190,14 @@ Letter await(Tag tag) {
   }
 }
 
-Clock::duration Backoff::pause() const {
-  return std::clamp<Clock::duration>((Clock::now() - since_) / 2, 50us, 4ms);
+Clock::duration Backoff::pause(bool patient) const {
+  constexpr Clock::duration shortest = 50us;
+  constexpr Clock::duration longest = 4ms;
+  const Clock::duration silence = Clock::now() - since_;
+  // A letter under way needs both its ends awake.
+  if (!mailbox.incoming.empty()) return std::clamp(silence / 16, shortest, longest / 4);
+  if (!mailbox.outgoing.empty()) return std::clamp(silence, 4 * shortest, longest / 2);
+  return patient ? longest : std::clamp(silence / 2, shortest, longest);
 }
 
 }  // namespace pendula::parallel

@@ -49,7 +49,9 @@ Letter await(Tag tag);
 class Backoff {
  public:
   void reset() { since_ = Clock::now(); }
-  Clock::duration pause() const;
+
+  /// `patient`: no thread would idle for a letter that is read a few milliseconds late.
+  Clock::duration pause(bool patient = false) const;
 
  private:
   Clock::time_point since_ = Clock::now();
