@@ -1,6 +1,7 @@
 #include "driver/trial.hpp"
 
 #include <algorithm>
+#include <ctime>
 #include <numbers>
 #include <numeric>
 
@@ -10,8 +11,9 @@
 namespace pendula::driver {
 namespace {
 
-constexpr std::chrono::seconds trial_time{8};
-constexpr std::chrono::seconds sample_time{1};
+// On the CPU's clock: a login node is busy with the work of others.
+constexpr double trial_seconds = 8;
+constexpr double sample_seconds = 1;
 
 /// Steps of this length visit every task once, and any first few of them lie evenly spread.
 std::size_t golden_stride(std::size_t tasks) {
@@ -25,24 +27,23 @@ std::size_t golden_stride(std::size_t tasks) {
 std::vector<search::Payload> TrialRunner::gather(const search::Stage& stage) {
   std::vector<search::Payload> results(stage.tasks);
   std::size_t done = 0;
-  sample(stage, std::max(start_ + trial_time, Clock::now() + sample_time),
+  sample(stage, std::max(trial_seconds - estimate_.core_seconds, sample_seconds),
          [&](std::size_t task, const search::Payload& payload) {
            results[task] = payload;
            ++done;
          });
-  if (done == stage.tasks && Clock::now() < start_ + trial_time) return results;
+  if (done == stage.tasks && estimate_.core_seconds < trial_seconds) return results;
   estimate_.last_stage = stage.name;
   throw Estimate(estimate_);
 }
 
 void TrialRunner::stream(const search::Stage& stage, const Sink& /*sink*/) {
   estimate_.streamed_bytes =
-      sample(stage, Clock::now() + sample_time, [](std::size_t, const search::Payload&) {});
+      sample(stage, sample_seconds, [](std::size_t, const search::Payload&) {});
   throw Estimate(estimate_);
 }
 
-double TrialRunner::sample(const search::Stage& stage, Clock::time_point deadline,
-                           const Sink& sink) {
+double TrialRunner::sample(const search::Stage& stage, double budget, const Sink& sink) {
   if (stage.tasks == 0) return 0;
   if (stage.wide && estimate_.wide_tasks == 0) estimate_.wide_tasks = stage.tasks;
   const std::size_t stride = golden_stride(stage.tasks);
@@ -51,6 +52,7 @@ double TrialRunner::sample(const search::Stage& stage, Clock::time_point deadlin
   team_.begin(work);
   team_.offer(0, stage.tasks);
 
+  const std::clock_t start = std::clock();
   std::size_t done = 0;
   double seconds = 0;
   double bytes = 0;
@@ -58,7 +60,8 @@ double TrialRunner::sample(const search::Stage& stage, Clock::time_point deadlin
     // Tasks that have begun are waited for: leaving out the slow ones would flatter the estimate.
     for (bool idle = false; !idle;) {
       parallel::check_signals();
-      if (done > 0 && Clock::now() > deadline) team_.withdraw();
+      if (done > 0 && static_cast<double>(std::clock() - start) > budget * CLOCKS_PER_SEC)
+        team_.withdraw();
       idle = team_.queued() == 0 && team_.settle({});
       for (const auto& result : team_.harvest(std::chrono::milliseconds(idle ? 0 : 20))) {
         ++done;

@@ -1,8 +1,6 @@
 // Estimates a command's cost from a few seconds of it.
 #pragma once
 
-#include <chrono>
-
 #include "driver/job.hpp"
 #include "parallel/team.hpp"
 
@@ -21,14 +19,12 @@ class TrialRunner final : public search::Runner {
   const Estimate& estimate() const { return estimate_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  /// Adds the stage's cost to the estimate. Returns the bytes of all its results.
-  double sample(const search::Stage& stage, Clock::time_point deadline, const Sink& sink);
+  /// Runs tasks for `budget` seconds, and adds the whole stage's cost to the estimate. Returns the
+  /// bytes of all its results.
+  double sample(const search::Stage& stage, double budget, const Sink& sink);
 
   parallel::Team& team_;
   Estimate estimate_;
-  Clock::time_point start_ = Clock::now();
 };
 
 }  // namespace pendula::driver
