@@ -110,6 +110,7 @@ void take_step(const Expedition& party, const problem::Normal& normal, const Opt
 search::Payload walk_leg(const Leg& leg, const Options& options) {
   const Expedition& party = *leg.party;
   std::vector<Walk> walks;
+  walks.reserve(leg.starts.size());
   for (const std::size_t start : leg.starts) walks.push_back(party.walks[start]);
   std::vector<PathRows> paths(walks.size());
   for (int iteration = 0; iteration < iterations_a_task; ++iteration) {
