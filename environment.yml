@@ -1,0 +1,30 @@
+# Everything to build and run Pendula without root: see docs/cluster.md.
+name: pendula
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake >=3.22
+  - ninja
+  - pkg-config
+  - openmpi
+  - hdf5 =*=nompi*
+  - sundials >=7
+  - eigen =3.4
+  - fmt
+  - xsimd
+  - tomlplusplus
+  - nlohmann_json
+  - cli11
+  # MAT and xlsx recordings. Optional.
+  - libmatio
+  - libzip
+  - pugixml
+  - zlib
+  # The report.
+  - python
+  - numpy
+  - h5py
+  - matplotlib-base
