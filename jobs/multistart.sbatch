@@ -2,7 +2,7 @@
 # A multi-start fit, as a job array: small independent jobs, which fit into the gaps of a busy queue
 # and need no MPI. From the project's folder, with pendula on the PATH:  sbatch jobs/multistart.sbatch
 #SBATCH --job-name=multistart
-#SBATCH --output=multistart-%j.log
+#SBATCH --output=slurm-%x-%j.out
 #SBATCH --time=00:30:00
 #SBATCH --ntasks=1
 #SBATCH --cpus-per-task=4

@@ -3,7 +3,7 @@
 # From the project's folder, with pendula on the PATH:  sbatch jobs/overall.sbatch
 # If the time limit ends it, submit it again: it resumes from its last checkpoint.
 #SBATCH --job-name=overall
-#SBATCH --output=overall-%j.log
+#SBATCH --output=slurm-%x-%j.out
 #SBATCH --time=00:30:00
 #SBATCH --ntasks=1
 #SBATCH --cpus-per-task=8

@@ -2,7 +2,7 @@
 # A valley map, as one hybrid MPI and OpenMP job that queues itself again when time runs short.
 # From the project's folder, with pendula on the PATH:  sbatch jobs/valley.sbatch
 #SBATCH --job-name=valley
-#SBATCH --output=valley-%j.log
+#SBATCH --output=slurm-%x-%j.out
 #SBATCH --open-mode=append
 #SBATCH --time=01:00:00
 # A rank for each node, and a thread for each core that you want of it.

@@ -53,6 +53,13 @@ std::string binding_warning(int cores) {
                      ranks() * cores, CPU_COUNT(&launcher));
 }
 
+/// srun starts several tasks that know nothing of each other, unless --mpi joins them.
+bool is_one_of_unjoined_tasks() {
+  const char* const tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  return ranks() == 1 && tasks != nullptr && std::string_view(tasks) != "1" &&
+         std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr;
+}
+
 }  // namespace
 
 Threads choose_threads(int asked) {
@@ -60,6 +67,10 @@ Threads choose_threads(int asked) {
   const int sharers = ranks_in_this_place();
   if (asked == 0 && std::getenv("OMP_NUM_THREADS") != nullptr) asked = omp_get_max_threads();
   const int share = std::max(1, cores / sharers);
+  if (is_one_of_unjoined_tasks()) {
+    return {asked == 0 ? share : asked,
+            "each task of this srun runs the whole command alone: --mpi=pmix makes them share it"};
+  }
   if (asked == 0) return {share, binding_warning(cores)};
   if (asked <= share) return {asked, ""};
   const char* const advice =

@@ -7,7 +7,7 @@ namespace pendula::parallel {
 
 struct Threads {
   int count = 1;
-  std::string warning;  ///< where threads and cores disagree
+  std::string warning;  ///< where threads, cores and the launcher disagree
 };
 
 /// Called on every rank. With `asked` 0, OMP_NUM_THREADS decides, or else the cores that this rank

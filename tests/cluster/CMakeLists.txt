@@ -9,6 +9,8 @@ pendula_tests(cluster)
 target_compile_definitions(test_cluster PRIVATE
   PENDULA_SHARD_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/shards")
 
+target_link_libraries(bench_scaling PRIVATE pendula_driver)
+
 foreach(topic ranks resume submit)
   add_test(NAME cluster.${topic}
     COMMAND /usr/bin/python3 -B -m pytest -q -rs -p no:cacheprovider

@@ -113,6 +113,13 @@ def test_shards_of_another_recording_or_flag_are_refused_with_the_reason(tmp_pat
     run(sweep(study, out, "--force"))
 
 
+def test_more_threads_than_cores_draw_a_warning(study, tmp_path):
+    one_core = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
+    command = [*one_core, *sweep(study, tmp_path, "--part", "prepare")]
+    assert "3 threads share 1 core" in run([*command, "--threads", 3]).stderr
+    assert "threads" not in run(command).stderr
+
+
 @pytest.fixture
 def small_disk(tmp_path):
     """A file system in memory, mounted where only its holder sees it, and reached through that."""

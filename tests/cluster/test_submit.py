@@ -52,8 +52,8 @@ def wait_for_tiles(out):
     wait_until(lambda: any(path.stat().st_size > 32000 for path in shards(out)), seconds=90)
 
 
-def logs(out):
-    return "".join(path.read_text() for path in sorted(out.glob("*.log")))
+def logs(out, pattern="*.log"):
+    return "".join(path.read_text() for path in sorted(out.glob(pattern)))
 
 
 def test_a_hybrid_job_requeues_itself_when_warned_and_gives_the_local_surface(
@@ -95,6 +95,12 @@ def test_a_cancelled_job_stays_cancelled(slurm, study, tmp_path):
     assert shards(out) and "CANCELLED" in logs(out)
 
 
+def test_tasks_of_srun_without_mpi_warn_that_they_share_nothing(slurm, study, tmp_path):
+    done = slurm.run("srun", "--ntasks=2", "--mpi=none", PENDULA, "sweep", study, "--out", tmp_path,
+                     "--part", "prepare", "--threads", 1)
+    assert done.stderr.count("--mpi=pmix") == 2
+
+
 def test_nothing_stays_queued_if_sbatch_refuses_a_part(slurm, study, tmp_path):
     done = slurm.run(PENDULA, "submit", "sweep", study, "--out", tmp_path, "--array", 5000,
                      "--extra=--hold", check=False)
@@ -108,7 +114,7 @@ def test_an_example_script_runs(slurm, script, tmp_path):
     slurm.run("sbatch", "--cpus-per-task=1", f"jobs/{script}", cwd=tmp_path,
               PATH=f"{PENDULA.parent}:{slurm.environment['PATH']}")
     slurm.wait_for_jobs()
-    assert list(tmp_path.glob(f"results/{Path(script).stem}/*.h5")), logs(tmp_path)
+    assert list(tmp_path.glob(f"results/{Path(script).stem}/*.h5")), logs(tmp_path, "*.out")
 
 
 def test_a_dry_run_prints_a_sound_script_and_estimates_and_writes_nothing(tmp_path):
