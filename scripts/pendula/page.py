@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import re
-import warnings
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -12,8 +11,8 @@ from typing import Callable, Union
 
 from matplotlib.figure import Figure
 
+from .drawing import draw_all
 from .export import to_csv, to_html, to_latex
-from .figures import save
 from .table import Table
 
 
@@ -71,11 +70,12 @@ _FRAME = """<!DOCTYPE html>
 
 
 class PageWriter:
-    """Writes each figure and table into `folder` as it meets them."""
+    """Writes each figure and table of a page into `folder`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._stems: set[str] = set()
+        self._plots: dict[str, Plot] = {}
 
     def page(self, title: str, sections: list[Section]) -> str:
         sections = [section for section in sections if section.items]
@@ -85,7 +85,7 @@ class PageWriter:
                 for index, section in enumerate(sections)]
         style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
         return _FRAME.format(title=escape(title), style=style, links=" ".join(links),
-                             body="\n".join(body))
+                             body=self._with_pictures("\n".join(body)))
 
     def _section(self, section: Section, prefix: str, level: int) -> str:
         if not section.items:
@@ -132,13 +132,16 @@ class PageWriter:
                 f'<div class="scroll">{to_html(table)}</div></figure>')
 
     def _plot(self, plot: Plot, stem: str) -> str:
-        png = self._folder / f"{stem}.png"
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            figure = plot.draw()
-            save(figure, png, png.with_suffix(".pdf"))
-        data = base64.b64encode(png.read_bytes()).decode()
-        width = round(figure.get_figwidth() * 125)
-        return (f'<figure id="{stem}"><img width="{width}" alt="{escape(plot.caption)}" '
-                f'src="data:image/png;base64,{data}">\n'
+        self._plots[stem] = plot
+        return (f'<figure id="{stem}"><img alt="{escape(plot.caption)}" <{stem}>>\n'
                 f'{self._caption(plot.caption, stem, "png, .pdf")}</figure>')
+
+    def _with_pictures(self, html: str) -> str:
+        """Draws every plot, and fills the marks that _plot() left. No escaped text has a `<`."""
+        def attributes(mark: re.Match[str]) -> str:
+            data = base64.b64encode((self._folder / f"{mark[1]}.png").read_bytes()).decode()
+            return f' width="{round(125 * widths[mark[1]])}" src="data:image/png;base64,{data}">'
+
+        jobs = [(plot.draw, self._folder / f"{stem}.png") for stem, plot in self._plots.items()]
+        widths = dict(zip(self._plots, draw_all(jobs)))
+        return re.sub(r" <([\w-]+)>>", attributes, html)

@@ -106,6 +106,8 @@ std::vector<problem::Measure> held_parameters(const search::Surface& surface,
     const problem::Parameter& parameter = parameters[i];
     if (parameter.run || parameter.piece) continue;
     if (std::ranges::count(grid.axes, parameter.name, &search::Axis::name) > 0) continue;
+    const bool length_varies = std::ranges::count(grid.axes, "length", &search::Axis::name) > 0;
+    if (parameter.name == "omega0" && length_varies) continue;  // it follows the length
     held.push_back(
         {surface.problem.label(parameter.name, parameter.rig), surface.held[i], parameter.unit});
   }

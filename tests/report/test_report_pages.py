@@ -5,7 +5,7 @@ import shutil
 import pytest
 from page_checks import Page, check_figure, check_numbers, check_self_contained
 
-from pendula import evidence, figures, load, page as page_module
+from pendula import drawing, evidence, figures, load
 from pendula.report import write_report
 
 # Small simulated swings, for what the measured recordings do not exercise.
@@ -31,7 +31,7 @@ noise = 0.002
 @pytest.fixture
 def report(monkeypatch):
     """Makes a report whose figures are checked in place of being saved at full size."""
-    monkeypatch.setattr(page_module, "save", lambda figure, png, _: check_figure(figure, png))
+    monkeypatch.setattr(drawing, "save", lambda figure, png, _: check_figure(figure, png))
     monkeypatch.setattr(evidence, "MOST_SWINGS", 1)
 
     def make(*results, numbers=True):

@@ -66,6 +66,13 @@ def test_a_trough_of_one_node_survives_in_a_surface_that_is_never_in_memory(tmp_
                                                                                     abs=7)
 
 
+def test_runaway_nodes_do_not_take_the_shades_of_a_trough(tmp_path):
+    values = 1 + np.add.outer(np.arange(10.0), np.arange(10.0))
+    values[5:], values[9] = 1e15, np.nan
+    bar = figures.contour(surface_of(tmp_path / "a.h5", values)).axes[1]
+    assert bar.get_ylim()[0] == 1 and bar.get_ylim()[1] < 1e6
+
+
 def test_a_thinned_signal_keeps_its_spikes_and_its_gaps():
     time = np.arange(100_000) * 1e-3
     time[70_001:] += 5

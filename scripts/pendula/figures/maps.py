@@ -32,6 +32,10 @@ def _norm(values: Array) -> Normalize:
     low, high = (finite.min(), finite.max()) if finite.size else (0, 0)
     if high == low:
         return Normalize(low, low + 1)
+    # Runaway swings, far from the trough, must not take all the shades.
+    ceiling = 1e4 * np.percentile(finite, 10)
+    high = min(high, ceiling) if ceiling > low else high
+    finite = finite.clip(max=high)
     norms = [Normalize(low, high), PowerNorm(0.5, low, high)]
     if high > 5 * low >= 0:
         norms.append(LogNorm(max(low, 1e-6 * high), high))
@@ -169,9 +173,10 @@ def relief(surface: Surface, valleys: Valleys | None = None) -> Figure:
         label = parameter_label(axis.name, axis.unit)
         places.append(np.log10(axis.values) if axis.logarithmic else axis.values)
         labels.append(rf"$\log_{{10}}$ {label}" if axis.logarithmic else label)
-    heights = np.where(np.isfinite(view.values), view.values, np.nan).T
+    norm = _norm(view.values)
+    heights = np.minimum(view.values.T, norm.vmax)
     axes.plot_surface(*np.meshgrid(*places), heights, rcount=76, ccount=76, cmap=_SHADES,
-                      norm=_norm(view.values), linewidth=0.08, edgecolor="#1B2A49",
+                      norm=norm, linewidth=0.08, edgecolor="#1B2A49",
                       rasterized=True)
     axes.set(xlabel=labels[0], ylabel=labels[1], zlabel=with_unit("objective", surface.unit))
     axes.ticklabel_format(style="plain")

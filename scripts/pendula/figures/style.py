@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 import os
-from typing import Any, Callable, TypeVar, cast
+from typing import Any, Callable, Iterator, TypeVar, cast
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import (FuncFormatter, LogFormatterSciNotation, LogLocator, NullFormatter,
+                               ScalarFormatter)
 
 from ..notation import split_label, symbol, unit_text
 from ..table import Array
@@ -31,7 +33,6 @@ STYLE: dict[str, Any] = {
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.formatter.use_mathtext": True,
     "axes.formatter.limits": (-4, 5),
     "axes.formatter.useoffset": False,
     "xtick.labelsize": 8,
@@ -53,22 +54,46 @@ STYLE: dict[str, Any] = {
 Drawing = TypeVar("Drawing", bound=Callable[..., Figure])
 
 
+def _settle(axis: Any) -> None:
+    axis.get_major_ticks(1)  # ticks are made on demand, in the style of the first
+    formatter = axis.get_major_formatter()
+    if isinstance(formatter, ScalarFormatter):
+        # Typeset labels are slow, so only an axis with a power of ten gets them.
+        formatter.set_locs(axis.get_majorticklocs())
+        formatter.set_useMathText(bool(formatter.get_offset()))
+
+
 def styled(draw: Drawing) -> Drawing:
     @functools.wraps(draw)
     def with_style(*args: Any, **kwargs: Any) -> Figure:
         with matplotlib.rc_context(STYLE):
             figure = draw(*args, **kwargs)
-            for axes in figure.axes:  # ticks are made on demand, in the style of the first
-                axes.xaxis.get_major_ticks(1)
-                axes.yaxis.get_major_ticks(1)
+            for axes in figure.axes:
+                _settle(axes.xaxis)
+                _settle(axes.yaxis)
             return figure
 
     return cast(Drawing, with_style)
 
 
+@contextlib.contextmanager
+def _laid_out(figure: Figure) -> Iterator[None]:
+    """Lays the figure out once, where matplotlib would do so again for each file."""
+    engine = figure.get_layout_engine() if hasattr(figure, "get_layout_engine") else None
+    if engine is None:
+        yield
+        return
+    engine.execute(figure)
+    figure.set_layout_engine("none")
+    try:
+        yield
+    finally:
+        figure.set_layout_engine(engine)
+
+
 def save(figure: Figure, *paths: str | os.PathLike[str]) -> None:
     """In the format of each path's extension."""
-    with matplotlib.rc_context(STYLE):
+    with matplotlib.rc_context(STYLE), _laid_out(figure):
         for path in paths:
             undated = {"CreationDate": None} if os.fspath(path).endswith(".pdf") else None
             figure.savefig(path, metadata=undated)
@@ -146,8 +171,7 @@ def log_ticks(axis: Any, low: float, high: float) -> None:
     if 1e-4 <= low and high < 1e5:
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     elif decades <= 2.5:
-        axis.set_major_formatter(matplotlib.ticker.LogFormatterSciNotation(
-            minor_thresholds=(math.inf, math.inf)))
+        axis.set_major_formatter(LogFormatterSciNotation(minor_thresholds=(math.inf, math.inf)))
 
 
 def log_if_wide(axes: Axes, which: str, values: Array) -> bool:
