@@ -131,9 +131,8 @@ study::Study Arguments::study() const {
 
 driver::Request Arguments::request() const { return request_; }
 
-int Arguments::conclude(const driver::Outcome& outcome) const {
-  if (!outcome) return 0;
-  const auto& [result, file, kept] = *outcome;
+int Arguments::summarise(const driver::Finished& finished) const {
+  const auto& [result, file, kept] = finished;
   std::string written = file.string();
   if (result.provenance.command == "fit" || result.provenance.command == "compare") {
     const std::filesystem::path table = std::filesystem::path(file).replace_extension(".csv");
@@ -146,10 +145,15 @@ int Arguments::conclude(const driver::Outcome& outcome) const {
     return parallel::status_bad_input;
   }
   tell(kept ? written + " was finished already; --force computes it again" : "Wrote " + written);
-  if (report_) {
-    if (const int status = draw_report({file.string()}, Page::told); status != 0) return status;
-  }
   return result.failures.empty() ? 0 : status_some_failed;
+}
+
+int Arguments::conclude(const driver::Outcome& outcome) const {
+  if (!outcome) return 0;
+  const int status = summarise(*outcome);
+  if (!report_ || outcome->file.empty()) return status;
+  const int drawn = draw_report({"--", outcome->file.string()}, Page::told);
+  return drawn != 0 ? drawn : status;
 }
 
 }  // namespace pendula::cli

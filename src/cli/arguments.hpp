@@ -39,7 +39,12 @@ class Arguments {
   study::Study study() const;
   driver::Request request() const;
 
-  /// Prints the summary, writes the table, makes the report, and returns the exit status.
+  bool wants_report() const { return report_; }
+
+  /// Writes the table, prints the summary, and returns the exit status.
+  int summarise(const driver::Finished& finished) const;
+
+  /// The same on the rank that has the outcome, followed by the report if it was asked for.
   int conclude(const driver::Outcome& outcome) const;
 
  private:

@@ -5,6 +5,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "cli/report.hpp"
 #include "driver/text_file.hpp"
 #include "parallel/process.hpp"
 #include "pendula/error.hpp"
@@ -35,6 +36,18 @@ int write_first_study(const InitChoice& choice, const study::Flags& flags) {
   tell(fmt::format("Wrote {0}. Add what you know of the pendulum, and run: pendula fit {0}",
                    file.string()));
   return 0;
+}
+
+/// The report of a simulation is that of its recordings, as `inspect` finds them.
+int run_simulate(const Arguments& arguments) {
+  const driver::Outcome simulated = driver::simulate(arguments.study(), arguments.request());
+  if (!simulated) return 0;
+  const int status = arguments.summarise(*simulated);
+  if (!arguments.wants_report()) return status;
+  driver::Request request = arguments.request();
+  request.out = simulated->file.parent_path();
+  const driver::Outcome inspected = driver::inspect(study::load({simulated->file}), false, request);
+  return draw_report({"--", inspected->file.string()}, Page::told);
 }
 
 }  // namespace
@@ -77,15 +90,14 @@ void add_init(Program& program) {
 
 void add_simulate(Program& program) {
   const auto arguments = std::make_shared<Arguments>(program);
-  CLI::App& command = program.add(
-      "simulate", "Recordings from known parameters, and a study that fits them",
-      "pendula simulate jobs/rods.toml\n"
-      "pendula simulate results/drops/fitted.toml --release-angles 90,180 --out drop",
-      [=] {
-        return arguments->conclude(driver::simulate(arguments->study(), arguments->request()));
-      });
+  CLI::App& command =
+      program.add("simulate", "Recordings from known parameters, and a study that fits them",
+                  "pendula simulate jobs/rods.toml\n"
+                  "pendula simulate results/drops/fitted.toml --release-angles 90,180 --out drop",
+                  [=] { return run_simulate(*arguments); });
   arguments->add_study(command);
   arguments->add_output(command);
+  arguments->add_report(command);
   arguments->add_keys(command, "simulate", "The swings");
   arguments->add_keys(command, "model", "Model", {"damping", "solver", "tolerance", "step"});
   // Accepted as by every other command, though a few swings are not worth a second thread.

@@ -79,6 +79,7 @@ Outcome score(study::Study study, const std::filesystem::path& earlier, const Re
     for (study::Entry& entry : study.recordings) entry.source.links = model.links;
   }
   Inputs inputs = read_inputs(study, request.each ? Reading::tolerant : Reading::strict);
+  require_a_recording(inputs.result);
   const std::string checksum = sha256_of_path(earlier);
   inputs.identity.emplace_back("--parameters", store::ResultReader(earlier).provenance().identity);
   inputs.result.provenance.inputs.push_back({earlier.string(), checksum});

@@ -107,6 +107,24 @@ class InputReader {
   std::map<std::string, std::string> checksums_;
 };
 
+bool is_readable(const recording::Source& source) {
+  try {
+    return !recording::read(source).empty();
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// Two bare files of two links, neither of which holds both angles, are the upper and the lower.
+std::vector<study::Entry> entries_to_read(const study::Study& study) {
+  const std::vector<study::Entry>& entries = study.recordings;
+  if (!study.file.empty() || study.spec.links != 2 || entries.size() != 2) return entries;
+  if (is_readable(entries[0].source) || is_readable(entries[1].source)) return entries;
+  study::Entry pair = entries[0];
+  pair.source.files.push_back(entries[1].source.files[0]);
+  return is_readable(pair.source) ? std::vector{pair} : entries;
+}
+
 void identify_settings(const study::Study& study, Identity& identity) {
   for (const study::Key& key : study::key_catalog()) {
     if (key.table != "model" && key.table != "fit") continue;
@@ -124,6 +142,13 @@ void identify_settings(const study::Study& study, Identity& identity) {
 
 }  // namespace
 
+void require_a_recording(const store::Result& result) {
+  if (!result.recordings.empty()) return;
+  std::string reasons;
+  for (const store::Failure& failure : result.failures) reasons += "\n  " + failure.message;
+  throw InputError("none of the recordings can be used:" + reasons);
+}
+
 Inputs read_inputs(const study::Study& study, Reading reading) {
   if (reading != Reading::none && study.recordings.empty()) {
     throw InputError(fmt::format(
@@ -132,7 +157,7 @@ Inputs read_inputs(const study::Study& study, Reading reading) {
         study.file.string()));
   }
   InputReader reader(study, reading);
-  for (const study::Entry& entry : study.recordings) {
+  for (const study::Entry& entry : entries_to_read(study)) {
     try {
       if (reading != Reading::none) reader.read(entry);
     } catch (const InputError& error) {
@@ -141,12 +166,7 @@ Inputs read_inputs(const study::Study& study, Reading reading) {
     }
   }
   Inputs inputs = std::move(reader).finish();
-  if (reading == Reading::each && inputs.spec.runs.empty()) {
-    std::string reasons;
-    for (const store::Failure& failure : inputs.result.failures)
-      reasons += "\n  " + failure.message;
-    throw InputError("none of the recordings can be used:" + reasons);
-  }
+  if (reading == Reading::each) require_a_recording(inputs.result);
   identify_settings(inputs.resolved, inputs.identity);
   inputs.result.findings.warnings = check_periods(inputs.spec);
   return inputs;

@@ -30,6 +30,9 @@ struct Inputs {
 
 Inputs read_inputs(const study::Study& study, Reading reading);
 
+/// Throws InputError, with each one's reason, if all recordings failed.
+void require_a_recording(const store::Result& result);
+
 /// Runs `action`, and adds the study's file to a complaint from modules that do not know it.
 template <class Action>
 auto naming(const study::Study& study, const Action& action) {

@@ -100,7 +100,7 @@ class Simulator {
 
   std::filesystem::path study_file() const { return folder_ / "study.toml"; }
   const std::map<std::filesystem::path, std::string>& files() const { return files_; }
-  problem::Findings findings() const { return {.tables{truth_, swings_}}; }
+  problem::Findings findings() const { return {.tables{truth_, swings_}, .warnings = warnings_}; }
 
  private:
   void add_swing(std::size_t rig, std::size_t k, const std::vector<double>& release) {
@@ -118,6 +118,13 @@ class Simulator {
       swings_.columns[2 + link].numbers.push_back(release[link]);
     }
     if (k == 0) add_truth(rig_name, swing.truth);
+    const integrate::Options& solver = study_.spec.solver;
+    if (!is_refined(solver.solver) || swing.solver_error <= tolerance(solver)) return;
+    warnings_.push_back(
+        {.code = "inexact",
+         .message = fmt::format("{} may be {:.2g} rad from the exact swing: its motion is too "
+                                "chaotic, or too fast, to follow for so long",
+                                name, swing.solver_error)});
   }
 
   void add_truth(const std::string& rig, const std::vector<problem::Parameter>& parameters) {
@@ -134,6 +141,7 @@ class Simulator {
   std::filesystem::path folder_;
   study::Study fitting_;
   std::map<std::filesystem::path, std::string> files_;
+  std::vector<problem::Warning> warnings_;
   problem::Table truth_{"truth",
                         "True values",
                         problem::Table::Reach::terminal,

@@ -13,8 +13,7 @@ namespace pendula::study {
 namespace {
 
 // In what follows, `field` returns a reference to one member of a Study, constant or not.
-#define PENDULA_FIELD(member) \
-  [](auto& study) -> auto& { return study.member; }
+#define PENDULA_FIELD(member) ([](auto& study) -> auto& { return study.member; })
 
 constexpr std::uint64_t largest_seed = std::numeric_limits<std::int64_t>::max();
 
@@ -150,6 +149,7 @@ void read_releases(Study& study, const Value& value) {
 
 std::string write_releases(const Study& study) {
   std::vector<std::string> releases;
+  releases.reserve(study.simulation.release_angles.size());
   for (const std::vector<double>& angles : study.simulation.release_angles) {
     releases.push_back(angles.size() == 1 ? fmt::to_string(angles[0])
                                           : fmt::format("[{}]", fmt::join(angles, ", ")));

@@ -82,6 +82,7 @@ Owner read_fields(const Value& table, const std::array<Field<Owner>, size>& fiel
 template <class Owner, std::size_t size>
 std::string write_fields(const Owner& owner, const std::array<Field<Owner>, size>& fields) {
   std::vector<std::string> pairs;
+  pairs.reserve(size);
   for (const auto& field : fields) {
     pairs.push_back(fmt::format("{} = {}", field.key, write_uncertain(owner.*field.member)));
   }

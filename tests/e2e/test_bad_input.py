@@ -71,6 +71,12 @@ def test_a_flag_that_cannot_hold(pendula, flags, words):
     assert_refused(pendula, ["fit", SWING, *flags.split()], words)
 
 
+def test_each_with_no_usable_recording(pendula):
+    pendula("fit", SWING, "--out", "earlier")
+    for flags in ([], ["--parameters", "earlier/fit.h5"]):
+        assert_refused(pendula, ["fit", "a.csv", "b.csv", "--each", *flags], ["a.csv", "b.csv"])
+
+
 def test_an_unknown_command(pendula):
     assert_refused(pendula, ["swep"], ["'sweep'?"])
     assert_refused(pendula, [SWING], [f"pendula fit {SWING}"])

@@ -181,6 +181,20 @@ def test_a_double_pendulum_goes_from_parts_to_a_fit_and_back(pendula):
     assert abs(again - first[:, :250]).max() < 0.01
 
 
+def test_init_takes_a_file_for_each_link(pendula):
+    pendula("simulate", JOBS / "double.toml", "--duration", 5)
+    time, *angles = load(pendula.folder / "results/double/bench_k1.csv")
+    for name, angle in zip(["up.csv", "down.csv"], angles):
+        np.savetxt(pendula.folder / name, np.c_[time, angle], header="t(s) angle(rad)")
+    pendula("init", "up.csv", "down.csv", "--kind", "double")
+    assert 'file = ["up.csv", "down.csv"]' in (pendula.folder / "study.toml").read_text()
+
+
+def test_simulate_draws_its_swings_on_request(pendula):
+    simulate(pendula, "drawn", "--report")
+    assert "bob_k1" in (pendula.folder / "drawn/report.html").read_text()
+
+
 def test_every_command_has_an_example_in_its_help(pendula):
     commands = re.findall(r"^  (\w+)  ", pendula("--help").stdout, re.MULTILINE)
     assert {"fit", "sweep", "simulate", "submit", "report"} <= set(commands)

@@ -77,7 +77,8 @@ def test_the_surface_matches_the_reference_and_opens_in_xarray(pendula, recordin
 
 def test_the_two_solvers_give_the_same_surface(pendula, recordings):
     text = (recordings / "rods/surface.toml").read_text()
-    coarse = text.replace("points = 301", "points = 5").replace('"L100_', f'"{recordings}/rods/L100_')
+    coarse = text.replace("points = 301", "points = 5")
+    coarse = coarse.replace('"L100_', f'"{recordings}/rods/L100_')
     (pendula.folder / "coarse.toml").write_text(coarse)
     surfaces = []
     for solver in ("simd", "cvode"):
