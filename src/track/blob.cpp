@@ -166,12 +166,10 @@ std::optional<Patch> outline(const Field& field, const Field* backdrop, const Pe
   Window close(radius, 2.2, cut);
   close.read(field, backdrop, peak);
   if (const auto patch = close.patch(floor)) return patch;
-  if (peak.changed) {
-    Window wide(radius, 8, cut);
-    wide.read(field, backdrop, peak);
-    if (const auto streak = wide.patch(floor)) return streak;
-  }
-  return cut == Cut::high ? std::nullopt : close.patch(high_floor);
+  if (!peak.changed) return std::nullopt;
+  Window wide(radius, 8, cut);  // for a streak
+  wide.read(field, backdrop, peak);
+  return wide.patch(floor);
 }
 
 }  // namespace
@@ -198,9 +196,9 @@ std::optional<Blob> measure(const Field& field, const Peak& peak, double radius,
 }
 
 Point centre_of_rim(const Field& brightness, const Blob& blob) {
-  constexpr double largest = 12;     // pixels; beyond it, colour is precise enough
+  constexpr double largest = 16;     // pixels; a larger blob is precise enough
   constexpr double band = 2.5;       // pixels to each side of the rim
-  constexpr double equal_slope = 5;  // levels a pixel, at which rim and colour weigh the same
+  constexpr double equal_slope = 5;  // levels a pixel, at which rim and centroid weigh the same
   const double radius = std::sqrt(blob.area / pi);
   if (radius > largest) return blob.at;
   const int half = static_cast<int>(radius + band) + 3;

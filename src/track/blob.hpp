@@ -25,8 +25,8 @@ enum class Cut : std::uint8_t {
 std::optional<Blob> measure(const Field& field, const Peak& peak, double radius, Cut cut,
                             const Field* backdrop = nullptr);
 
-/// Codecs keep colour coarsely, so this moves a small coloured blob onto its rim in the brightness,
-/// as far as there is one.
+/// Moves a small blob onto its rim in the brightness, as far as there is one. That helps where the
+/// centroid is poor: codecs keep colour coarsely, and a rod draws it aside.
 Point centre_of_rim(const Field& brightness, const Blob& blob);
 
 }  // namespace pendula::track

@@ -11,8 +11,7 @@ std::vector<Blob> blobs_of(const Field& field, const Field& before, const Look& 
   std::vector<Peak> peaks = field.peaks(radius, threshold, before);
   // Of the scenery, only what could be a marker on the pivot is worth measuring.
   std::erase_if(peaks, [&](const Peak& peak) {
-    return look.backdrop &&
-           field.at(peak.x, peak.y) - look.backdrop->at(peak.x, peak.y) < threshold &&
+    return field.at(peak.x, peak.y) - look.backdrop->at(peak.x, peak.y) < threshold &&
            !peak.changed && peak.prominence() < 0.6 * peak.contrast();
   });
   std::ranges::stable_sort(peaks, std::greater{}, [](const Peak& peak) {
@@ -26,8 +25,9 @@ std::vector<Blob> blobs_of(const Field& field, const Field& before, const Look& 
     if (std::ranges::any_of(tried, near) || std::ranges::any_of(blobs, near, &Blob::at)) continue;
     if (tried.size() == most_attempts) break;
     tried.push_back(at);
-    const std::optional<Blob> blob =
-        measure(field, peak, radius, look.cut, look.backdrop ? &*look.backdrop : nullptr);
+    std::optional<Blob> blob = measure(field, peak, radius, look.cut, &*look.backdrop);
+    if (!blob && look.cut == Cut::low)
+      blob = measure(field, peak, radius, Cut::high, &*look.backdrop);
     if (!blob || blob->area < 0.4 * square(look.radius)) continue;
     const auto same = [&](Point other) { return length(blob->at - other) < look.radius; };
     if (std::ranges::none_of(blobs, same, &Blob::at)) blobs.push_back(*blob);
@@ -43,7 +43,9 @@ std::vector<Blob> Detector::operator()(const Frame& frame) {
     const Field field(frame, looks_[i].channel);
     if (before_.size() == i) before_.push_back(field);
     for (Blob blob : blobs_of(field, before_[i], looks_[i])) {
-      if (is_colour(looks_[i].channel)) blob.at = centre_of_rim({frame, Channel::bright}, blob);
+      if (is_colour(looks_[i].channel) || looks_[i].cut == Cut::neck) {
+        blob.at = centre_of_rim({frame, Channel::bright}, blob);
+      }
       blob.at = view_.shown(blob.at);
       blob.strength *= static_cast<float>(worth(looks_[i].channel));
       blob.look = static_cast<int>(i);

@@ -11,7 +11,7 @@ struct Look {
   double radius = 0;    ///< pixels
   double contrast = 0;  ///< levels of the channel, out of 255
   Cut cut = Cut::low;
-  std::optional<Field> backdrop;  ///< the scene without what moves
+  std::optional<Field> backdrop;  ///< the scene without what moves; a Detector needs it
 };
 
 class Detector {

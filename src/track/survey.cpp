@@ -74,14 +74,19 @@ bool moves(const Peak& peak, std::span<const Field> fields, double radius) {
 
 /// Cuts low, unless that fails or takes in something that pulls the centroid aside.
 std::optional<Spot> spot_at(const Field& field, const Peak& peak, double radius) {
+  constexpr double smallest_with_neck = 3.5;  // samples; below it, a kink in a string would pass
   Cut cut = Cut::low;
   std::optional<Blob> blob = measure(field, peak, radius, cut);
-  if (!blob && radius < 3.5) return std::nullopt;  // too small to tell a neck from a kink
-  const Cut other = blob ? Cut::high : Cut::neck;
-  const std::optional<Blob> rival = measure(field, peak, radius, other);
-  if (!blob || (rival && length(rival->at - blob->at) > 0.5 + 0.12 * std::sqrt(blob->area / pi))) {
-    cut = other;
-    blob = rival;
+  if (!blob && radius >= smallest_with_neck) {
+    cut = Cut::neck;
+    blob = measure(field, peak, radius, cut);
+  }
+  if (!blob || cut == Cut::low) {
+    const std::optional<Blob> high = measure(field, peak, radius, Cut::high);
+    if (!blob || (high && length(high->at - blob->at) > 0.5 + 0.12 * std::sqrt(blob->area / pi))) {
+      cut = Cut::high;
+      blob = high;
+    }
   }
   if (!blob) return std::nullopt;
   const double size = std::sqrt(blob->area / pi);
