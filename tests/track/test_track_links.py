@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import CubicSpline
 
-from filming import BLUE, RED, TwoLinks, double_swing, film
+from filming import BLACK, BLUE, RED, TwoLinks, double_swing, film
 from tracking import Tracked
 
 # Viscous friction in the upper joint takes most of the energy.
@@ -20,6 +20,13 @@ com = [0.15, 0.125]
 inertia_com = [2.25e-3, 1.0417e-3]
 recordings = ["out/angles.csv"]
 """
+
+
+class BobsOnRods(TwoLinks):
+    def shapes(self, angles, time):
+        joint, tip = self.markers(angles)
+        return [(self.pivot, joint, 1.5, BLACK), (joint, tip, 1.5, BLACK),
+                (joint, joint, self.radius, BLACK), (tip, tip, self.radius, BLACK)]
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +81,8 @@ def test_the_measured_drop_of_myers_comes_back(pendula, recordings):
              lower=(0.4 + 0.2j, 0.4 - 0.2j, 0.8 + 0.2j, 0.8 - 0.2j)),
     TwoLinks(upper=(1,), lower=(0.9,), radius=7, colours=(RED, BLUE), wall=(215, 215, 210),
              bar=(180, 180, 180)),
-], ids=["alike", "twins", "coloured"])
+    BobsOnRods(upper=(1,), lower=(0.9,), length=74, radius=7, wall=(220, 220, 220)),
+], ids=["alike", "twins", "coloured", "rods"])
 def test_other_layouts_keep_their_names_at_a_phones_frame_rate(pendula, chaos, scene):
     result = Tracked(pendula, film(pendula.folder / "phone.mp4", scene, chaos, 6, 30, 0.002))
     assert result.gaps.mean() < 0.05
