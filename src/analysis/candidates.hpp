@@ -1,6 +1,7 @@
 // What a comparison tries.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,8 @@ struct Candidate {
   std::string name;
   problem::Spec spec;  ///< whole
   methods::Options method;
-  std::string note;  ///< what a reader of the table must know of it
+  std::string note;                   ///< what a reader of the table must know of it
+  std::optional<std::string> excuse;  ///< why it is not worth trying, though it could serve
 };
 
 /// The simplest model, or the default solver or method, comes first.

@@ -30,11 +30,11 @@ struct Entrant {
 };
 
 std::optional<std::string> first_refusal(const std::vector<problem::Spec>& specs,
-                                         const methods::Options& method) {
+                                         const Candidate& candidate) {
   for (const problem::Spec& spec : specs) {
-    if (auto refusal = methods::refusal(spec, method)) return refusal;
+    if (auto refusal = methods::refusal(spec, candidate.method)) return refusal;
   }
-  return std::nullopt;
+  return candidate.excuse;
 }
 
 void rename_fit(FitReport& report, std::string name) {
@@ -69,7 +69,7 @@ std::vector<Entrant> enter_all(Comparison& comparison, const problem::Spec& whol
   std::string reason = "compare --by damping needs at least one damping term";
   for (const Candidate& candidate : candidates(whole, options)) {
     const std::vector<problem::Spec> specs = problem::split(candidate.spec);
-    if (const auto refusal = first_refusal(specs, candidate.method)) {
+    if (const auto refusal = first_refusal(specs, candidate)) {
       reason = *refusal;
       comparison.findings.warnings.push_back(
           {"skipped", "", "", fmt::format("{} is left out: {}", candidate.name, reason)});

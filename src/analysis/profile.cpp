@@ -74,7 +74,8 @@ double profile_at(const search::Fit& fit, const ProfileNode& node) {
   const problem::Problem held(with_one_held(
       fit.problem.spec(), fit.problem.parameters()[node.parameter], node.start[node.parameter]));
   // The fit's own steps: others would shift the objective by more than a profile rises.
-  return search::descend(held, {&node.start, 1}, fit.steps).front().objective;
+  const search::DescentOptions options{.tolerance = 1e-3 * node.unit_rise / fit.objective};
+  return search::descend(held, {&node.start, 1}, fit.steps, options).front().objective;
 }
 
 struct ProfilePoint {

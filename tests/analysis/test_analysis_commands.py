@@ -173,6 +173,13 @@ def test_two_links_report_their_modes_closure_and_loose_coefficients(pendula):
     assert not warned(summary, "ratio_moved")
 
 
+def test_two_links_are_compared_by_damping_and_by_the_methods_that_suit_them(pendula):
+    study = simulated(pendula, TWO_LINKS)
+    assert pendula.json("compare", study, "--by", "damping", "--starts", 0)["best"] == "viscous"
+    summary = pendula.json("compare", study, "--by", "method", "--starts", 0)
+    assert list(by_name(summary)) == ["lm", "energy"]
+
+
 def test_a_wrong_rig_of_two_links_is_pointed_out(pendula):
     study = simulated(pendula, TWO_LINKS)
     study.write_text(study.read_text().replace("0.001399", "0.0017"))
