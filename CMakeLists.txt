@@ -15,11 +15,10 @@ include(cmake/dependencies.cmake)
 include(cmake/modules.cmake)
 
 # A module includes only those before it: see docs/architecture.md.
-foreach(module h5 model signal recording integrate problem search methods analysis parallel store
-               study driver output slurm api cli track)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${module}/CMakeLists.txt)
-    add_subdirectory(src/${module})
-  endif()
+set(pendula_modules h5 model signal recording integrate problem search methods analysis parallel
+  store study driver output slurm api cli track)
+foreach(module ${pendula_modules})
+  add_subdirectory(src/${module})
 endforeach()
 
 if(PENDULA_TESTS)
@@ -27,4 +26,4 @@ if(PENDULA_TESTS)
   add_subdirectory(tests)
 endif()
 
-include(cmake/install.cmake OPTIONAL)
+include(cmake/install.cmake)

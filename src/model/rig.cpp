@@ -39,7 +39,7 @@ Moments moments_of_rod(const Rod& rod, double length) {
 
 /// The inertia that a bearing's cage and balls add to the race that turns with the link hanging
 /// from it (`on_link`), or to the other race. The balls roll, so that their orbit and their spin
-/// are linear in the races' rates. The product of the two rates, a ten-thousandth of B in a skate
+/// are linear in the races' rates. The product of the two rates, under 1e-4 of B in a skate
 /// bearing, has no place in the equations and is left out.
 double rolling_inertia(const Bearing& bearing, bool on_link) {
   const double inner = bearing.inner_diameter.value;

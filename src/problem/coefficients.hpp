@@ -28,6 +28,7 @@ Scale scale_of(const model::Rig& build, const Layout::Rig& rig, const Point& poi
 template <class T>
 T times_power(T factor, const T& base, int power) {
   for (int i = 0; i < power; ++i) factor = factor * base;
+  for (int i = 0; i > power; --i) factor = factor / base;
   return factor;
 }
 

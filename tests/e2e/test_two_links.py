@@ -1,0 +1,92 @@
+"""Two links on measured drops, and the fitted model in an integrator that shares no code with it."""
+
+import h5py
+import numpy as np
+import pytest
+from scipy.integrate import solve_ivp
+
+from conftest import ROOT
+
+RATIOS = ("a_b", "c_b", "g1_b", "g2_b")
+
+
+def values_of(fit):
+    return {name: entry["value"] for name, entry in fit["parameters"].items()}
+
+
+def equations_of_the_manual(fit):
+    """docs/models.md, with the loads iterated until they settle."""
+    p = values_of(fit)
+    m1, m2, l1, d2, g = (fit["constants"][name] for name in ("m1", "m2", "l1", "d2", "g"))
+    viscous, quadratic, coulomb, bearing, air = (
+        np.array([p.get(f"{term}{joint}", 0) for joint in (1, 2)])
+        for term in ("viscous", "quadratic", "coulomb", "bearing", "air")
+    )
+
+    def rates(_, state):
+        phi, rate = state[:2], state[2:]
+        delta = phi[0] - phi[1]
+        coupling = p["C"] * np.cos(delta)
+        w = np.array([rate[0], rate[1] - rate[0]])
+        free = p["C"] * np.sin(delta) * np.array([-rate[1] ** 2, rate[0] ** 2])
+        free -= np.array([p["G1"], p["G2"]]) * np.sin(phi) + air * rate
+        loads = np.zeros(2)
+        for _ in range(5):
+            m = viscous * w + quadratic * w * abs(w) + (coulomb + bearing * loads) * np.sign(w)
+            second = np.linalg.solve(
+                [[p["A"], coupling], [coupling, p["B"]]], free + [m[1] - m[0], -m[1]]
+            )
+            u1, u2 = (second + 1j * rate**2) * np.exp(1j * phi)
+            upper = 1j * (m1 + m2) * g + (p["G1"] * u1 + p["G2"] * u2) / g
+            loads = np.abs([upper, m2 * (1j * g + l1 * u1 + d2 * u2)])
+        return np.concatenate([rate, second])
+
+    return rates
+
+
+def modelled_angles(pendula, times):
+    with h5py.File(next(pendula.folder.glob("results/*/fit.h5"))) as file:
+        tables = []
+        file.visit(lambda name: tables.append(file[name]) if name.endswith("/motion") else None)
+        rows = np.searchsorted(tables[0]["time"], times - 1e-6)
+        return np.column_stack([tables[0][name][:][rows] for name in ("angle1", "angle2")])
+
+
+def test_the_json_and_the_manual_are_enough_to_reproduce_a_segment(pendula):
+    study = (ROOT / "jobs/double.toml").read_text().replace('"coulomb"]', '"bearing", "air"]')
+    study = study.replace("coulomb1 = { value = 2.5e-3 }", "bearing1 = { value = 5e-4 }")
+    study = study.replace("coulomb2 = { value = 1e-4 }", "bearing2 = { value = 8e-5 }")
+    (pendula.folder / "drop.toml").write_text(study)
+    pendula("simulate", "drop.toml", "--duration", 6, "--out", "drop")
+    fit = pendula.json("fit", "drop/study.toml", "--starts", 0)["fits"][0]
+
+    segments = fit["runs"][0]["segments"]
+    first, second = segments[3], segments[4]
+    times = np.arange(first["from"], first["to"] + 1e-9, 1 / 500)
+    path = solve_ivp(
+        equations_of_the_manual(fit), (first["from"], second["from"]),
+        first["phi0"] + first["rate0"], "DOP853", times, rtol=1e-10, atol=1e-10,
+    )
+    assert np.abs(path.y[:2].T - modelled_angles(pendula, times)).max() < 2e-5
+
+
+def test_myers_drops_give_the_reference_ratios_and_close_their_energy(pendula, recordings):
+    fit = pendula.json("fit", recordings / "myers-double/study.toml", "--starts", 0)["fits"][0]
+    found = [values_of(fit)[name] for name in RATIOS]
+    assert found == pytest.approx([7.383, 1.584, 485.9, 90.46], rel=0.005)
+    assert np.all(np.array(fit["rms_by_link"]) <= [3.3e-3, 3.9e-3])
+    assert fit["energy_closure"] == pytest.approx(1, abs=0.05)
+
+
+def test_coulomb_friction_suits_myers_drops_better(pendula, recordings):
+    study = recordings / "myers-double/study.toml"
+    result = pendula.json("fit", study, "--starts", 0, "--damping", "viscous,quadratic,coulomb")
+    assert np.all(np.array(result["fits"][0]["rms_by_link"]) <= [2.5e-3, 3.5e-3])
+
+
+def test_kahemans_swing_is_fitted_better_than_by_its_authors(pendula, recordings):
+    fit = pendula.json("fit", recordings / "kaheman-double/study.toml")["fits"][0]
+    found = [values_of(fit)[name] for name in RATIOS]
+    assert found == pytest.approx([1.796, 0.883, 105.8, 50.03], rel=0.005)
+    assert np.all(np.array(fit["rms_by_link"]) < [1.4e-3, 1.8e-3])
+    assert abs(fit["energy_closure"] - 1) < 1 - 0.76
