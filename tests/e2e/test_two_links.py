@@ -49,7 +49,7 @@ def modelled_angles(pendula, times):
         tables = []
         file.visit(lambda name: tables.append(file[name]) if name.endswith("/motion") else None)
         rows = np.searchsorted(tables[0]["time"], times - 1e-6)
-        return np.column_stack([tables[0][name][:][rows] for name in ("angle1", "angle2")])
+        return np.column_stack([tables[0][name][:][rows] for name in ("angle_1", "angle_2")])
 
 
 def test_the_json_and_the_manual_are_enough_to_reproduce_a_segment(pendula):
