@@ -104,7 +104,7 @@ Agreement agreement(const Trace& first, const Trace& second, double step, double
 
 Agreement refined(const Trace& first, const Trace& second, double step, double lag) {
   Agreement best = agreement(first, second, step, lag);
-  for (int halving = 1; halving <= 10; ++halving) {
+  for (int halving = 1; halving <= 5; ++halving) {
     const double middle = best.lag;
     for (const double side : {-step, step}) {
       const Agreement other = agreement(first, second, step, middle + std::ldexp(side, -halving));
@@ -112,6 +112,23 @@ Agreement refined(const Trace& first, const Trace& second, double step, double l
     }
   }
   return best;
+}
+
+Alignment difference(const Trace& first, const Trace& second, const Agreement& match) {
+  Alignment result{.lag = match.lag,
+                   .sign = match.correlation < 0 ? -1 : 1,
+                   .correlation = std::abs(match.correlation)};
+  std::vector<double> differences;
+  for (std::size_t i = 0; i < first.time.size(); ++i) {
+    const double when = first.time[i] + match.lag;
+    if (second.covers(when)) differences.push_back(first.angle[i] - result.sign * second.at(when));
+  }
+  result.samples = differences.size();
+  const auto count = static_cast<double>(result.samples);
+  result.offset = std::accumulate(differences.begin(), differences.end(), 0.0) / count;
+  for (const double value : differences) result.rms += std::pow(value - result.offset, 2);
+  result.rms = std::sqrt(result.rms / count);
+  return result;
 }
 
 }  // namespace
@@ -131,20 +148,16 @@ Alignment align(const Recording& first, const Recording& second) {
         "{} and {} do not show the same motion: at best their rates correlate by {:.2f}",
         quote(first.name), quote(second.name), std::abs(best.correlation)));
   }
-  Alignment result{.lag = best.lag,
-                   .sign = best.correlation < 0 ? -1 : 1,
-                   .correlation = std::abs(best.correlation)};
-  std::vector<double> differences;
-  for (std::size_t i = 0; i < a.time.size(); ++i) {
-    if (b.covers(a.time[i] + best.lag))
-      differences.push_back(a.angle[i] - result.sign * b.at(a.time[i] + best.lag));
+  // The rates pick the swing, and the angles then place it finely. Noise ripples their difference
+  // from sample to sample, so the search is a scan.
+  Alignment result = difference(a, b, best);
+  for (const double spacing : {step / 32, step / 512}) {
+    const double middle = result.lag;
+    for (int k = -16; k <= 16; ++k) {
+      best.lag = middle + k * spacing;
+      if (const Alignment other = difference(a, b, best); other.rms < result.rms) result = other;
+    }
   }
-  result.samples = differences.size();
-  const auto count = static_cast<double>(result.samples);
-  result.offset = std::accumulate(differences.begin(), differences.end(), 0.0) / count;
-  for (const double difference : differences)
-    result.rms += std::pow(difference - result.offset, 2) / count;
-  result.rms = std::sqrt(result.rms);
   return result;
 }
 

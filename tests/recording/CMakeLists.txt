@@ -1,0 +1,1 @@
+pendula_tests(recording)

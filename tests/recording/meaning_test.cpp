@@ -1,0 +1,231 @@
+#include "swings.hpp"
+
+namespace pendula::recording {
+namespace {
+
+using namespace test;
+
+const Motion plain = simulate({});
+
+std::string with_angle(const Motion& motion, const std::function<double(double)>& reading) {
+  return rows(motion, [&](const State& state) {
+    return fmt::format("{},{}", state.time, reading(state.angle));
+  });
+}
+
+std::string positions(const Motion& motion, double up) {
+  return rows(motion, [&](const State& state) {
+    return fmt::format("{},{},{},", state.time, 3 + 0.4 * std::sin(state.angle),
+                       2 - up * 0.4 * std::cos(state.angle));
+  });
+}
+
+TEST(Columns, ContentOutranksNames) {
+  EXPECT_TRUE(holds(read_one("time,angle\n" + rows(plain, "{1},{0}\n")), plain));
+  EXPECT_TRUE(holds(read_one("x,y\n" + rows(plain)), plain));
+  EXPECT_TRUE(holds(read_one(rows(plain, "{4},{2},7,{0},{1}\n")), plain));
+}
+
+TEST(Columns, TwoSwingsAgainstOneTimeAreAskedAbout) {
+  const std::string file =
+      "t,left,right\n" + rows(plain, [](const State& state) {
+        return fmt::format("{},{},{}", state.time, state.angle, std::cos(4.4 * state.time));
+      });
+  EXPECT_TRUE(refuses_file(file, {"'left'", "'right'", "--angle-column"}));
+  EXPECT_TRUE(holds(read_one(file, {{"angle_column", "LEFT"}}), plain));
+  EXPECT_TRUE(holds(read_one(file, {{"angle_column", "2"}}), plain));
+}
+
+TEST(Tracker, PositionsGiveTheAngleWhicheverWayYPoints) {
+  for (const double up : {1, -1}) {
+    EXPECT_TRUE(holds(read_one(",mass A,,\nt,x,y,\n" + positions(plain, up)), plain, 1e-7));
+    EXPECT_TRUE(holds(read_one(positions(plain, up)), plain, 1e-7));
+  }
+  const Motion high = simulate({.angle = 3.05});
+  EXPECT_TRUE(holds(read_one("t,x,y\n" + positions(high, 1), {{"pivot", "3,2"}}), high));
+}
+
+TEST(Tracker, AnArcTooShortForItsNoiseNeedsThePivot) {
+  std::mt19937 random(1);
+  std::normal_distribution<double> noise(0, 0.002);
+  const std::string file = "t,x,y\n" + rows(simulate({.angle = 0.04}), [&](const State& state) {
+                             return fmt::format("{},{},{}", state.time, std::sin(state.angle),
+                                                noise(random) - std::cos(state.angle));
+                           });
+  EXPECT_TRUE(refuses_file(file, {"--pivot"}));
+  EXPECT_NEAR(read_one(file, {{"pivot", "0,0"}}).used.value[0][0], 0.04, 1e-3);
+}
+
+TEST(Tracker, LostAndFrozenFramesAreLeftOut) {
+  std::string file = ",protractor A,,\nt,θ,frame,\n";
+  Motion seen;
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    const bool lost = i >= 50 && i<55, frozen = i> 200 && i < 230;
+    const double angle = plain[frozen ? 200 : i].angle * degrees - 90;
+    file += fmt::format("{},{},{},\n", plain[i].time, lost ? "" : fmt::to_string(angle), i);
+    if (!lost && !frozen) seen.push_back(plain[i]);
+  }
+  const Recording found = read_one(file);
+  EXPECT_TRUE(holds(found, seen));
+  EXPECT_TRUE(has_note(found, "frozen"));
+  EXPECT_EQ(read_one(file, {{"frozen", "keep"}, {"from", "0"}}).used.time.size(), plain.size() - 5);
+}
+
+TEST(Loggers, RunsSideBySideAreSeparateRecordings) {
+  const Motion second = simulate({.angle = 0.5, .duration = 6});
+  std::string body;
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    body += fmt::format("{},{},{},", plain[i].time, plain[i].angle, plain[i].rate);
+    body += i < second.size() ? rows({second[i]}, "{0},{1},{2}\n") : ",,\n";
+  }
+  for (const std::string header :
+       {"\"Time (s) Run #1\",\"Angle (rad) Run #1\",\"Angular Velocity (rad/s) Run #1\",\"Time (s) "
+        "Run #2\","
+        "\"Angle (rad) Run #2\",\"Angular Velocity (rad/s) Run #2\"\n",
+        "Run 1: Time (s),Run 1: Angle (rad),Run 1: Velocity (rad/s),Latest: Time (s),Latest: Angle "
+        "(rad),"
+        "Latest: Velocity (rad/s)\n",
+        "Run #1,,,Run #2,,\nTime (s),Angle (rad),w,Time (s),Angle (rad),w\n"}) {
+    const std::vector<Recording> runs = read_all(header + body);
+    ASSERT_EQ(runs.size(), 2U) << header;
+    EXPECT_EQ(runs[0].name, "swing_run1");
+    EXPECT_TRUE(holds(runs[0], plain));
+    EXPECT_TRUE(holds(runs[1], second));
+    EXPECT_TRUE(holds(read_one(header + body, {{"swing", "2"}}), second));
+  }
+}
+
+TEST(Loggers, ATiltedGyroscopeGivesTheRateAboutThePivot) {
+  const Recording found = read_one(
+      "\"Time (s)\",\"Gyroscope x (rad/s)\",\"Gyroscope y (rad/s)\",\"Gyroscope z "
+      "(rad/s)\",\"Absolute (rad/s)\"\n" +
+      rows(plain, [](const State& state) {
+        return fmt::format("{:E},{:E},0,{:E},{:E}", state.time, -0.6 * state.rate, 0.8 * state.rate,
+                           std::abs(state.rate));
+      }));
+  EXPECT_EQ(found.used.quantity, Quantity::rate);
+  EXPECT_TRUE(holds(found, plain, 1e-5));
+}
+
+TEST(Microcontroller, CountsNeedTheirScaleAndTimesDoNot) {
+  for (const double per_second : {1e3, 1e6}) {
+    // Both counters run over.
+    const std::string file = rows(plain, [&](const State& state) {
+      return fmt::format(
+          "{},{}",
+          static_cast<std::uint32_t>(4'294'966'000 + std::llround(state.time * per_second)),
+          static_cast<std::uint16_t>(std::lround(state.angle / (2 * pi) * 4000)));
+    });
+    EXPECT_TRUE(refuses_file(file, {"--angle-unit counts:N"}));
+    EXPECT_TRUE(holds(read_one(file, {{"angle_unit", "counts:4000"}}), plain, pi / 4000));
+  }
+}
+
+TEST(Microcontroller, ARowForEachStepIsReadFromTheRelease) {
+  const Motion fine =
+      in_turn({by_hand(0, 0.01, 0.1, 1e4), by_hand(0.01, 1, 1, 1e4), by_hand(1, 1, 3, 1e4),
+               simulate({.duration = 8, .sample_rate = 1e4})});
+  std::string file = "micros,count\n0,0\n";
+  long last = 0;
+  for (const State& state : fine) {
+    const long count = std::lround(state.angle / (2 * pi) * 2400);
+    if (count != last) file += fmt::format("{},{}\n", std::lround((30 + state.time) * 1e6), count);
+    last = count;
+  }
+  for (const bool from_rest : {false, true}) {
+    const Recording found =
+        read_one(file, {{"angle_unit", "counts:2400"}}, {.from_rest = from_rest});
+    EXPECT_GE(found.used.time.front(), 34.09);
+    EXPECT_LT(found.used.time.front(), from_rest ? 34.13 : 34.5);
+    EXPECT_GT(found.used.time.back(), 42.05);
+  }
+}
+
+TEST(Microcontroller, FrameNumbersAreNotSeconds) {
+  Motion most = plain;
+  most.erase(most.begin() + 70);
+  const std::string file = "frame,angle\n" + rows(most, [](const State& state) {
+                             return fmt::format("{:.0f},{}", 50 * state.time, state.angle);
+                           });
+  EXPECT_TRUE(refuses_file(file, {"--sample-rate"}));
+  EXPECT_TRUE(holds(read_one(file, {{"sample_rate", "50"}}), most));
+}
+
+TEST(Units, UnlabelledAnglesAreReadRightlyOrAskedAbout) {
+  for (const double amplitude : {1.0, 2.0, 3.0, 5.0, 20.0, 60.0, 120.0, 175.0}) {
+    for (const std::string format : {"{0},{1}\n", "{0},{3}\n"}) {
+      const Motion motion =
+          noisy(simulate({.angle = amplitude / degrees, .duration = 20}), amplitude * 2e-5);
+      if (amplitude < 4 && format == "{0},{3}\n") {
+        EXPECT_TRUE(refuses_file(rows(motion, format), {"--angle-unit"})) << amplitude;
+      } else {
+        EXPECT_TRUE(holds(read_one(rows(motion, format)), motion)) << amplitude << format;
+      }
+    }
+  }
+}
+
+TEST(Units, AHeaderThatTheNumbersBelieIsAskedAbout) {
+  EXPECT_TRUE(
+      refuses_file("t,angle (rad)\n" + rows(plain, "{0},{3}\n"), {"says rad", "--angle-unit"}));
+  EXPECT_TRUE(refuses_file("t,angle (deg)\n" + rows(plain), {"says deg", "--angle-unit"}));
+  EXPECT_TRUE(refuses_file("t,x (m)\n" + rows(plain), {"not in a unit of angle"}));
+  EXPECT_TRUE(has_note(read_one(rows(plain), {{"angle_unit", "deg"}}), "angle_unit"));
+}
+
+TEST(Zero, TopsTurnsAndWrapsAreUndone) {
+  const std::vector<std::function<double(double)>> sensors{
+      [](double angle) { return angle + pi; },
+      [](double angle) { return angle - 6 * pi; },
+      [](double angle) { return std::remainder(angle + pi, 2 * pi); },
+      [](double angle) { return std::fmod(angle + 20 * pi, 2 * pi); },
+      [](double angle) { return std::fmod(angle * degrees + 3600, 360); },
+      [](double angle) { return angle * degrees + 900; },
+  };
+  Motion gapped = simulate({.angle = 2.6});
+  gapped.erase(gapped.begin() + 100, gapped.begin() + 135);
+  for (const Motion& motion :
+       {plain, gapped, simulate({.angle = 0, .rate = 12, .viscous = 0.3, .duration = 15})}) {
+    Motion expected = motion;
+    for (State& state : expected)
+      state.angle -= 2 * pi * std::round(motion.back().angle / (2 * pi));
+    for (std::size_t k = 0; k < sensors.size(); ++k) {
+      EXPECT_TRUE(holds(read_one(with_angle(motion, sensors[k])), expected)) << k;
+    }
+  }
+}
+
+TEST(Zero, OnlyAPlainlyArbitraryOffsetIsTakenOff) {
+  EXPECT_NEAR(
+      read_one(with_angle(plain, [](double angle) { return angle + 0.03; })).used.value[0][0], 1.03,
+      1e-12);
+  const std::string zeroed_at_release = with_angle(plain, [](double angle) { return angle - 1; });
+  EXPECT_TRUE(holds(read_one(zeroed_at_release), plain, 1e-3));
+  EXPECT_TRUE(holds(read_one(zeroed_at_release, {{"zero", "-1"}}), plain));
+}
+
+TEST(Faults, OutliersAreFlaggedAndDroppedOnlyOnRequest) {
+  Motion spoilt = noisy(plain, 0.002), rest = spoilt;
+  for (const int i : {402, 401, 400, 251, 100}) {
+    spoilt[i].angle += i == 100 ? -0.2 : 1.5;
+    rest.erase(rest.begin() + i);
+  }
+  const Recording kept = read_one(csv(spoilt));
+  EXPECT_TRUE(holds(kept, spoilt));
+  EXPECT_TRUE(has_note(kept, "outliers"));
+  EXPECT_TRUE(holds(read_one(csv(spoilt), {{"outliers", "drop"}}), rest));
+}
+
+TEST(Weights, AreInverseDeviationsWithAnRmsOfOne) {
+  const std::string file =
+      "t,angle,std\n" + rows(simulate({.duration = 9.98}), [](const State& state) {
+        return fmt::format("{},{},{}", state.time, state.angle, state.time < 5 ? 0.01 : 0.02);
+      });
+  EXPECT_TRUE(read_one(file).used.weight.empty());
+  const std::vector<double> weight = read_one(file, {{"sigma_column", "std"}}).used.weight.at(0);
+  EXPECT_NEAR(weight.front(), std::sqrt(1.6), 1e-12);
+  EXPECT_NEAR(weight.back(), std::sqrt(0.4), 1e-12);
+}
+
+}  // namespace
+}  // namespace pendula::recording

@@ -1,0 +1,114 @@
+#include "recording/alignment.hpp"
+#include "recording/calibration.hpp"
+#include "swings.hpp"
+
+namespace pendula::recording {
+namespace {
+
+using namespace test;
+
+/// Two equal point masses on equal rods, as lines of time, upper angle and lower angle.
+std::vector<std::array<double, 3>> double_drop() {
+  std::vector<std::array<double, 3>> states;
+  double a = 2.2, b = 2.9, a_rate = 0, b_rate = 0;
+  constexpr double step = 1e-4, gravity = 49;
+  for (int i = 0; i < 200'000; ++i) {
+    if (i % 50 == 0) states.push_back({i * step, a, b});
+    const double c = std::cos(a - b), s = std::sin(a - b);
+    const double upper = -s * b_rate * b_rate - 2 * gravity * std::sin(a) - 0.8 * a_rate;
+    const double lower = s * a_rate * a_rate - gravity * std::sin(b) - 0.1 * b_rate;
+    a += step * (a_rate += step * (upper - c * lower) / (2 - c * c));
+    b += step * (b_rate += step * (2 * lower - c * upper) / (2 - c * c));
+  }
+  return states;
+}
+
+TEST(TwoLinks, RelativeWrappedAndSeparateFilesGiveTheSameAngles) {
+  std::string absolute, relative, upper, lower;
+  for (const auto& [time, a, b] : double_drop()) {
+    absolute += fmt::format("{},{},{}\n", time, a, b);
+    relative += fmt::format("{},{},{}\n", time, std::remainder(a + pi, 2 * pi),
+                            std::remainder(b - a, 2 * pi));
+    upper += fmt::format("{},{}\n", time, a * degrees);
+    lower += fmt::format("{};{}\n", b * degrees, time);
+  }
+  const Recording expected = read_one(absolute, {}, {.links = 2});
+  EXPECT_EQ(expected.used.time.size(), 4000U);
+  EXPECT_EQ(resolved_options(expected).at("angles"), "absolute");
+  const Scratch scratch;
+  const Source pair{.files = {scratch.write("a.csv", upper), scratch.write("b.csv", lower)},
+                    .links = 2};
+  for (const Recording& found : {read_one(relative, {}, {.links = 2}), read(pair).at(0)}) {
+    ASSERT_EQ(found.used.time, expected.used.time);
+    for (std::size_t i = 0; i < 4000; i += 37) {
+      EXPECT_NEAR(found.used.value[0][i], expected.used.value[0][i], 1e-9);
+      EXPECT_NEAR(found.used.value[1][i], expected.used.value[1][i], 1e-9);
+    }
+  }
+  EXPECT_TRUE(refuses([] { read_all(csv(simulate({})), {}, {.links = 2}); }, {"two angles"}));
+}
+
+TEST(Calibration, AFolderOrATableScalesVolts) {
+  const Scratch scratch, other;
+  for (const int turns : {-1, 0, 2}) {
+    scratch.write(fmt::format("{:+}.csv", turns),
+                  fmt::format("{}\n{}\n", 2.51 - 0.5 * turns, 2.49 - 0.5 * turns));
+  }
+  const Motion motion = simulate({});
+  const std::string volts =
+      "t,signal (V)\n" + rows(motion, [](const State& state) {
+        return fmt::format("{},{}", state.time, 2.5 - 0.5 * state.angle / (2 * pi));
+      });
+  EXPECT_TRUE(refuses_file(volts, {"--calibration"}));
+  for (const auto& path :
+       {scratch.path(), other.write("line.csv", "turns,volts\n-1,3\n0,2.5\n2,1.5\n")}) {
+    EXPECT_NEAR(calibrate(path).per_turn, -0.5, 1e-12);
+    EXPECT_TRUE(holds(read_one(volts, {{"calibration", path.string()}}), motion));
+  }
+  EXPECT_TRUE(refuses([&] { calibrate(other.path()); }, {"line.csv", "named by its turns"}));
+}
+
+TEST(Alignment, FindsTheLagAndTheSenseOfAnotherSensor) {
+  const Motion fast = simulate({.duration = 15, .sample_rate = 300});
+  Motion camera;
+  for (std::size_t i = 703; i < fast.size(); i += 10)
+    camera.push_back({fast[i].time, 0.02 - fast[i].angle});
+  const Recording encoder = read_one(csv(fast));
+  const Alignment found = align(read_one(csv(noisy(camera, 0.005))), encoder);
+  EXPECT_NEAR(found.lag, 703.0 / 300, 1e-3);
+  EXPECT_EQ(found.sign, -1);
+  EXPECT_NEAR(found.offset, 0.02, 1e-3);
+  EXPECT_NEAR(found.rms, 0.005, 5e-4);
+  EXPECT_TRUE(
+      refuses([&] { align(read_one(csv(simulate({.omega0 = 8}))), encoder); }, {"same motion"}));
+}
+
+TEST(Measured, MyersDropsBeginAtTheirReleases) {
+  PENDULA_NEEDS_RECORDINGS();
+  for (const auto& [trial, release] :
+       {std::pair{"trial1", 5.01}, {"trial2", 4.94}, {"trial3", 4.66}}) {
+    const auto folder = recordings() / "myers-double" / trial;
+    const std::vector<Recording> drops = read(
+        {.files = {folder / "DPmean_data_RB0.csv", folder / "DPmean_data_RB1.csv"}, .links = 2});
+    ASSERT_EQ(drops.size(), 1U);
+    EXPECT_NEAR(drops[0].used.time.front(), release, 0.15);
+    EXPECT_NEAR(drops[0].used.time.back(), 74, 1.5);
+  }
+}
+
+TEST(Measured, MyersEncoderAgreesWithTheVideo) {
+  PENDULA_NEEDS_RECORDINGS();
+  const auto folder = recordings() / "myers-double" / "trial1";
+  EXPECT_NEAR(calibrate(folder / "calibration").per_turn, 0.6240, 5e-5);
+  const Source encoder{.files = {folder / "encoder_data_trial1.mat"},
+                       .options = {{"time_file", folder / "encoder_time_trial1.mat"},
+                                   {"calibration", folder / "calibration"}}};
+  const Alignment found =
+      align(read({.files = {folder / "DPmean_data_RB0.csv"}}).at(0), read(encoder).at(0));
+  EXPECT_NEAR(found.lag, 1.14, 0.002);
+  EXPECT_LT(found.rms * degrees, 1.5);
+  EXPECT_EQ(found.samples, 38'827U);
+}
+
+}  // namespace
+}  // namespace pendula::recording

@@ -1,0 +1,149 @@
+#include "recording/text.hpp"
+
+#include <algorithm>
+
+#include "swings.hpp"
+
+namespace pendula::recording {
+namespace {
+
+using namespace test;
+
+const Motion clean = simulate({});
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  replace_all(text, from, to);
+  return text;
+}
+
+/// Of text whose only character beyond ASCII is Latin-1's.
+std::string utf16(std::string_view latin, bool big_endian) {
+  std::string bytes;
+  for (const char c : latin) bytes += big_endian ? std::string{'\0', c} : std::string{c, '\0'};
+  return bytes;
+}
+
+TEST(Text, EverySeparatorAndLineEndGivesTheCleanResult) {
+  for (const std::string separator : {",", ";", "\t", " ", "   ", "|", ", ", ",\t"}) {
+    for (const std::string end : {"\n", "\r\n", "\r"}) {
+      const std::string body = rows(clean, "{0}" + separator + "{1}" + end);
+      EXPECT_TRUE(holds(read_one("time (s)" + separator + "angle (rad)" + end + body), clean))
+          << separator;
+      EXPECT_TRUE(holds(read_one(body), clean)) << separator;
+    }
+  }
+}
+
+TEST(Text, DecimalCommasGiveTheCleanResult) {
+  for (const std::string format : {"{0};{1}\n", "{0}\t{1}\n", "{0} {1}\n", "\"{0}\"|\"{1}\"\n"}) {
+    EXPECT_TRUE(holds(read_one(replaced(replaced(rows(clean, format), ".", ","), "|", ",")), clean))
+        << format;
+  }
+  EXPECT_TRUE(
+      holds(read_one(replaced(rows(clean, "{1}\n"), ".", ","), {{"sample_rate", "50"}}), clean));
+  EXPECT_TRUE(refuses_file("t,angle\n" + replaced(rows(clean, "{0:.2f},{1:.4f}\n"), ".", ","),
+                           {"decimal mark"}));
+}
+
+TEST(Text, EveryEncodingKeepsTheDegreeSign) {
+  const std::string latin = "Zeit (s);Winkel (\xB0)\r\n" + rows(clean, "{0};{3}\r\n");
+  for (const std::string& bytes :
+       {latin, "\xEF\xBB\xBF" + replaced(latin, "\xB0", "°"), "\xFF\xFE" + utf16(latin, false),
+        "\xFE\xFF" + utf16(latin, true), utf16(latin, false)}) {
+    const Recording found = read_one(bytes);
+    EXPECT_TRUE(holds(found, clean));
+    EXPECT_EQ(resolved_options(found).at("angle_column"), "Winkel (°)");
+  }
+}
+
+TEST(Text, WhatSurroundsTheTableChangesNothing) {
+  const std::vector<std::array<std::string, 3>> forms{
+      {"# rig 2\n# t,angle\n", "{0},{1}\n", "# the end\n"},
+      {"Pendulum lab\n\nLength,0.4\nMass,0.2\n\nt,angle\n", "{0},{1}\n", "End of data\n"},
+      {"Pendulum lab\nLength,0.4\n", "{0},{1}\n", ""},
+      {"Pendulum,,\n,,\nTime,Angle,\nms,deg,\n", "{5},{3},\n,,\n", ",,\n"},
+      {"sep=;\n\"Time; s\";\"Angle (deg)\";\"Note\"\n", "\"{0}\";\"{3}\";\"a \"\"b\"\"; c\"\n", ""},
+      {"ANGLE [DEG],Index,TIME [MS]\n", "{3},{4},{5}\n", ""},
+      {",0,1\n", "{4},{0},{1}\n", ""},
+      {"0,1\n", "{0},{1}\n", ""},
+      {"t/s  phi/deg\n---  ---\n", "  {0}  {3}  # ok\n", ""},
+      {"t,angle,L,0.4\n", "{0} s,{3}°\n", ""},
+      {"", "millis:{5},angle:{3}\n", std::string(100, '\0')},
+      {"Ready\n", "12:00:01.250 -> Time: {5} Angle: {3}\n", ""},
+      {"time,angle\n", "2024-03-01T23:59:{0:05.2f}Z,{1}\n", ""},
+  };
+  for (const auto& [head, format, foot] : forms) {
+    EXPECT_TRUE(holds(read_one(head + rows(clean, format) + foot), clean)) << head << format;
+  }
+}
+
+TEST(Text, SettingsAboveAColumnOfAnglesAreNotSamples) {
+  const std::string file = "start, rate, duration\n90, 50, 10\n" + rows(clean, "{3}\n");
+  EXPECT_TRUE(holds(read_one(file, {{"sample_rate", "50"}}), clean));
+  EXPECT_TRUE(refuses_file(file, {"--sample-rate"}));
+}
+
+TEST(Text, VariablesMayLieInRows) {
+  EXPECT_TRUE(
+      holds(read_one("time" + rows(clean, ",{0}") + "\nangle" + rows(clean, ",{1}")), clean));
+}
+
+TEST(Text, MissingValuesAreLeftOutAndAnnounced) {
+  for (const std::string cell : {"", "NaN", "nan", "n/a", "#N/A", "#DIV/0!", "-inf"}) {
+    const std::string file = rows(clean, [&](const State& state) {
+      return fmt::format("{},{}", state.time == 2 ? cell : fmt::to_string(state.angle), state.time);
+    });
+    Motion rest = clean;
+    rest.erase(rest.begin() + 100);
+    const Recording found = read_one(file);
+    EXPECT_TRUE(holds(found, rest)) << cell;
+    EXPECT_TRUE(has_note(found, "missing")) << cell;
+  }
+}
+
+TEST(Text, RowsOutOfOrderOrRepeatedAreSorted) {
+  Motion shuffled = clean, reversed(clean.rbegin(), clean.rend()), rotated = clean, doubled = clean;
+  std::ranges::shuffle(shuffled, std::mt19937(3));
+  std::ranges::rotate(rotated, rotated.begin() + 200);
+  doubled.insert(doubled.begin() + 300, clean[40]);
+  for (const Motion& motion : {shuffled, reversed, rotated, doubled}) {
+    EXPECT_TRUE(holds(read_one(csv(motion)), clean));
+  }
+}
+
+TEST(Text, BadFilesAreRefusedWithTheirCause) {
+  EXPECT_TRUE(refuses([] { read({.files = {"absent.csv"}}); }, {"absent.csv", "no such file"}));
+  EXPECT_TRUE(refuses_file("", {"swing.csv", "empty"}));
+  EXPECT_TRUE(refuses_file("t,angle\n", {"no row holds numbers"}));
+  EXPECT_TRUE(refuses_file(replaced(csv(clean), "\n0,", "\nabout 0,"), {"line 2", "'about 0'"}));
+  EXPECT_TRUE(refuses_file(replaced(csv(clean), "\n9,", "\n9,x"), {"line 452", "angle (rad)"}));
+  EXPECT_TRUE(refuses_file("t,angle\n0,1\n0.1,oops\n0.2,0.8\n", {"line 3", "'oops'"}));
+  EXPECT_TRUE(refuses_file("t,angle\n0,1\n0.1,0.9\n", {"2 samples"}));
+  EXPECT_TRUE(refuses_file(std::string("\x7F"
+                                       "ELF\0\1\2\3\4",
+                                       9),
+                           {"not text"}));
+  EXPECT_TRUE(refuses_file(csv(clean), {"'phi'", "2 'angle (rad)'"}, {{"angle_column", "phi"}}));
+  EXPECT_TRUE(refuses_file(csv(clean), {"--angle-unit", "counts:N"}, {{"angle_unit", "counts:0"}}));
+  EXPECT_TRUE(refuses_file(csv(clean), {"--from", "10 s"}, {{"from", "20"}}));
+  EXPECT_TRUE(
+      refuses_file("t,angle\n" + rows(clean, "{0:.0f},{1}\n"), {"too coarse", "--sample-rate"}));
+}
+
+TEST(Text, FilesBeyondTheLimitsAreRefused) {
+  EXPECT_TRUE(refuses_file(std::string(5 << 20, '1'), {"line 1", "4 MiB"}));
+  const std::string wide = replaced(std::string(2000, 'x'), "x", "1,") + "\n";
+  EXPECT_TRUE(refuses_file(replaced(std::string(20, 'x'), "x", wide), {"1024"}));
+  EXPECT_TRUE(refuses_file(replaced(std::string(11'000, 'x'), "x", "word\n"), {"rows of notes"}));
+}
+
+TEST(Folder, ListsDataFilesOnly) {
+  const Scratch scratch;
+  for (const char* name : {"b.CSV", "a.mat", "README.txt", ".a.csv", "~$c.xlsx", "photo.png"})
+    scratch.write(name, "");
+  EXPECT_EQ(list_folder(scratch.path()),
+            (std::vector{scratch.path() / "a.mat", scratch.path() / "b.CSV"}));
+}
+
+}  // namespace
+}  // namespace pendula::recording

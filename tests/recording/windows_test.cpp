@@ -1,0 +1,120 @@
+#include "swings.hpp"
+
+namespace pendula::recording {
+namespace {
+
+using namespace test;
+
+/// A pendulum and a sensor, drawn from the whole range of ordinary ones.
+struct Draw {
+  explicit Draw(unsigned seed) : random(seed) {
+    swing.omega0 = between(2.5, 12);
+    const double period = 2 * pi / swing.omega0;
+    swing.angle = between(0.05, 3) * (seed % 2 == 0 ? 1 : -1);
+    swing.viscous = swing.omega0 * between(0.002, 0.15);
+    swing.dry = seed % 3 == 0 ? std::min(std::abs(swing.angle), 1.0) * between(0.002, 0.02) : 0;
+    swing.sample_rate = between(8, 150) / period;
+    swing.duration = between(5, 25) * period;
+    noise = seed % 5 == 0 ? 0 : std::abs(swing.angle) * between(2e-4, 8e-3);
+  }
+
+  double between(double low, double high) {
+    return low * std::pow(high / low, static_cast<double>(random()) / std::mt19937::max());
+  }
+
+  std::mt19937 random;
+  Swing swing;
+  double noise = 0;
+};
+
+constexpr unsigned draws = 120;
+
+TEST(Windows, AFreeSwingKeepsEverySample) {
+  for (unsigned seed = 0; seed < draws; ++seed) {
+    Draw draw(seed);
+    Motion motion = noisy(simulate(draw.swing), draw.noise, seed);
+    EXPECT_TRUE(holds(read_one(csv(motion), {}, {.from_rest = true}), motion)) << seed;
+    motion.erase(motion.begin(),
+                 motion.begin() + static_cast<int>(draw.between(0.5, 7) * draw.swing.sample_rate /
+                                                   draw.swing.omega0));
+    const Recording midway = read_one(csv(motion));
+    EXPECT_EQ(midway.used.time.size(), motion.size()) << seed;
+    EXPECT_FALSE(has_note(midway, "outliers")) << seed;
+  }
+}
+
+TEST(Windows, ALiftByHandIsLeftOut) {
+  for (unsigned seed = 0; seed < draws; ++seed) {
+    Draw draw(seed);
+    const Swing& swing = draw.swing;
+    const double period = 2 * pi / swing.omega0;
+    const Motion hand = in_turn(
+        {by_hand(0, 0, period * draw.between(0.4, 4), swing.sample_rate),
+         by_hand(0, swing.angle, period * draw.between(0.7, 3), swing.sample_rate),
+         by_hand(swing.angle, swing.angle, period * draw.between(0.4, 4), swing.sample_rate)});
+    const Motion motion = in_turn({hand, simulate(swing)});
+    const double release = motion[hand.size()].time;
+    const std::string file = csv(noisy(motion, draw.noise, seed));
+    const Series used = read_one(file).used;
+    EXPECT_GT(used.time.front(), release) << seed;
+    EXPECT_LT(used.time.front(), release + 1.1 * period) << seed;
+    EXPECT_EQ(used.time.back(), motion.back().time) << seed;
+    const double slack =
+        (std::abs(swing.angle) > 2.5 ? 0.1 : 0.02) * period + 1 / swing.sample_rate;
+    EXPECT_NEAR(read_one(file, {}, {.from_rest = true}).used.time.front(), release, slack) << seed;
+  }
+}
+
+TEST(Windows, AHoldFromTheFirstSampleIsLeftOut) {
+  const std::string file = csv(noisy(in_turn({by_hand(1, 1, 0.5), simulate({})}), 0.002));
+  EXPECT_NEAR(read_one(file).used.time.front(), 0.85, 0.021);
+  EXPECT_NEAR(read_one(file, {}, {.from_rest = true}).used.time.front(), 0.5, 0.021);
+}
+
+TEST(Windows, AStartInMotionIsNoRelease) {
+  for (const Swing& swing : {Swing{.angle = 0, .rate = 4}, {.rate = 2}, {.rate = -2}}) {
+    EXPECT_TRUE(refuses([&] { read_all(csv(simulate(swing)), {}, {.from_rest = true}); },
+                        {"in motion", "first_sample"}));
+  }
+}
+
+TEST(Windows, EachOfSeveralSwingsIsARun) {
+  const Motion first = simulate({.viscous = 0.4}), second = simulate({.angle = -0.7}),
+               third = simulate({.angle = 0.3});
+  const Motion motion =
+      in_turn({first, by_hand(first.back().angle, -0.7, 1), by_hand(-0.7, -0.7, 1), second,
+               by_hand(second.back().angle, 0.3, 1), by_hand(0.3, 0.3, 2), third});
+  const std::vector<Recording> runs = read_all(csv(noisy(motion, 0.002)));
+  ASSERT_EQ(runs.size(), 3U);
+  const std::vector<double> releases{0, 12.02, 25.04};
+  for (std::size_t k = 0; k < 3; ++k) {
+    EXPECT_EQ(runs[k].name, fmt::format("swing_{}", k + 1));
+    EXPECT_NEAR(runs[k].used.time.front(), releases[k] + 0.2, 0.201);
+    EXPECT_NEAR(runs[k].used.time.back(), releases[k] + 9, 1.001);
+  }
+}
+
+TEST(Windows, AClockThatStartsAgainBeginsAnotherRun) {
+  const std::vector<Recording> runs =
+      read_all(csv(simulate({})) + csv(simulate({.angle = 0.4, .duration = 8})));
+  ASSERT_EQ(runs.size(), 2U);
+  EXPECT_TRUE(holds(runs[0], simulate({})));
+  EXPECT_EQ(runs[1].used.time.size(), 401U);
+}
+
+TEST(Windows, ACatchAtTheEndIsLeftOut) {
+  const Motion swing = simulate({.viscous = 0.05});
+  const Motion motion = in_turn({swing, by_hand(swing.back().angle, 0, 0.4), by_hand(0, 0, 4)});
+  EXPECT_NEAR(read_one(csv(noisy(motion, 0.002))).used.time.back(), 9.2, 0.81);
+}
+
+TEST(Windows, GivenEndsAreIncludedAndCountFromTheFirstSample) {
+  Motion late = simulate({});
+  for (State& state : late) state.time += 1.7e9;
+  const Recording found = read_one(csv(late), {{"from", "1.1"}, {"to", "7.3"}});
+  EXPECT_EQ(found.used.time.size(), 311U);
+  EXPECT_EQ(found.left_out.time.size(), 190U);
+}
+
+}  // namespace
+}  // namespace pendula::recording
