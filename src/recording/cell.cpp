@@ -70,7 +70,9 @@ std::optional<double> date_time(std::string_view text, char decimal) {
   using namespace std::chrono;
   const year_month_day date = std::chrono::year(whole(year)) / whole(month) / whole(day);
   text.remove_prefix(11);
-  const auto seconds = clock_time(text.substr(0, text.find_first_of("Z+- ")), decimal);
+  const std::size_t zone = std::min(text.find_first_of("Z+- "), text.size());
+  if (text.find_first_not_of("Z+- 0123456789:UTC", zone) != std::string_view::npos) return {};
+  const auto seconds = clock_time(text.substr(0, zone), decimal);
   if (!date.ok() || !seconds) return {};
   return 86400.0 * static_cast<double>((sys_days(date) - sys_days(2020y / 1 / 1)).count()) +
          *seconds;

@@ -78,8 +78,10 @@ std::vector<Window> find_drops(std::span<const double> time,
     if (fast == rest.begin) continue;  // a lift, which is slow
     Window window{{begin, rest.begin}};
     if (const auto release = release_before(time, speed, {begin, fast}, peak)) {
-      window.samples.begin = *release;
-      window.why_begin = "the release";
+      // The hand may brush the links as it goes.
+      const auto clear = std::ranges::lower_bound(time, time[*release] + 0.3) - time.begin();
+      window.samples.begin = std::min(static_cast<std::size_t>(clear), rest.begin);
+      window.why_begin = fmt::format("0.3 s after the release at {:.4g} s", time[*release]);
     }
     if (rest.begin < time.size()) window.why_end = "the end of the motion";
     windows.push_back(window);

@@ -219,6 +219,7 @@ class Selector {
       return varies(column) && (chosen_.time != nullptr || !is_steady(column));
     });
     if (moving.empty()) refuse_still();
+    if (links_ == 1) refuse_two_links(with_role(moving, Role::angle));
     // In rows that are out of order, or few, nothing oscillates.
     const bool in_order = chosen_.time == nullptr || is_steady(*chosen_.time);
     Columns swinging = moving.size() > 1 && in_order ? only(moving, oscillates) : moving;
@@ -239,6 +240,19 @@ class Selector {
     take_angles(rest.empty() ? swinging : rest, swinging.size() == links_
                                                     ? "nothing else oscillates"
                                                     : "nothing else moves like a free swing");
+  }
+
+  /// As in "angle1 (rad)" and "angle2 (rad)", of which neither is one link's swing.
+  void refuse_two_links(const Columns& angles) {
+    if (angles.size() != 2 || angles[0]->heading.base != angles[1]->heading.base ||
+        angles[0]->heading.unit.option != angles[1]->heading.unit.option ||
+        (!angles[0]->variable.empty() && angles[0]->variable == angles[1]->variable)) {
+      return;
+    }
+    choices().refuse(
+        "the columns {} seem to be two links: give a study with kind = \"double\" and the rig's "
+        "numbers, or --angle-column for one of them",
+        listing(table_, angles));
   }
 
   [[noreturn]] void refuse_still() {

@@ -111,8 +111,7 @@ class Start {
       const double step = time_[past] - time_[past - 1];
       found.fall = fall_time(level, drop);
       found.time = time_[past - 1] + share * step - found.fall;
-      const double coarse =
-          signal::resolution(angle_.subspan(leg_.begin, leg_.end - leg_.begin + 1));
+      const double coarse = signal::resolution(angle_);
       found.tolerance =
           found.fall * (0.3 + (step < found.fall / 2 ? std::sqrt(coarse / drop) : 0)) + 0.1 * step;
       level = mean_height(found.time - 0.3 * found.fall, found.time + 0.15 * found.fall)

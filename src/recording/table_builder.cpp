@@ -105,7 +105,8 @@ std::size_t TableBuilder::first_data_row(const std::string& kinds) const {
     }
   }
   while (first < head_.size() && head_[first].is_comment) ++first;
-  if (first + 1 < head_.size() && is_numbered_header(head_[first].cells, head_[first + 1].cells)) {
+  if (first == 0 && head_.size() > 1 &&
+      is_numbered_header(head_[first].cells, head_[first + 1].cells)) {
     ++first;
   }
   return first;

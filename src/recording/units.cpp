@@ -80,6 +80,7 @@ struct Evidence {
       0;  ///< of the larger swings, in the file's unit; a rate's is turned into an angle's
   double slowing = 0;  ///< how the period follows the amplitude: 1 as in radians, 0 not at all
   double doubt = HUGE_VAL;
+  bool swings = false;  ///< it goes to and fro: a wide range alone may be turns over the top
 
   bool slows_as_radians() const { return slowing > 0.5 && slowing < 2 && doubt < slowing / 5; }
   bool keeps_its_period() const { return slowing < 0.25 && doubt < 0.15; }
@@ -101,7 +102,8 @@ Evidence weigh(std::span<const double> time, std::span<const double> value, Quan
   if (amplitudes.empty()) {
     return {quantity == Quantity::rate ? 0 : signal::robust_range(value).width() / 2};
   }
-  Evidence evidence{signal::quantile(amplitudes, 0.9)};
+  Evidence evidence{.amplitude = signal::quantile(amplitudes, 0.9),
+                    .swings = amplitudes.size() > 1};
   // Swings that are lost in the noise, and a hand's, say nothing.
   std::vector<double> small_periods;
   for (std::size_t k = 0; k < periods.size(); ++k)
@@ -154,7 +156,8 @@ Verdict infer_angle_unit(const Samples& samples, const Choices& choices) {
   const Evidence evidence = weigh(samples.time, samples.value[0], samples.quantity);
   const double amplitude = evidence.amplitude;
   const bool one_link = samples.value.size() == 1;
-  if (amplitude > (one_link ? 1.1 : 3) * half_turn && amplitude < (one_link ? 200 : 1000)) {
+  if (evidence.swings && amplitude > (one_link ? 1.1 : 3) * half_turn &&
+      amplitude < (one_link ? 200 : 1000)) {
     return {"deg", fmt::format("a swing of {:.3g} each way is too wide for radians", amplitude)};
   }
   if (amplitude < half_turn && one_link && evidence.slows_as_radians()) {
@@ -180,7 +183,7 @@ std::string contradiction(const Samples& samples, const std::string& unit) {
   if (const auto wrapped = by_wrapping(samples, 0))
     return wrapped->unit == unit ? "" : wrapped->reason;
   const Evidence evidence = weigh(samples.time, samples.value[0], samples.quantity);
-  if (unit == "rad" && evidence.amplitude > 1.5 * half_turn) {
+  if (unit == "rad" && evidence.swings && evidence.amplitude > 1.5 * half_turn) {
     return fmt::format("a swing of {:.3g} each way is too wide for radians", evidence.amplitude);
   }
   if (unit == "deg" && evidence.amplitude > 0.4 && evidence.amplitude < half_turn &&

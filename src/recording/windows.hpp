@@ -29,7 +29,7 @@ std::vector<Window> find_swings(std::span<const double> time, std::span<const do
 /// Whether one link is clearly under way at the first sample.
 bool begins_in_motion(std::span<const double> time, std::span<const double> angle);
 
-/// The drops of two links, each from its release to the end of its motion.
+/// The drops of two links, each from just after its release to the end of its motion.
 std::vector<Window> find_drops(std::span<const double> time,
                                std::span<const std::vector<double>> angles);
 

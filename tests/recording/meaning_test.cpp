@@ -173,6 +173,12 @@ TEST(Units, AHeaderThatTheNumbersBelieIsAskedAbout) {
   EXPECT_TRUE(has_note(read_one(rows(plain), {{"angle_unit", "deg"}}), "angle_unit"));
 }
 
+TEST(Units, TurnsOverTheTopAreNotTakenForDegrees) {
+  const Motion whirl = simulate({.angle = 0, .rate = 20, .duration = 3});
+  EXPECT_TRUE(refuses_file(rows(whirl), {}));
+  EXPECT_TRUE(holds(read_one(csv(whirl), {{"turns", "0"}}), whirl));
+}
+
 TEST(Zero, TopsTurnsAndWrapsAreUndone) {
   const std::vector<std::function<double(double)>> sensors{
       [](double angle) { return angle + pi; },

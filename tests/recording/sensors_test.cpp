@@ -46,6 +46,7 @@ TEST(TwoLinks, RelativeWrappedAndSeparateFilesGiveTheSameAngles) {
     }
   }
   EXPECT_TRUE(refuses([] { read_all(csv(simulate({})), {}, {.links = 2}); }, {"two angles"}));
+  EXPECT_TRUE(refuses_file("t,angle1 (rad),angle2 (rad)\n" + absolute, {"two links"}));
 }
 
 TEST(Calibration, AFolderOrATableScalesVolts) {
@@ -83,7 +84,7 @@ TEST(Alignment, FindsTheLagAndTheSenseOfAnotherSensor) {
       refuses([&] { align(read_one(csv(simulate({.omega0 = 8}))), encoder); }, {"same motion"}));
 }
 
-TEST(Measured, MyersDropsBeginAtTheirReleases) {
+TEST(Measured, MyersDropsBeginJustAfterTheirReleases) {
   PENDULA_NEEDS_RECORDINGS();
   for (const auto& [trial, release] :
        {std::pair{"trial1", 5.01}, {"trial2", 4.94}, {"trial3", 4.66}}) {
@@ -91,7 +92,7 @@ TEST(Measured, MyersDropsBeginAtTheirReleases) {
     const std::vector<Recording> drops = read(
         {.files = {folder / "DPmean_data_RB0.csv", folder / "DPmean_data_RB1.csv"}, .links = 2});
     ASSERT_EQ(drops.size(), 1U);
-    EXPECT_NEAR(drops[0].used.time.front(), release, 0.15);
+    EXPECT_NEAR(drops[0].used.time.front(), release + 0.3, 0.15);
     EXPECT_NEAR(drops[0].used.time.back(), 74, 1.5);
   }
 }

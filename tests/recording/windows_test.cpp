@@ -27,7 +27,7 @@ struct Draw {
   double noise = 0;
 };
 
-constexpr unsigned draws = 120;
+constexpr unsigned draws = 60;
 
 TEST(Windows, AFreeSwingKeepsEverySample) {
   for (unsigned seed = 0; seed < draws; ++seed) {

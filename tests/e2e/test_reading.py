@@ -1,0 +1,105 @@
+"""Files that other libraries wrote, and measured recordings with as few flags as may be."""
+
+import h5py
+import numpy as np
+import openpyxl
+import pytest
+from scipy.integrate import odeint
+from scipy.io import savemat
+
+TIME = np.arange(400) / 50
+ANGLE = odeint(lambda y, _: [y[1], -25 * np.sin(y[0]) - 0.2 * y[1]], [1, 0], TIME)[:, 0]
+MATRIX = np.column_stack([TIME, ANGLE])
+RECORDS = np.rec.fromarrays([TIME.astype(">f8"), np.degrees(ANGLE)], names="t,angle_deg")
+
+
+def cells(*items):
+    array = np.empty(len(items), dtype=object)
+    for index, item in enumerate(items):
+        array[index] = item
+    return array
+
+
+def save_hdf5(path, datasets):
+    with h5py.File(path, "w") as file:
+        file.update(datasets)
+
+
+def save_mat73(path):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        for name, values in (("t", TIME), ("theta", ANGLE)):
+            file[name] = values[None, :]
+            file[name].attrs["MATLAB_class"] = np.bytes_("double")
+    with open(path, "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+
+
+def save_xlsx(path):
+    book = openpyxl.Workbook()
+    book.active.append(["Length", 0.4])
+    sheet = book.create_sheet("Swing")
+    for row in [["Lab 3"], ["Time (s)", "Angle (rad)"], *MATRIX.tolist()]:
+        sheet.append(row)
+    book.save(path)
+
+
+WRITERS = {
+    "vectors.mat": lambda path: savemat(path, {"a": ANGLE, "b": TIME, "note": "x", "g": 9.8}),
+    "matrix.mat": lambda path: savemat(path, {"data": MATRIX.T}, do_compression=True),
+    "struct.mat": lambda path: savemat(path, {"run": {"t": TIME, "theta": ANGLE}}),
+    "pair.mat": lambda path: savemat(path, {"c": cells(TIME, ANGLE)}),
+    "pieces.mat": lambda path: savemat(path, {"c": cells(MATRIX[:150], MATRIX[150:])}),
+    "version73.mat": save_mat73,
+    "rows.npy": lambda path: np.save(path, MATRIX),
+    "fortran.npy": lambda path: np.save(path, np.asfortranarray(MATRIX)),
+    "records.npy": lambda path: np.save(path, RECORDS),
+    "archive.npz": lambda path: np.savez_compressed(path, t=TIME, angle=ANGLE),
+    "groups.h5": lambda path: save_hdf5(path, {"lab/clock": TIME, "lab/signal": ANGLE}),
+    "records.h5": lambda path: save_hdf5(path, {"log": RECORDS}),
+    "book.xlsx": save_xlsx,
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_each_format_gives_the_simulated_swing(pendula, name):
+    WRITERS[name](pendula.folder / name)
+    [fit] = pendula.json("fit", name, "--damping", "viscous")["fits"]
+    assert fit["runs"][0]["samples"] == 400
+    assert fit["parameters"]["omega0"]["value"] == pytest.approx(5, rel=1e-5)
+    assert fit["parameters"]["alpha1"]["value"] == pytest.approx(0.04, rel=1e-4)
+
+
+@pytest.mark.parametrize("name", ["matrix.mat", "rows.npy", "groups.h5", "book.xlsx"])
+def test_a_file_cut_short_is_refused(pendula, name):
+    path = pendula.folder / name
+    WRITERS[name](path)
+    path.write_bytes(path.read_bytes()[:-500])
+    assert name in pendula("fit", name, status=2).stderr
+
+
+def test_deep_nesting_is_refused(pendula):
+    nested = MATRIX
+    for _ in range(30):
+        nested = {"inner": nested}
+    savemat(pendula.folder / "deep.mat", nested)
+    assert "limit of 16" in pendula("fit", "deep.mat", status=2).stderr
+
+
+@pytest.mark.parametrize("file, flags, reference", [
+    ("kaheman-single/swing.csv", "", 7.639),
+    ("kaheman-single/SinglePendulumDataForParameterEstimation.mat",
+     "--time-column Time_id,Time_vad --angle-column Y_id,Y_vad", 7.639),
+    ("fusco/logged_angles.csv", "--angle-unit counts:4000 --to 30", 3.577),
+    ("yyz/pendulum_data_from_tracker.txt", "", 38.40),
+    ("lefebvre/q2_data.csv", "", 15.45),
+    ("tian/lab1_data.txt", "", 8.057),
+    ("benard/pendulum_free_swing_data_01.txt", "--sample-rate 1000", 5.980),
+])
+def test_measured_swings_need_next_to_no_flags(pendula, recordings, file, flags, reference):
+    [fit] = pendula.json("fit", recordings / file, *flags.split())["fits"]
+    assert 0.95 * reference < 1e3 * fit["rms"] < 1.05 * reference
+
+
+def test_an_opaque_matlab_object_is_refused(pendula, recordings):
+    file = recordings / "kaheman-single/SinglePendulumArm_RawData_1.mat"
+    assert "opaque" in pendula("fit", file, status=2).stderr

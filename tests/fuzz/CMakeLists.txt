@@ -1,0 +1,10 @@
+# Built only by tests/fuzz/run, whose Clang build has libFuzzer's instrumentation.
+if(NOT PENDULA_SANITIZE MATCHES "fuzzer")
+  return()
+endif()
+foreach(parser text npy sheet)
+  add_executable(fuzz_${parser} ${parser}.cpp)
+  pendula_target(fuzz_${parser})
+  target_link_libraries(fuzz_${parser} PRIVATE pendula_recording)
+  target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+endforeach()

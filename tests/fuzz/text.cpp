@@ -1,0 +1,16 @@
+#include <cstdint>
+
+#include "pendula/error.hpp"
+#include "recording/formats.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace pendula::recording;
+  const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  Choices choices("input");
+  try {
+    parse_delimited(std::string(bytes), choices);
+  } catch (const pendula::InputError&) {
+    return 0;  // a refusal is a right answer
+  }
+  return 0;
+}
