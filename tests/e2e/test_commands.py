@@ -171,7 +171,7 @@ def test_the_study_from_init_fits_as_the_bare_file_does(pendula):
 
 
 def test_a_double_pendulum_goes_from_parts_to_a_fit_and_back(pendula):
-    pendula("simulate", JOBS / "double.toml", "--duration", 8)
+    pendula("simulate", JOBS / "double.toml")
     (fit,) = pendula.json("fit", "results/double/study.toml", "--starts", 0)["fits"]
     assert values(fit)["coulomb1"] == pytest.approx(2.5e-3, rel=0.05)
     flags = ["--release-angles", "120,170", "--duration", 0.5, "--out", "again"]

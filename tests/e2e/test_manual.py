@@ -35,8 +35,6 @@ def test_the_demo_finds_the_truth_and_the_readme_works_after_it(pendula, clone):
     assert (clone / output.split()[-1]).is_file()
     assert float(re.search(r"c2_hat +([0-9.e-]+)", output)[1]) == pytest.approx(1.347e-3, rel=0.01)
 
-    if not (ROOT / "README.md").exists():
-        return
     shutil.copy(SWING, clone)
     runs_here = re.compile(r"^(mpirun .*)?(build/bin/)?pendula (?!submit|track)")
     lines = list(filter(runs_here.match, shell_lines(ROOT / "README.md")))
