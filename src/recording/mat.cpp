@@ -162,8 +162,8 @@ class MatWalker {
 Table load_mat(const std::filesystem::path& path, const Choices& choices) {
   matio_complaint.clear();
   Mat_LogInitFunc("pendula", log_matio);
-  const std::unique_ptr<mat_t, decltype(&Mat_Close)> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY),
-                                                          Mat_Close);
+  std::unique_ptr<mat_t, decltype(&Mat_Close)> file(Mat_Open(path.c_str(), MAT_ACC_RDONLY),
+                                                    Mat_Close);
   if (!file) choices.refuse("the MAT file is damaged, or of a version that this matio cannot read");
   if (Mat_GetVersion(file.get()) == MAT_FT_MAT5) check_mat5_lengths(path, choices);
   Table table;
@@ -184,6 +184,11 @@ Table load_mat(const std::filesystem::path& path, const Choices& choices) {
     choices.refuse(
         "it holds an opaque MATLAB object, such as a table, a timeseries or a Simulink "
         "dataset, which only MATLAB can read: save the times and angles as plain arrays");
+  }
+  // matio misreads the classes of a version 7.3 file that h5py wrote, which is plain HDF5.
+  if (table.empty() && Mat_GetVersion(file.get()) == MAT_FT_MAT73) {
+    file.reset();
+    return load_hdf5(path, choices);
   }
   if (!matio_complaint.empty() && !walker.saw_object()) {
     choices.refuse("the MAT file is damaged: {}", matio_complaint);
