@@ -92,7 +92,8 @@ def _losses(fit: Fit) -> list[Item]:
 
 def _search(fit: Fit) -> list[Item]:
     plots = {
-        "starts": (figures.starts, "Each start's objective, and where it began and ended."),
+        "starts": (figures.starts, "Each start's objective, and where it began and ended. Starts "
+                   "may run on thinned samples, and then have lower objectives than the fit."),
         "search_path": (figures.paths, "The path of each search."),
         "profiles": (figures.profiles, "Each parameter's profile, with the others fitted again."),
         "differences": (figures.differences, "The damping, sample by sample, from differences."),

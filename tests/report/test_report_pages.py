@@ -83,8 +83,13 @@ def test_the_page_of_the_overall_fit_agrees(pendula, recordings, report, out):
 
 
 def test_the_page_of_two_links_agrees(pendula, recordings, report, out):
-    pendula("fit", recordings / "myers-double/study.toml", "--starts", 0, "--from", 40, "--to", 43,
-            "--out", out)
+    printed = pendula.json("fit", recordings / "myers-double/study.toml", "--starts", 0,
+                           "--from", 40, "--to", 43, "--out", out)["fits"][0]["runs"][1]["segments"]
+    stored = load(out / "fit.h5").fits[0].runs[1].tables["motion"].split("segment").values()
+    assert len(printed) > 1
+    for segment, motion in zip(printed, stored, strict=True):
+        assert (segment["from"], segment["to"]) == (motion["time"][0], motion["time"][-1])
+        assert segment["rate0"] == [motion["rate_1"][0], motion["rate_2"][0]]
     assert figures_of(report(out / "fit.h5")) >= {"torques", "shares", "energy", "poses"}
 
 
