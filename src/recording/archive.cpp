@@ -149,6 +149,7 @@ std::vector<Sheet> list_sheets(const Archive& archive, const Choices& choices) {
 
 std::string sheet_names(const std::vector<Sheet>& sheets) {
   std::vector<std::string> names;
+  names.reserve(sheets.size());
   for (const Sheet& sheet : sheets) names.push_back(quote(sheet.name));
   return fmt::format("{}", fmt::join(names, ", "));
 }

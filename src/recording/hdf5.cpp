@@ -32,7 +32,7 @@ void add_dataset(Table& table, const std::string& name, const h5::Dataset& datas
   }
   for (const std::string& field : dataset.fields()) {
     checked_size(shape, name, table, choices);
-    add_variable(table, name + "." + field,
+    add_variable(table, fmt::format("{}.{}", name, field),
                  to_columns(dataset.read_field(field), shape, Order::by_rows), choices);
   }
 }

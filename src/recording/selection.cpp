@@ -129,7 +129,7 @@ class Selector {
 
   /// A row number is a clock only for want of a better, and so is a second copy of the time.
   static Columns likely_clocks(const Columns& columns) {
-    const Columns steady = only(columns, is_steady);
+    Columns steady = only(columns, is_steady);
     Columns clocks = only(steady, [](const Column& column) {
       return column.heading.role == Role::time || !counts_rows(column);
     });

@@ -92,16 +92,17 @@ std::size_t TableBuilder::first_data_row(const std::string& kinds) const {
                           (kinds.size() == 1 || row.cells.size() > head_[i + 1].cells.size());
     const bool labelled = !row.cells.empty() && !parse_cell(row.cells[0], decimal_).label.empty() &&
                           count(row, 'n') < numeric_columns;
+    const bool plain = count(row, 't') == 0 && count(row, 'n') > 0;
+    // "Length,0.5" is a note under a title, but a spoilt row of data under a header.
+    const bool note = !plain && first == i && count(head_[i - 1], 't') < numeric_columns;
     if (names && count(row, 't') == numeric_columns && (numeric_columns > 1 || plain_rows == 0)) {
       first = i + 1;
       plain_rows = 0;
-    } else if (settings || ((labelled || names) && plain_rows == 0)) {
+    } else if (settings || ((labelled || names || note) && plain_rows == 0)) {
       first = i + 1;
-    } else if (count(row, 't') == 0 && count(row, 'n') > 0) {
+    } else if (plain) {
       first = std::min(first, i);
       ++plain_rows;
-    } else if (first == i && plain_rows == 0 && count(head_[i - 1], 't') < numeric_columns) {
-      first = i + 1;  // "Length,0.5" under a title; under a header it is a spoilt row of data
     }
   }
   while (first < head_.size() && head_[first].is_comment) ++first;

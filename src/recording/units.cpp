@@ -244,7 +244,7 @@ void convert_time(Samples& samples, Choices& choices) {
   for (double& time : samples.time) time /= per_second;
   for (double& time : samples.restarts) time /= per_second;
   const double interval = signal::sample_interval(samples.time);
-  if (!(interval > 1e-7 && interval < 1e4) ||
+  if (interval <= 1e-7 || interval >= 1e4 ||
       std::ranges::adjacent_find(samples.time) != samples.time.end()) {
     choices.refuse(
         "samples {:.3g} s apart cannot show a swing: check --time-unit and --sample-rate",

@@ -51,6 +51,7 @@ std::vector<Window> windows_in(const Samples& samples, signal::Stretch part, boo
     windows = find_swings(part.of(samples.time), clean_angle(samples, part), from_rest);
   } else {
     std::vector<std::vector<double>> angles;
+    angles.reserve(samples.value.size());
     for (const std::vector<double>& angle : samples.value) {
       angles.push_back(without_spikes(part.of(samples.time), part.of(angle)));
     }
@@ -66,6 +67,7 @@ std::vector<Window> windows_in(const Samples& samples, signal::Stretch part, boo
 
 std::vector<Window> free_windows(const Samples& samples, signal::Stretch range, bool from_rest) {
   std::vector<std::size_t> ends;
+  ends.reserve(samples.restarts.size() + 1);
   for (const double restart : samples.restarts) {
     ends.push_back(std::clamp(first_at(samples, restart), range.begin, range.end));
   }
