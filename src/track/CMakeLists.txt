@@ -11,8 +11,7 @@ endif()
 
 pendula_module(track USES signal PRIVATE PkgConfig::FFmpeg)
 # The loops over pixels keep up with the decoder only when they are vectorised.
-target_compile_options(pendula_track PRIVATE
-  -ftree-vectorize $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -fcx-limited-range>)
+target_compile_options(pendula_track PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 add_executable(pendula_track_cli main.cpp)
 pendula_target(pendula_track_cli)

@@ -10,6 +10,7 @@ struct Blob {
   float area = 0;      ///< pixels above half the contrast, which blur and light barely change
   float strength = 0;  ///< the contrast, times the channel's worth
   int look = 0;
+  int padding = 0;  ///< named, so that a spooled blob has no undefined bytes
 };
 
 /// How a marker is told from what touches it. Each way shifts the centroid a little, so a marker is

@@ -29,7 +29,7 @@ std::uint8_t higher(std::uint8_t a, std::uint8_t b) { return a > b ? a : b; }
 std::uint8_t lower(std::uint8_t a, std::uint8_t b) { return a < b ? a : b; }
 std::uint8_t excess(std::uint8_t a, std::uint8_t b) { return higher(a, b) - b; }
 
-int nearest(double x) { return static_cast<int>(x + 0.5); }
+int nearest(double x) { return static_cast<int>(std::lrint(x)); }
 
 }  // namespace
 

@@ -27,7 +27,7 @@ bool turns_by_itself(const Link& upper, const Link& lower, const Frames& frames)
       (lower_sum * lower.markers.back().place * std::conj(upper_sum * lower.axis)).real() < 0;
   return count > 0.5 * static_cast<double>(frames.size()) &&
          count - length(lower_sum) > 0.15 * (count - length(upper_sum)) &&
-         !(length(lower_sum) > 0.9 * count && folded);
+         (length(lower_sum) < 0.9 * count || !folded);
 }
 
 bool is_second_link(const Link& upper, const Link& lower, const Frames& frames) {

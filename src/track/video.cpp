@@ -244,7 +244,9 @@ std::vector<std::string> Video::warnings() const {
   std::vector<std::string> warnings;
   if (d.damaged > 0) {
     warnings.push_back(
-        fmt::format("the file is damaged in {} places; frames that show it are gaps", d.damaged));
+        fmt::format("the file is damaged in {} places; frames there may be wrong or lost, and with "
+                    "--fps a lost frame makes all later times early",
+                    d.damaged));
   }
   if (d.last_time && *d.last_time < 0.95 * duration() - std::max(0.5, 2 / d.rate)) {
     warnings.push_back(
