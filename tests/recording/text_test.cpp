@@ -26,8 +26,9 @@ std::string utf16(std::string_view latin, bool big_endian) {
 TEST(Text, EverySeparatorAndLineEndGivesTheCleanResult) {
   for (const std::string separator : {",", ";", "\t", " ", "   ", "|", ", ", ",\t"}) {
     for (const std::string end : {"\n", "\r\n", "\r"}) {
-      const std::string body = rows(clean, "{0}" + separator + "{1}" + end);
-      EXPECT_TRUE(holds(read_one("time (s)" + separator + "angle (rad)" + end + body), clean))
+      const std::string body = rows(clean, fmt::format("{{0}}{}{{1}}{}", separator, end));
+      EXPECT_TRUE(
+          holds(read_one(fmt::format("time (s){}angle (rad){}{}", separator, end, body)), clean))
           << separator;
       EXPECT_TRUE(holds(read_one(body), clean)) << separator;
     }
@@ -73,7 +74,8 @@ TEST(Text, WhatSurroundsTheTableChangesNothing) {
       {"time,angle\n", "2024-03-01T23:59:{0:05.2f}Z,{1}\n", ""},
   };
   for (const auto& [head, format, foot] : forms) {
-    EXPECT_TRUE(holds(read_one(head + rows(clean, format) + foot), clean)) << head << format;
+    EXPECT_TRUE(holds(read_one(fmt::format("{}{}{}", head, rows(clean, format), foot)), clean))
+        << head << format;
   }
 }
 
