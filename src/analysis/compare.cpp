@@ -161,7 +161,7 @@ problem::Table comparison_table(const Comparison& comparison, By by,
   const std::string unit = quantity == recording::Quantity::angle ? "rad" : "rad/s";
   for (const Entrant& entrant : entrants) {
     std::string note = entrant.note;
-    if (entrant.contender.name == comparison.best) note = note.empty() ? "best" : "best; " + note;
+    if (entrant.contender.name == comparison.best) note.insert(0, note.empty() ? "best" : "best; ");
     for (std::size_t i = entrant.first; i < entrant.last; ++i) {
       const FitReport& report = comparison.reports[i];
       append(table, "fit", report.name);

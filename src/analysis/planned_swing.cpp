@@ -21,7 +21,8 @@ void check_sampling(const PlanOptions& options) {
         options.noise));
   }
   const double samples = options.duration * options.sample_rate;
-  if (!(options.duration > 0 && samples >= 10 && samples <= most_samples)) {
+  const bool usable = options.duration > 0 && samples >= 10 && samples <= most_samples;
+  if (!usable) {
     throw InputError(fmt::format(
         "[simulate] duration and sample_rate give {:g} samples, and a plan needs 10 to {:g}",
         samples, most_samples));

@@ -67,7 +67,8 @@ void warn_of_inseparable(FitReport& report, const search::Fit& fit, const Eviden
     for (std::size_t j = i + 1; j < indices.size(); ++j) {
       const bool loose =
           std::max(looseness(i), looseness(j)) > 0.25 && std::min(looseness(i), looseness(j)) > 0.1;
-      if (!(loose && std::abs(correlation(i, j)) > 0.9)) continue;
+      const bool tied = std::abs(correlation(i, j)) > 0.9;
+      if (!loose || !tied) continue;
       pairs.push_back(fmt::format("{} from {} (correlation {:.3f})", label(fit.problem, indices[i]),
                                   label(fit.problem, indices[j]), correlation(i, j)));
     }
@@ -91,7 +92,7 @@ void warn_of_disagreement(FitReport& report, const Evidence& evidence) {
     alone += rms_alone(report, evidence, run) / static_cast<double>(runs);
     if (excess(run) > excess(worst)) worst = run;
   }
-  if (!(report.rms > 2 * alone && report.rms > negligible_rms)) return;
+  if (!(report.rms > std::max(2 * alone, negligible_rms))) return;
   warn(report, "runs_disagree",
        fmt::format("together the runs fit with an rms of {:.3g}, and each alone with {:.3g}; {} "
                    "suffers most. The rig changed between runs, or the model lacks a term: go by "

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <string>
 
-#include "../analysis/swings.hpp"
 #include "analysis/compare.hpp"
 #include "analysis/plan.hpp"
+#include "analysis/swings.hpp"
 
 namespace {
 
