@@ -1,10 +1,13 @@
 #include "integrate/integrator.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <utility>
 
 #include "integrate/scalar.hpp"
 #include "integrate/schedule.hpp"
+#include "pendula/error.hpp"
 
 namespace pendula::integrate {
 
@@ -13,7 +16,13 @@ double lane_step(int level) { return std::exp2(-level / 4.0); }
 double cvode_tolerance(int level) { return std::pow(10.0, -level / 4.0); }
 
 Integrator::Integrator(const Equations& equations, Samples samples, const Options& options)
-    : equations_(equations), samples_(std::move(samples)), options_(options) {}
+    : equations_(equations), samples_(std::move(samples)), options_(options) {
+  constexpr double most_steps = 1e8;
+  if (options_.solver == Solver::euler && times().back() / textbook_step() > most_steps) {
+    throw InputError(fmt::format("step = {} s is too short: {} s would take over {:g} steps",
+                                 textbook_step(), times().back(), most_steps));
+  }
+}
 
 std::vector<double> Integrator::sums(const Batch& batch, int level) const {
   const std::size_t size = sums_size(batch.directions);

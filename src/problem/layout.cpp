@@ -121,6 +121,9 @@ class LayoutBuilder {
                            : "omega0 is fixed",
           build.name));
     }
+    if (setting != nullptr && setting->value && !(*setting->value > 0)) {
+      throw InputError(fmt::format("omega0 = {} must be above 0", *setting->value));
+    }
     Layout::Rig result;
     result.inertia = model::pivot_inertia(build);
     result.omega0 = add_to_rig({.name = "omega0",

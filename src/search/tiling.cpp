@@ -12,7 +12,7 @@ namespace {
 /// under a second on the lanes.
 std::size_t tile_size(const problem::Spec& spec) {
   if (spec.solver.solver != integrate::Solver::simd) return 64;
-  if (spec.links == 2) return 512;
+  if (spec.links == 2) return 768;
   double seconds = 1;
   for (const problem::Run& run : spec.runs) seconds += run.data.time.back() - run.data.time.front();
   return std::clamp<std::size_t>(std::bit_floor(static_cast<std::size_t>(2.5e5 / seconds)), 512,
@@ -64,7 +64,8 @@ problem::Steps Tiling::steps(std::size_t tile) const {
     }
   }
   const problem::Spec& spec = surface_.problem.spec();
-  const std::size_t lanes = spec.solver.solver == integrate::Solver::simd ? 16 / spec.links : 0;
+  const std::size_t pack = spec.links == 1 ? 16 : 12;
+  const std::size_t lanes = spec.solver.solver == integrate::Solver::simd ? pack : 0;
   for (std::size_t i = probes.size(); i < lanes; ++i) {
     const double share = std::fmod(static_cast<double>(i) * std::numbers::phi, 1.0);
     probes.push_back(grid_.coordinates(
@@ -76,7 +77,7 @@ problem::Steps Tiling::steps(std::size_t tile) const {
 }
 
 Payload Tiling::compute(std::size_t tile, bool per_run) const {
-  constexpr std::size_t chunk = 128;
+  constexpr std::size_t chunk = 192;  // a whole number of packs in any instruction set
   const std::size_t nodes = count(tile);
   const std::size_t runs = per_run ? surface_.problem.spec().runs.size() : 0;
   const problem::Steps found = steps(tile);

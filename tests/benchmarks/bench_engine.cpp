@@ -135,7 +135,7 @@ std::pair<search::Surface, search::Grid> two_link_sweep() {
                            {"phi0_1", 3.1},
                            {"phi0_2", 3.0}},
                           60, 500, 3e-3);
-  const search::Grid grid{{axis_to("viscous1", 1e-4, 32), axis_to("bearing1", 1e-3, 32)}};
+  const search::Grid grid{{axis_to("viscous1", 1e-4, 48), axis_to("bearing1", 1e-3, 48)}};
   return {surface_of(spec, grid), grid};
 }
 

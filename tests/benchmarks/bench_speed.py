@@ -15,7 +15,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 RODS = HERE.parent / "data" / "rods"
 TRAJECTORIES = 4 * 301 * 301
-MULTIPLIES_A_STEP = 15 + 13 + 5  # the Störmer sums, the sine, and the equation with its scaling
+MULTIPLIES_A_STEP = 16 + 13 + 6  # the Störmer sums, the sine, and the equation with its scaling
 MULTIPLIES_A_SAMPLE = 6
 
 

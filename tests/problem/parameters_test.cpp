@@ -67,6 +67,10 @@ TEST(Parameters, SettingsThatCannotHoldAreRefusedByName) {
       refused(rod_spec({"viscous"}, {{"alpha1", {.fixed = true}}}), {"alpha1", "no value"}));
   EXPECT_TRUE(refused(rod_spec({"viscous"}, {{"alpha1", {1}}, {"c1", {1}}}), {"alpha1", "c1"}));
   EXPECT_TRUE(refused(rod_spec({"bearing"}), {"bearing", "one link"}));
+  EXPECT_TRUE(refused(rod_spec({"viscous"}, {{"omega0", {0}}}), {"omega0", "above 0"}));
+  Spec endless = rod_spec({"viscous"});
+  endless.solver = {integrate::Solver::euler, 0, 1e-12};
+  EXPECT_TRUE(refused(endless, {"step", "too short"}));
   Spec unknown = rod_spec({"added_inertia"});
   unknown.rigs[0].build = {.name = "bare"};
   EXPECT_TRUE(refused(unknown, {"added_inertia", "omega0", "bare"}));

@@ -143,7 +143,7 @@ template <class Model>
 }
 
 using SingleValues = SingleLink<Pack<4>>;
-using DoubleValues = DoubleLink<Pack<2>>;
+using DoubleValues = DoubleLink<Pack<3>>;
 
 void sums(const Course& course, const Batch& batch, const Rows& rows, double* out) {
   constexpr int few = 3;

@@ -85,6 +85,14 @@ struct Pack {
     for (Vector& part : parts) part = Vector(value);
   }
 
+  // Left to itself the compiler copies in halves of a vector, and the next whole load then stalls.
+  Pack(const Pack& other) { *this = other; }
+  Pack& operator=(const Pack& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+#pragma GCC unroll 8
+    for (int i = 0; i < N; ++i) parts[i].data = other.parts[i].data;
+    return *this;
+  }
+
   static Pack load(const double* values) {
     return make([&](int i) { return Vector::load_unaligned(values + i * Vector::size); });
   }

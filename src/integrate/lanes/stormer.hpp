@@ -10,34 +10,34 @@ namespace pendula::integrate::lanes {
 
 inline constexpr int history_length = 8;
 
-struct StormerWeights {
-  double stride[history_length];  ///< σ
-  double rate[history_length];    ///< ρ
-};
-
-/// With time s in steps, σj = ∫ (1 − |s|) Lj over [−1, 1] and ρj = ∫ s Lj over [0, 1], where Lj is
-/// the Lagrange polynomial that is 1 at s = −j and 0 at the other past steps.
-consteval StormerWeights stormer_weights() {
-  StormerWeights weights{};
-  for (int j = 0; j < history_length; ++j) {
-    long double basis[history_length] = {1};
-    for (int i = 0; i < history_length; ++i) {
-      if (i == j) continue;
-      for (int p = history_length - 1; p >= 0; --p) {
+/// The weights that integrate the polynomial through the past steps against a kernel, with time s
+/// in steps. `moment(p)` is the kernel's integral with s^p.
+template <class Moment>
+consteval auto quadrature(Moment moment) {
+  constexpr int n = history_length;
+  struct {
+    double of[n];
+  } weights{};
+  for (int j = 0; j < n; ++j) {
+    long double basis[n] = {1};  // 1 at s = −j, and 0 at the other steps
+    for (int i = 0; i < n; ++i) {
+      for (int p = n - 1; p >= 0 && i != j; --p) {
         basis[p] = (basis[p] * i + (p > 0 ? basis[p - 1] : 0)) / (i - j);
       }
     }
-    long double stride = 0;
-    long double rate = 0;
-    for (int p = 0; p < history_length; ++p) {
-      if (p % 2 == 0) stride += 2 * basis[p] / ((p + 1) * (p + 2));
-      rate += basis[p] / (p + 2);
-    }
-    weights.stride[j] = static_cast<double>(stride);
-    weights.rate[j] = static_cast<double>(rate);
+    long double sum = 0;
+    for (int p = 0; p < n; ++p) sum += basis[p] * moment(p);
+    weights.of[j] = static_cast<double>(sum);
   }
   return weights;
 }
+
+/// σ, from the kernel 1 − |s| over [−1, 1].
+inline constexpr auto stride_weights =
+    quadrature([](int p) { return p % 2 == 0 ? 2.0L / ((p + 1) * (p + 2)) : 0; });
+
+/// ρ, from the kernel s over [0, 1].
+inline constexpr auto rate_weights = quadrature([](int p) { return 1.0L / (p + 2); });
 
 /// Works in units of the step: its rates are h φ′.
 template <class Model>
@@ -63,15 +63,14 @@ class Stormer {
   const State& state() const { return now_; }
 
   void advance() {
-    static constexpr StormerWeights weights = stormer_weights();
     const T* past = &history_[newest_];
-    // The newest value is added last, since the next step waits for it alone.
+    // The newest value is added last, since the step waits for it alone.
     T stride = stride_;
-    T lead = weights.rate[history_length - 1] * past[history_length - 1];
+    T lead = rate_weights.of[history_length - 1] * past[history_length - 1];
 #pragma GCC unroll 16
     for (int j = history_length - 1; j >= 0; --j) {
-      stride = stride + weights.stride[j] * past[j];
-      if (j < history_length - 1) lead = lead + weights.rate[j] * past[j];
+      stride = stride + stride_weights.of[j] * past[j];
+      if (j < history_length - 1) lead = lead + rate_weights.of[j] * past[j];
     }
     const T rate = stride + lead;
     stride_ = stride;
