@@ -13,7 +13,7 @@ dependencies:
   - hdf5 =*=nompi*
   - sundials >=7
   - eigen =3.4
-  - fmt >=9,<11
+  - fmt >=9
   - xsimd
   - tomlplusplus
   - nlohmann_json

@@ -1,5 +1,6 @@
 // The commands that other programs carry out: report and track.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,5 +1,6 @@
 // Shell completion, made from the commands and flags themselves so that it cannot fall behind.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 // submit: any long command, as a SLURM job.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <fstream>

@@ -1,5 +1,6 @@
 // The commands over a grid: sweep, valleys and plan.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analysis/summary.hpp"
 #include "driver/checksum.hpp"

@@ -1,6 +1,6 @@
 #include "h5/library.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <type_traits>
 #include <utility>

@@ -1,6 +1,7 @@
 #include "methods/coefficients.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "problem/layout.hpp"
 

@@ -1,5 +1,6 @@
 // Which models and recordings each method can serve.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "model/term_info.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <vector>
 

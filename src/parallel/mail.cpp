@@ -1,6 +1,6 @@
 #include "parallel/mail.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <algorithm>

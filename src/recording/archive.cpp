@@ -3,6 +3,7 @@
 
 #ifdef PENDULA_HAS_XLSX
 
+#include <fmt/ranges.h>
 #include <zip.h>
 
 #include <algorithm>

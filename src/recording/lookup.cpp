@@ -1,5 +1,7 @@
 #include "recording/lookup.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "recording/text.hpp"

@@ -1,5 +1,7 @@
 #include "recording/selection.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 

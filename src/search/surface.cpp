@@ -1,5 +1,6 @@
 // Settles what a sweep holds still.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "slurm/sbatch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <cctype>

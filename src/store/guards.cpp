@@ -1,5 +1,5 @@
 // What is checked before any work: that the result may be written, and that it will fit.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

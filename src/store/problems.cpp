@@ -1,6 +1,6 @@
 #include "store/problems.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pendula/error.hpp"
 #include "store/spec_fields.hpp"

@@ -1,6 +1,6 @@
 #include "store/shard.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

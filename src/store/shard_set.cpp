@@ -1,6 +1,6 @@
 #include "store/shard_set.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,6 @@
 #include "store/spec_fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

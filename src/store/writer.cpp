@@ -1,6 +1,7 @@
 #include "store/writer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "integrate/options.hpp"
 #include "pendula/error.hpp"

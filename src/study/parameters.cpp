@@ -1,5 +1,6 @@
 // `[parameters]` and `[sweep]`: the tables whose keys are the names of parameters.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,6 @@
 // pendula-track: the arguments, the progress and the summary.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>

@@ -1,6 +1,6 @@
 // What rank 0 pays for a stage, for a task that another rank runs, and for a shard. The tasks
 // themselves cost nothing. Run it on two ranks, with a scratch folder and a count of tasks.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <ctime>

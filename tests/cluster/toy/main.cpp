@@ -1,7 +1,7 @@
 // Runs the toy command as a process, to try the ranks with faults and delays of the test's
 // choosing. It takes NAME=VALUE arguments, and prints how many tiles each rank ran, and on what
 // set.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <csignal>
