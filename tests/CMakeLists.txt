@@ -18,6 +18,23 @@ function(pendula_tests module)
     DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()
 
+# Debian's own interpreter is the one that has its python3-* packages.
+find_program(PENDULA_TEST_PYTHON python3 HINTS $ENV{CONDA_PREFIX}/bin /usr/bin)
+
+# pendula_python_tests([NAME=value...]) makes a test of each test_*.py in the current folder, with
+# these variables in its environment.
+function(pendula_python_tests)
+  set(environment PENDULA=$<TARGET_FILE:pendula_cli> OPENBLAS_NUM_THREADS=1 ${ARGN})
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  file(GLOB files CONFIGURE_DEPENDS test_*.py)
+  foreach(file ${files})
+    cmake_path(GET file STEM name)
+    string(REGEX REPLACE "^test_(${folder}_)?" ${folder}. name ${name})
+    add_test(NAME ${name} COMMAND ${PENDULA_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")
+  endforeach()
+endfunction()
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder ${folders})
   cmake_path(GET folder PARENT_PATH folder)

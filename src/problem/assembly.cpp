@@ -97,13 +97,4 @@ Eigen::MatrixXd solve_semidefinite(Eigen::MatrixXd matrix, const Eigen::MatrixXd
   return matrix.ldlt().solve(right);
 }
 
-Eigen::MatrixXd Normal::reduced_hessian() const {
-  Eigen::MatrixXd reduced = hessian;
-  for (const Block& block : blocks) {
-    if (block.indices.empty()) continue;
-    reduced -= block.cross.transpose().lazyProduct(solve_semidefinite(block.hessian, block.cross));
-  }
-  return reduced;
-}
-
 }  // namespace pendula::problem

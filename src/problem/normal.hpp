@@ -27,9 +27,6 @@ struct Normal {
   Eigen::MatrixXd hessian;
   Eigen::VectorXd gradient;
   std::vector<Block> blocks;  ///< one for each piece, empty if it has nothing free
-
-  /// The shared parameters' hessian with every piece's own parameters eliminated.
-  Eigen::MatrixXd reduced_hessian() const;
 };
 
 /// Solves matrix · x = right for a JᵀJ, in which a parameter may have no effect at all.

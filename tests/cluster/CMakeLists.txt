@@ -11,10 +11,4 @@ target_compile_definitions(test_cluster PRIVATE
 
 target_link_libraries(bench_scaling PRIVATE pendula_driver)
 
-foreach(topic ranks resume submit)
-  add_test(NAME cluster.${topic}
-    COMMAND /usr/bin/python3 -B -m pytest -q -rs -p no:cacheprovider
-            ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
-  set_tests_properties(cluster.${topic} PROPERTIES TIMEOUT 900
-    ENVIRONMENT "PENDULA_BUILD=${PROJECT_BINARY_DIR};PENDULA_MPIEXEC=${MPIEXEC_EXECUTABLE}")
-endforeach()
+pendula_python_tests(PENDULA_BUILD=${PROJECT_BINARY_DIR} PENDULA_MPIEXEC=${MPIEXEC_EXECUTABLE})

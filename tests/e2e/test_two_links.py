@@ -1,4 +1,4 @@
-"""Two links on measured drops, and the fitted model in an integrator that shares no code with it."""
+"""Two links on measured drops, and their fitted model in an independent integrator."""
 
 import h5py
 import numpy as np
