@@ -242,6 +242,23 @@ class Selector {
     take_angles(rest.empty() ? swinging : rest, swinging.size() == links_
                                                     ? "nothing else oscillates"
                                                     : "nothing else moves like a free swing");
+    note_lone_coordinate(*chosen_.value[0]);
+  }
+
+  /// A bob's x alone swings as its angle does, but at another scale. A plot's "X" and "Y" are no
+  /// positions.
+  void note_lone_coordinate(const Column& column) {
+    const Heading& heading = column.heading;
+    if ((heading.role != Role::x && heading.role != Role::y) ||
+        heading.unit.dimension != Dimension::unknown || choices().has("angle_unit") ||
+        (chosen_.time != nullptr && chosen_.time->heading.role == Role::x)) {
+      return;
+    }
+    choices().note(
+        "position_as_angle",
+        fmt::format("Column {} is named like a position, but is read as the angle. If it "
+                    "is a position, export both x and y; if not, --angle-column says so.",
+                    listing(table_, {&column})));
   }
 
   /// As in "angle1 (rad)" and "angle2 (rad)", of which neither is one link's swing.
@@ -253,7 +270,7 @@ class Selector {
     }
     choices().refuse(
         "the columns {} seem to be two links: give a study with kind = \"double\" and the rig's "
-        "numbers, or --angle-column for one of them",
+        "numbers (to inspect them, --kind double), or --angle-column for one of them",
         listing(table_, angles));
   }
 

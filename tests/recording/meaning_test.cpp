@@ -26,6 +26,13 @@ TEST(Columns, ContentOutranksNames) {
   EXPECT_TRUE(holds(read_one(rows(plain, "{4},{2},7,{0},{1}\n")), plain));
 }
 
+TEST(Columns, ALoneCoordinateIsNotTakenForTheAngleSilently) {
+  EXPECT_TRUE(has_note(read_one("t,x\n" + rows(plain)), "position_as_angle"));
+  EXPECT_FALSE(has_note(read_one("x,y\n" + rows(plain)), "position_as_angle"));
+  EXPECT_FALSE(
+      has_note(read_one("t,x\n" + rows(plain), {{"angle_column", "x"}}), "position_as_angle"));
+}
+
 TEST(Columns, TwoSwingsAgainstOneTimeAreAskedAbout) {
   const std::string file =
       "t,left,right\n" + rows(plain, [](const State& state) {
