@@ -12,12 +12,8 @@ endfunction()
 
 pendula_kernel(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  # Dual numbers that are copied in halves of a vector stall the next whole load.
-  include(CheckCXXCompilerFlag)
-  check_cxx_compiler_flag(-mmove-max=256 PENDULA_HAS_MOVE_MAX)
-  if(PENDULA_HAS_MOVE_MAX)
-    set(whole_copies -mmove-max=256 -mstore-max=256)
-  endif()
+  # Generic tuning copies dual numbers in halves of a vector, which stalls the next whole load.
+  set(whole_copies -mtune=skylake-avx512)
   pendula_kernel(avx2 -mavx2 -mfma ${whole_copies})
   # GCC 12 takes the deliberately undefined vectors of its own AVX-512 header for mistakes.
   pendula_kernel(avx512 -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl -mfma ${whole_copies}

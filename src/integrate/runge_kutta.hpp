@@ -96,7 +96,7 @@ class RungeKutta {
     constexpr int most_changes = 6;  // a joint on the brink of sticking could change for ever
     T left(length);
     for (int change = 0;; ++change) {
-      const Knot to = smooth_step(from, left);
+      Knot to = smooth_step(from, left);
       if (!model_.dry || change == most_changes || !regime_ended(to)) return to;
 
       std::array<T, links> ends;

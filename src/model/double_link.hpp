@@ -119,7 +119,7 @@ struct DoubleLink : DoubleLayout {
   /// A sliding joint gives its limit; one that sticks gives whatever keeps it still.
   Pair dry_torques(const Pose& p, const Pair& force, const Pair& limit,
                    const Regime<T, links>& regime) const {
-    const Pair sliding = {regime[0] * limit[0], regime[1] * limit[1]};
+    Pair sliding = {regime[0] * limit[0], regime[1] * limit[1]};
     const Mask<T> upper_sticks = regime[0] == 0.0;
     const Mask<T> lower_sticks = regime[1] == 0.0;
     if (!any(upper_sticks | lower_sticks)) return sliding;

@@ -170,6 +170,7 @@ Normal Problem::linearise_piece(const Point& point, const Steps& steps, std::siz
 
 Normal Problem::update(const Normal& normal, const std::map<std::size_t, Normal>& changed) const {
   std::vector<const double*> sums;
+  sums.reserve(normal.blocks.size());
   for (const Normal::Block& block : normal.blocks) sums.push_back(block.sums.data());
   for (const auto& [piece, own] : changed) sums[piece] = own.blocks[0].sums.data();
   return assemble(spec(), pieces(), data_->layout, sums);

@@ -91,6 +91,7 @@ std::vector<SweepSummary> sweep(const std::vector<Surface>& surfaces, const Grid
                                 const std::function<void(const Tile&)>& sink) {
   std::vector<Tiling> tilings;
   std::vector<std::size_t> ends;  // of each surface's tasks
+  ends.reserve(surfaces.size());
   for (const Surface& surface : surfaces) {
     ends.push_back((ends.empty() ? 0 : ends.back()) + tilings.emplace_back(surface, grid).tiles());
   }

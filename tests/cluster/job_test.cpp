@@ -129,7 +129,8 @@ TEST_F(JobTest, AnArraysSharesComputeEachTaskOnce) {
     for (int share = count; share >= 1; --share) {
       run_parts({fmt::format("{}/{}", share, count)});
       EXPECT_EQ(others, 0U);
-      EXPECT_NEAR(tiles, size / count, 1 + size / 40);
+      const double even = static_cast<double>(size) / count;
+      EXPECT_NEAR(tiles, even, 1 + static_cast<double>(size) / 40);
       total += tiles;
     }
     EXPECT_EQ(total, toy.tiles);
