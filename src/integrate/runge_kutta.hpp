@@ -105,7 +105,7 @@ class RungeKutta {
         ends[joint] = select(margin(to, joint) < 0.0, locate_end(from, to, left, joint), T(2.0));
         first = select(value_of(ends[joint]) < value_of(first), ends[joint], first);
       }
-      from = smooth_step(from, left * first);
+      from = part_way(from, to, left, first);
       left = left * (1.0 - first);
       std::array<model::Mask<T>, links> ended;
       for (int joint = 0; joint < links; ++joint) {
@@ -147,6 +147,28 @@ class RungeKutta {
     bool ended = false;
     for (int joint = 0; joint < links; ++joint) ended = ended || any(margin(knot, joint) < 0.0);
     return ended;
+  }
+
+  /// The knot at the share `u` of a step, from the quintic through both ends' angles, rates and
+  /// accelerations. Its dynamics are still those of the end.
+  [[gnu::noinline]] static Knot part_way(const Knot& from, Knot to, const T& step, const T& u) {
+    const model::Mask<T> early = value_of(u) < 1.0;
+    const T back = u - 1.0;
+    for (int link = 0; link < links; ++link) {
+      const auto cubic = Cubic<T>::through(from.state.angle[link], step * from.state.rate[link],
+                                           to.state.angle[link], step * to.state.rate[link]);
+      // The quintic adds u² (u − 1)² times a line, which supplies what the cubic's bends lack.
+      const T square = 0.5 * (step * step);
+      const T lack = square * from.dynamics.acceleration[link] - cubic.bend;
+      const T rise =
+          square * to.dynamics.acceleration[link] - cubic.bend - 3.0 * cubic.twist - lack;
+      const T line = lack + rise * u;
+      const T arch = u * back;
+      const T slope = cubic.slope_at(u) + arch * (2.0 * ((u + back) * line) + arch * rise);
+      to.state.angle[link] = select(early, cubic.at(u) + arch * arch * line, to.state.angle[link]);
+      to.state.rate[link] = select(early, slope / step, to.state.rate[link]);
+    }
+    return to;
   }
 
   /// The share of the step at which the joint's regime ended. Nothing jumps where a joint breaks
