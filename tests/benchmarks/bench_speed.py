@@ -2,8 +2,8 @@
 
     bench_speed.py BUILD_DIR [--quick]
 
-PENDULA_PEERS names a conda prefix with sundials and heyoka.py, and BUILD_DIR/peers a build against
-it: scripts/benchmark makes both. PENDULA_RECORDINGS supplies the measured swing that is fitted.
+scripts/benchmark puts the peers in BUILD_DIR/conda, and a build against their SUNDIALS in
+BUILD_DIR/peers. PENDULA_RECORDINGS supplies the measured swing that is fitted.
 """
 import os
 import resource
@@ -115,7 +115,7 @@ def main():
     conda = heyoka = None
     if (build / "peers" / engine).exists():
         conda = figures(build / "peers" / engine, RODS, "cvode", *flags)
-    python = Path(os.environ.get("PENDULA_PEERS", "/nonexistent")) / "bin" / "python"
+    python = build / "conda" / "heyoka.py" / "bin" / "python"
     if python.exists():
         heyoka = figures(python, HERE / "peer_heyoka.py", RODS)
     targets = [name for name in ("avx512", "avx2", "baseline") if f"simd.{name}.us" in own]
