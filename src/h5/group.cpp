@@ -120,7 +120,10 @@ Dataset Group::write_texts(const std::string& name, const std::vector<std::strin
   std::vector<const char*> pointers(texts.size());
   std::ranges::transform(texts, pointers.begin(), &std::string::c_str);
   if (!texts.empty()) {
-    access.check(H5Dwrite(list.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
+    // By default HDF5 clears a megabyte to convert even one string.
+    const Handle transfer = access.own(H5Pcreate(H5P_DATASET_XFER));
+    access.check(H5Pset_buffer(transfer.id(), 1 << 14, nullptr, nullptr));
+    access.check(H5Dwrite(list.id(), type.id(), H5S_ALL, H5S_ALL, transfer.id(), pointers.data()));
   }
   return {std::move(list), file_};
 }

@@ -164,7 +164,7 @@ double difference_from_cvode(const Integrator& integrator, const Batch& batch, i
     return largest_difference(own, integrator.record_reference(batch, times, cvode_level),
                               batch.count);
   };
-  const int tight = std::min(cvode_ladder(tolerance).first + 10, tightest_cvode);
+  const int tight = std::min(cvode_ladder(tolerance).first + 8, tightest_cvode);
   const bool itself = integrator.options().solver == Solver::cvode;
   const double result = difference(itself ? std::clamp(level + 8, tight, tightest_cvode) : tight);
   // Before the solver is blamed, the reference does its best.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "problem/variations.hpp"
 #include "search/starts.hpp"
@@ -77,9 +78,25 @@ Rhythm rhythm_of(const Spec& spec) {
 
 }  // namespace
 
+/// What every batch needs from the data, found by the first that runs.
+struct Screening::Survey {
+  std::once_flag once;
+  Point estimate;
+  Rhythm rhythm;
+};
+
+const Screening::Survey& Screening::survey() const {
+  std::call_once(survey_->once, [&] {
+    survey_->estimate = estimate_start(problem_);
+    if (problem_.spec().links == 1) survey_->rhythm = rhythm_of(problem_.spec());
+  });
+  return *survey_;
+}
+
 Screening::Screening(const Problem& problem, const FitOptions& options)
     : problem_(with_segments(problem, shortest_segment)),
       options_(options),
+      survey_(std::make_shared<Survey>()),
       routes_(problem.spec().links == 1 ? 2 : 1) {
   const auto& parameters = problem.parameters();
   const bool lanes =
@@ -102,7 +119,7 @@ std::size_t Screening::batches() const {
 std::vector<Point> Screening::starts_of(std::size_t batch) const {
   const std::size_t route = batch % routes_;
   const std::size_t first = batch / routes_ * batch_size_;
-  const Point estimate = estimate_start(problem_);
+  const Point& estimate = survey().estimate;
   std::vector<Point> starts;
   for (std::size_t i = first; i < std::min(first + batch_size_, starts_on_route(route)); ++i) {
     if (i < informed_) {
@@ -123,7 +140,7 @@ std::vector<Descent> Screening::run(std::size_t batch) const {
     advance(problem_, {20, 1e-3}, descents);
     return descents;
   }
-  const Rhythm rhythm = rhythm_of(problem_.spec());
+  const Rhythm& rhythm = survey().rhythm;
   const Spec thin = problem::thinned(problem_.spec(), rhythm.stride);
   if (batch % routes_ == 1) {
     // Near the top a small error decides which way the link falls, so the horizon creeps.

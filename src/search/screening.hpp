@@ -5,6 +5,7 @@
 // both. Two links are screened on short segments, where the objective has one trough.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "search/fit.hpp"
@@ -25,11 +26,15 @@ class Screening {
   bool reaches(double objective, double best) const;
 
  private:
+  struct Survey;
+
+  const Survey& survey() const;
   std::size_t starts_on_route(std::size_t route) const;
   std::vector<problem::Point> starts_of(std::size_t batch) const;
 
   problem::Problem problem_;
   FitOptions options_;
+  std::shared_ptr<Survey> survey_;
   std::size_t routes_;
   std::size_t batch_size_;
   std::size_t informed_;  ///< starts from the data and from the study, on each route
