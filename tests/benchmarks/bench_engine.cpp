@@ -126,16 +126,18 @@ double sweep_cost(const search::Surface& surface, const search::Grid& grid) {
 }
 
 /// A minute's drop from near the top: chaotic at first, and small swings at the end.
-std::pair<search::Surface, search::Grid> two_link_sweep() {
-  Spec spec = test::spec_for(test::bench_rig(), {"viscous", "quadratic", "bearing"});
+std::pair<search::Surface, search::Grid> two_link_sweep(const std::string& dry_term) {
+  const double load = dry_term == "bearing" ? 1 : 4.5;  // N, so that both terms lose alike
+  Spec spec = test::spec_for(test::bench_rig(), {"viscous", "quadratic", dry_term});
   test::add_simulated_run(spec,
                           {{"viscous1", 4e-5},
-                           {"bearing1", 5.7e-4},
-                           {"bearing2", 8e-5},
+                           {dry_term + "1", 5.7e-4 * load},
+                           {dry_term + "2", 8e-5},
                            {"phi0_1", 3.1},
                            {"phi0_2", 3.0}},
                           60, 500, 3e-3);
-  const search::Grid grid{{axis_to("viscous1", 1e-4, 48), axis_to("bearing1", 1e-3, 48)}};
+  const search::Grid grid{
+      {axis_to("viscous1", 1e-4, 48), axis_to(dry_term + "1", 1e-3 * load, 48)}};
   return {surface_of(spec, grid), grid};
 }
 
@@ -143,8 +145,10 @@ void measure_cvode(const Spec& rods, int nodes) {
   const search::Surface surface = surface_of(rods, rods_grid());
   measure_scalar("cvode_1e-8", surface, rods_grid(), {Solver::cvode}, 32, nodes);
   measure_scalar("cvode_1e-9", surface, rods_grid(), {Solver::cvode}, 36, nodes);
-  const auto [links, grid] = two_link_sweep();
-  measure_scalar("two_links.cvode_1e-8", links, grid, {Solver::cvode}, 32, nodes / 8);
+  for (const std::string term : {"coulomb", "bearing"}) {
+    const auto [links, grid] = two_link_sweep(term);
+    measure_scalar("two_links." + term + ".cvode", links, grid, {Solver::cvode}, 32, nodes / 8);
+  }
 }
 
 Spec rods_at_rate(Spec spec, double sample_rate) {
@@ -192,8 +196,10 @@ void measure_lanes(const Spec& rods, bool quick) {
   report("250_hz.us", sweep_cost(surface_of(rods_at_rate(rods, 250), grid), grid));
   report("1000_hz.us", sweep_cost(surface_of(rods_at_rate(rods, 1000), grid), grid));
   report("iteration.trajectories", iteration_cost(rods));
-  const auto [links, links_grid] = two_link_sweep();
-  report("two_links.simd.us", sweep_cost(links, links_grid));
+  for (const std::string term : {"coulomb", "bearing"}) {
+    const auto [links, links_grid] = two_link_sweep(term);
+    report("two_links." + term + ".simd.us", sweep_cost(links, links_grid));
+  }
 }
 
 /// Every sample of one run at every node of a tile, against steps a quarter as long.
@@ -245,8 +251,10 @@ void measure_errors(const Spec& rods, bool quick) {
     }
   }
   report("simd.error", std::max(largest, sampled_error(surface, grid, quick ? 4 : 48)));
-  const auto [links, links_grid] = two_link_sweep();
-  report("two_links.simd.error", sampled_error(links, links_grid, quick ? 2 : 8));
+  for (const std::string term : {"coulomb", "bearing"}) {
+    const auto [links, links_grid] = two_link_sweep(term);
+    report("two_links." + term + ".simd.error", sampled_error(links, links_grid, quick ? 2 : 8));
+  }
   for (const Solver solver : {Solver::euler, Solver::rk23, Solver::rk45}) {
     measure_scalar(std::string(name(solver)), surface, grid, {solver}, 0, 8);
   }

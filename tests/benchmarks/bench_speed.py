@@ -14,6 +14,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 RODS = HERE.parent / "data" / "rods"
+DRY_TERMS = ("coulomb", "bearing")
 TRAJECTORIES = 4 * 301 * 301
 MULTIPLIES_A_STEP = 16 + 13 + 6  # the Störmer sums, the sine, and the equation with its scaling
 MULTIPLIES_A_SAMPLE = 6
@@ -62,12 +63,14 @@ def print_solvers(own, conda, heyoka, targets):
             row(f"heyoka, {label}", heyoka[f"{key}.us"], heyoka[f"{key}.error"])
     for solver in ("euler", "rk23", "rk45"):
         row(f"{solver}, default settings", own[f"{solver}.us"], own[f"{solver}.error"])
-    print("  Two links, a segment of 1 s")
-    row("simd", own["two_links.simd.us"], own["two_links.simd.error"])
-    for label, found in (("this build's", own), ("conda-forge's", conda)):
-        if found:
-            key = "two_links.cvode_1e-8"
-            row(f"CVODE, {label}, tolerance 1e-8", found[f"{key}.us"], found[f"{key}.error"])
+    for term in DRY_TERMS:
+        key = f"two_links.{term}"
+        print(f"  Two links with {term}, a segment of 1 s")
+        row("simd", own[f"{key}.simd.us"], own[f"{key}.simd.error"])
+        for label, found in (("this build's", own), ("conda-forge's", conda)):
+            if found:
+                row(f"CVODE, {label}, tolerance 1e-8", found[f"{key}.cvode.us"],
+                    found[f"{key}.cvode.error"])
 
 
 def print_ratios(own, conda, heyoka, sweeps, best):
@@ -83,9 +86,9 @@ def print_ratios(own, conda, heyoka, sweeps, best):
     ratio("cost with Coulomb friction, over without", own["coulomb.us"] / plain)
     ratio("cost at 1 kHz, over 250 Hz", own["1000_hz.us"] / own["250_hz.us"])
     ratio("an iteration with 3 coefficients, in trajectories", own["iteration.trajectories"])
-    if conda:
-        ratio("two links, times as fast as conda-forge's CVODE",
-              conda["two_links.cvode_1e-8.us"] / own["two_links.simd.us"])
+    for term in DRY_TERMS if conda else ():
+        ratio(f"two links with {term}, over conda-forge's CVODE",
+              conda[f"two_links.{term}.cvode.us"] / own[f"two_links.{term}.simd.us"])
     multiplies = own["simd.steps"] * MULTIPLIES_A_STEP + 3000 * MULTIPLIES_A_SAMPLE
     ratio("peak, 1e9 fused multiply-adds a second", own["peak.per_us"] / 1e3)
     ratio("share of it that the sweep reaches", multiplies / plain / own["peak.per_us"])
@@ -96,11 +99,12 @@ def print_fit(pendula, quick):
     if quick or not swing.exists():
         print("  The fit is left out: it needs PENDULA_RECORDINGS and a full run")
         return
-    seconds = process_seconds(pendula, "fit", swing, "--damping", "viscous,quadratic", runs=7)
-    scipy = figures(sys.executable, HERE / "peer_scipy.py", swing)
+    seconds = process_seconds(pendula, "fit", swing, "--damping", "viscous,quadratic", runs=15)
     ratio("whole `pendula fit` of kaheman-single, s", seconds)
-    ratio(f"SciPy from near the answer ({scipy['rms'] * 1e3:.2f} mrad), s", scipy["seconds"])
-    ratio("  times as fast", scipy["seconds"] / seconds)
+    for method in ("RK45", "DOP853"):
+        scipy = figures(sys.executable, HERE / "peer_scipy.py", swing, method)
+        ratio(f"SciPy, {method}, to {scipy['rms'] * 1e3:.2f} mrad, s", scipy["seconds"])
+        ratio("  times as fast", scipy["seconds"] / seconds)
 
 
 def main():
@@ -120,7 +124,7 @@ def main():
         heyoka = figures(python, HERE / "peer_heyoka.py", RODS)
     targets = [name for name in ("avx512", "avx2", "baseline") if f"simd.{name}.us" in own]
     sweeps = {
-        target: process_seconds(pendula, "sweep", RODS / "surface.toml", runs=1 if quick else 3,
+        target: process_seconds(pendula, "sweep", RODS / "surface.toml", runs=1 if quick else 5,
                                 PENDULA_SIMD=target) * 1e6 / TRAJECTORIES
         for target in targets[:-1] or targets
     }

@@ -8,6 +8,7 @@ from scipy.optimize import least_squares
 
 times, angles = np.loadtxt(sys.argv[1], delimiter=",", skiprows=1, unpack=True)
 angles -= np.pi
+method = sys.argv[2]
 
 
 def residuals(parameters):
@@ -17,7 +18,7 @@ def residuals(parameters):
         angle, rate = state
         return rate, -omega0**2 * np.sin(angle) - (alpha1 * omega0 + alpha2 * abs(rate)) * rate
 
-    path = solve_ivp(rates, times[[0, -1]], [phi0, rate0], "DOP853", times, rtol=1e-8, atol=1e-10)
+    path = solve_ivp(rates, times[[0, -1]], [phi0, rate0], method, times, rtol=1e-8, atol=1e-10)
     return path.y[0] + offset - angles
 
 
