@@ -9,6 +9,15 @@
 #include "search/swing.hpp"
 
 namespace pendula::search {
+
+struct Rhythm {
+  bool high = false;    ///< some run comes near the top, or goes over it
+  double period = 0;    ///< the longest of any run
+  double duration = 0;  ///< likewise
+  std::size_t stride =
+      SIZE_MAX;  ///< between samples, that leaves every run 30 a period and 1,000 in all
+};
+
 namespace {
 
 using problem::Point;
@@ -50,14 +59,6 @@ Problem with_segments(const Problem& problem, double seconds) {
   spec.segment = seconds;
   return Problem(std::move(spec));
 }
-
-struct Rhythm {
-  bool high = false;    ///< some run comes near the top, or goes over it
-  double period = 0;    ///< the longest of any run
-  double duration = 0;  ///< likewise
-  std::size_t stride =
-      SIZE_MAX;  ///< between samples, that leaves every run 30 a period and 1,000 in all
-};
 
 Rhythm rhythm_of(const Spec& spec) {
   Rhythm rhythm;
