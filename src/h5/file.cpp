@@ -72,6 +72,13 @@ Draft::~Draft() {
   if (id() >= 0 && H5Fflush(id(), H5F_SCOPE_LOCAL) < 0) H5Iinc_ref(id());
 }
 
+void Draft::write_back() const {
+  const int descriptor = ::open(temporary_.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;  // only a hint: commit() reports what fails
+  ::posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+  ::close(descriptor);
+}
+
 void Draft::commit() {
   {
     const Access access(file_, "write it");
@@ -80,6 +87,7 @@ void Draft::commit() {
     handle_ = Handle();
   }
   std::error_code error = sync_to_disk(temporary_);
+  write_back();
   if (!error) std::filesystem::rename(temporary_, path_, error);
   if (error) throw Error(fmt::format("{}: cannot write it: {}", file_, error.message()));
   temporary_.clear();

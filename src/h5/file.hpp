@@ -129,6 +129,10 @@ class Draft : public Group {
   /// datasets that are still open can no longer be used.
   void commit();
 
+  /// Starts the disk on what has been written, and frees the cache of what it has taken. A large
+  /// file would otherwise fill the job's memory, and then keep commit() waiting.
+  void write_back() const;
+
   /// Removes the temporary files that killed writers of `path` left.
   static void remove_leftovers(const std::filesystem::path& path);
 

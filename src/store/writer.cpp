@@ -137,7 +137,14 @@ void ResultWriter::begin_sweep(const std::vector<search::Surface>& surfaces,
   sweep_ = std::make_unique<SweepWriter>(file_, surfaces, grid, per_run);
 }
 
-void ResultWriter::add(const search::Tile& tile) { sweep_->add(tile); }
+void ResultWriter::add(const search::Tile& tile) {
+  constexpr std::size_t most_cached = 1 << 22;  // numbers
+  sweep_->add(tile);
+  cached_ += tile.objective.size() * (1 + tile.distances.size());
+  if (cached_ < most_cached) return;
+  file_.write_back();
+  cached_ = 0;
+}
 
 void ResultWriter::finish(const Result& result) {
   write_provenance(file_, result.provenance);

@@ -32,6 +32,7 @@ class ResultWriter {
  private:
   h5::Draft file_;
   std::unique_ptr<SweepWriter> sweep_;
+  std::size_t cached_ = 0;
 };
 
 /// Any result but a sweep's.
