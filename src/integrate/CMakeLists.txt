@@ -1,17 +1,12 @@
 pendula_module(integrate USES model recording PRIVATE SUNDIALS::cvodes)
 
-# Fully inlined and then instrumented, a kernel would take many minutes to compile.
-set(kernel_optimisation -O3)
-if(PENDULA_SANITIZE)
-  set(kernel_optimisation -O0)
-endif()
-
 # The same kernel for each instruction set; targets.cpp chooses among them at run time.
 function(pendula_kernel name)
   add_library(pendula_kernel_${name} OBJECT lanes/kernel.cpp)
   target_link_libraries(pendula_kernel_${name} PRIVATE pendula_options xsimd)
   target_compile_definitions(pendula_kernel_${name} PRIVATE PENDULA_KERNEL=${name})
-  target_compile_options(pendula_kernel_${name} PRIVATE ${kernel_optimisation} -ffp-contract=fast ${ARGN})
+  # Under sanitizers a kernel takes six minutes to compile or, not inlined, is too slow to test.
+  target_compile_options(pendula_kernel_${name} PRIVATE -O3 -ffp-contract=fast -fno-sanitize=all ${ARGN})
   target_sources(pendula_integrate PRIVATE $<TARGET_OBJECTS:pendula_kernel_${name}>)
   set_property(GLOBAL APPEND PROPERTY pendula_kernels pendula_kernel_${name})
 endfunction()
