@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "signal/sampling.hpp"
+
 namespace pendula::methods {
 namespace {
 
@@ -15,12 +17,6 @@ struct Dip {
   double distance = 0;  ///< there
   double width = 0;     ///< NaN if the cells are too far apart to tell
 };
-
-double median_of(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
 
 /// Residuals are linear in a parameter near the floor, so the squared distance is a parabola there,
 /// however sharp the distance itself is.
@@ -54,7 +50,7 @@ double ceiling_of(const Cuts& cuts) {
     if (std::isfinite(cell.distance)) distances.push_back(cell.distance);
   }
   if (distances.empty()) return 0;
-  return (*std::min_element(distances.begin(), distances.end()) + median_of(distances)) / 2;
+  return (*std::min_element(distances.begin(), distances.end()) + signal::median(distances)) / 2;
 }
 
 auto deepest(const std::vector<Dip>& dips) {
@@ -77,7 +73,7 @@ std::vector<Dip> main_floor(const Cuts& cuts) {
     drifts.push_back(static_cast<double>(dips[k].index - dips[k - 1].index) /
                      static_cast<double>(dips[k].cut - dips[k - 1].cut));
   }
-  const double usual = median_of(drifts);
+  const double usual = signal::median(drifts);
   const auto joins_next = [&](std::ptrdiff_t k) {
     return dips[k + 1].cut - dips[k].cut <= 3 &&
            std::abs(drifts[k] - usual) <= 2 + 2 * std::abs(usual);
@@ -98,7 +94,7 @@ bool is_better(const std::vector<Dip>& one, const std::vector<Dip>& other) {
     std::vector<double> distances;
     distances.reserve(dips.size());
     for (const Dip& dip : dips) distances.push_back(dip.lowest.distance);
-    return median_of(distances);
+    return signal::median(distances);
   };
   return level(one) < level(other);
 }

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "problem/layout.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::problem {
 namespace {
@@ -43,9 +44,7 @@ void reweight(Loss loss, const std::vector<double>& fitted, const std::vector<do
     if (size_of(i) > 0) sizes.push_back(size_of(i));
   }
   if (sizes.empty()) return;
-  const auto middle = sizes.begin() + std::ssize(sizes) / 2;
-  std::ranges::nth_element(sizes, middle);
-  const double deviation = 1.4826 * *middle;
+  const double deviation = 1.4826 * signal::median(std::move(sizes));
   for (std::size_t i = 0; i < value.size(); ++i) {
     weight[i] *= robust_weight(loss, size_of(i) / deviation);
   }
