@@ -95,10 +95,10 @@ Ladder lane_ladder(const Integrator& integrator, const Batch& batch, double tole
   }
   // Beyond these steps the methods are unstable: the multistep one much sooner.
   const double stable =
-      single ? 1 / (pace.swing / 0.3 + pace.decay / 0.015) : 1 / (pace.swing + pace.decay);
+      single ? 1 / (pace.swing / 0.3 + pace.decay / 0.015) : 1 / (2 * pace.swing + 4 * pace.decay);
   // Within the step of a turn the cubic errs by up to jump × step² / 61, which probes seldom meet.
   const double smooth = std::sqrt(40 * tolerance / pace.jump);
-  const double accurate = (single ? 0.1 : 0.15) / pace.swing * std::pow(tolerance / 1e-5, 1.0 / 6);
+  const double accurate = 0.1 / pace.swing * std::pow(tolerance / 1e-5, 1.0 / 6);
   constexpr double most_steps = 2e7;
   const int affordable = level_of_step(std::max(integrator.times().back(), 1e-3) / most_steps);
   const int coarsest = std::min(level_of_step(std::min(stable, smooth)), affordable);

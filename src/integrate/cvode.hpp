@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "integrate/cvode_session.hpp"
+#include "integrate/dip_watch.hpp"
 #include "integrate/scalar.hpp"
 
 namespace pendula::integrate {
@@ -39,10 +40,13 @@ class CvodePendulum final : public Flow {
       if (outcome == CvodeSession::Outcome::failed || static_cast<double>(steps) > most_steps) {
         return false;
       }
-      for (; next < times.size() && times[next] <= now; ++next) visit(next, state_at(times[next]));
-      if (outcome == CvodeSession::Outcome::root) {
-        restart(change_regime(state_at(now)), now, tolerance);
+      Ended ended{};
+      for (int j = 0; outcome == CvodeSession::Outcome::root && j < links; ++j) {
+        ended[j] = session_.margin_ended(j);
       }
+      if (model_.dry) stop_at_dip(now, ended);
+      for (; next < times.size() && times[next] <= now; ++next) visit(next, state_at(times[next]));
+      if (ended != Ended{}) restart(change_regime(state_at(now), ended), now, tolerance);
     }
     return true;
   }
@@ -71,6 +75,31 @@ class CvodePendulum final : public Flow {
   }
 
  private:
+  using Ended = std::array<bool, links>;
+
+  /// Of the state in the session's columns.
+  std::array<double, links> margins_now() const {
+    std::array<double, links> values{};
+    margins(session_.columns()[0], values.data());
+    return values;
+  }
+
+  /// Moves the end of the last step back to the first dip within it.
+  void stop_at_dip(double& now, Ended& ended) {
+    const double reached = now;
+    const std::array<double, links> at_end = margins_now();
+    for (int j = 0; j < links; ++j) {
+      const std::optional<double> dip = watches_[j].pass(reached, at_end[j], [&](double time) {
+        session_.interpolate(time);
+        return margins_now()[j];
+      });
+      if (!dip || *dip >= now) continue;
+      now = *dip;
+      ended = {};
+      ended[j] = true;
+    }
+  }
+
   template <class U>
   model::State<U, links> read(const double* const* columns) const {
     const auto entry = [&](int row) {
@@ -111,16 +140,18 @@ class CvodePendulum final : public Flow {
       columns[0][links + i] = model::value_of(state.rate[i]);
     }
     write_slopes(state, columns + 1);
+    const std::array<double, links> first = margins_now();
+    for (int j = 0; j < links; ++j) watches_[j] = {time, first[j]};
     session_.restart(*this, time, tolerance);
   }
 
   /// A turn comes later or sooner as the parameters change, and the sensitivities jump by that
   /// delay times the jump in the accelerations.
-  StateOf<Model> change_regime(StateOf<Model> state) {
+  StateOf<Model> change_regime(StateOf<Model> state, const Ended& ended) {
     const auto before = model_(state, regime_);
     T delay(0.0);
     for (int j = 0; j < links; ++j) {
-      if (!session_.margin_ended(j)) continue;
+      if (!ended[j]) continue;
       if (!model_.dry) {
         regime_[j] = -regime_[j];
       } else if (regime_[j] == 0) {
@@ -156,6 +187,7 @@ class CvodePendulum final : public Flow {
   int directions_;
   CvodeSession& session_;
   model::Regime<double, links> regime_{};
+  std::array<DipWatch, links> watches_;
 };
 
 }  // namespace pendula::integrate

@@ -27,12 +27,7 @@ constexpr int max_directions(int links) {
   return count;
 }
 
-/// Which parts of the equations are switched on.
-struct Equations {
-  int links = 1;
-  bool dry = false;
-  bool loaded = false;
-};
+using model::Equations;
 
 /// Several trajectories of one piece.
 struct Batch {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "integrate/runge_kutta.hpp"
 #include "integrate/scalar.hpp"
+#include "integrate/stretch.hpp"
 
 namespace pendula::integrate {
 
@@ -31,17 +31,29 @@ double error_ratio(const StateOf<Model>& from, const StateOf<Model>& to,
 /// The state at the share `u` of a step.
 template <class Model, class Knot>
 StateOf<Model> between(const Knot& from, const Knot& to, double step, double u) {
-  using Path = Cubic<typename Model::Number>;
+  using Curve = Cubic<typename Model::Number>;
   StateOf<Model> state;
   for (int i = 0; i < Model::links; ++i) {
-    state.angle[i] = Path::through(from.state.angle[i], step * from.state.rate[i],
-                                   to.state.angle[i], step * to.state.rate[i])
+    state.angle[i] = Curve::through(from.state.angle[i], step * from.state.rate[i],
+                                    to.state.angle[i], step * to.state.rate[i])
                          .at(u);
-    state.rate[i] = Path::through(from.state.rate[i], step * from.dynamics.acceleration[i],
-                                  to.state.rate[i], step * to.dynamics.acceleration[i])
+    state.rate[i] = Curve::through(from.state.rate[i], step * from.dynamics.acceleration[i],
+                                   to.state.rate[i], step * to.dynamics.acceleration[i])
                         .at(u);
   }
   return state;
+}
+
+/// One step through any changes of regime.
+template <class Model, class Knot>
+Knot whole_step(RungeKutta<Model>& method, Knot from, double length) {
+  typename Model::Number left(length);
+  for (int changes = 0;; ++changes) {
+    const Stretch<Model> stretch(method, from, left, changes < Stretch<Model>::most_changes);
+    if (!(value_of(stretch.share) < 1)) return stretch.end;
+    from = stretch.end;
+    left = left * (1.0 - stretch.share);
+  }
 }
 
 /// `step` is Euler's step, or the adaptive methods' first. Returns false if the solution is lost.
@@ -71,7 +83,7 @@ bool solve_textbook(const Launch<Model>& start, std::span<const double> times,
         continue;
       }
     }
-    if (tableau.error_order == 0 || start.model.dry) to = method.step(knot, step);
+    if (tableau.error_order == 0 || start.model.dry) to = whole_step(method, knot, step);
     for (; next < times.size() && times[next] <= now + step; ++next) {
       visit(next, between<Model>(knot, to, step, (times[next] - now) / step));
     }

@@ -12,10 +12,9 @@ template <class Model>
 Model model_of(const Mechanics& mechanics) {
   Model model{};
   std::copy_n(mechanics.coefficients.begin(), Model::size, model.k.begin());
-  for (const TermInfo* term : mechanics.terms) {
-    model.dry = model.dry || term->action == Action::dry;
-    model.loaded = model.loaded || term->needs_load;
-  }
+  const Equations equations = mechanics.equations();
+  model.dry = equations.dry;
+  model.loaded = equations.loaded;
   return model;
 }
 
@@ -39,6 +38,12 @@ PerLink acceleration_of(const Mechanics& mechanics, const PerLink& angle, const 
 
 }  // namespace
 
+Equations Mechanics::equations() const {
+  Equations result{links};
+  for (const TermInfo* term : terms) result.include(*term);
+  return result;
+}
+
 PerLink Mechanics::accelerate(const PerLink& angle, const PerLink& rate) const {
   return links == 1 ? acceleration_of<SingleLink<double>>(*this, angle, rate)
                     : acceleration_of<DoubleLink<double>>(*this, angle, rate);
@@ -54,7 +59,7 @@ double Mechanics::energy(const PerLink& angle, const PerLink& rate) const {
 
 std::vector<Resistance> Mechanics::resistances(const Kinematics& motion) const {
   PerLink load{};
-  if (std::ranges::any_of(terms, &TermInfo::needs_load)) {
+  if (equations().loaded) {
     load = model_of<DoubleLink<double>>(*this).loads(state_of<2>(motion.angle, motion.rate),
                                                      motion.acceleration);
   }

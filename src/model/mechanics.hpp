@@ -37,6 +37,8 @@ struct Mechanics {
   double added_inertia = 0;            ///< αa
   bool si = false;
 
+  Equations equations() const;
+
   /// The accelerations that the equations give; a joint at rest sticks if it can.
   PerLink accelerate(const PerLink& angle, const PerLink& rate) const;
 

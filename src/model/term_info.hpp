@@ -31,6 +31,18 @@ struct TermInfo {
   constexpr bool serves(int links) const { return links == 1 ? one_link : two_links; }
 };
 
+/// Which parts of the equations are switched on.
+struct Equations {
+  int links = 1;
+  bool dry = false;     ///< there is a dry term
+  bool loaded = false;  ///< a term needs the joints' loads
+
+  void include(const TermInfo& term) {
+    dry = dry || term.action == Action::dry;
+    loaded = loaded || term.needs_load;
+  }
+};
+
 /// Every term, in the order in which they are reported.
 std::span<const TermInfo> term_catalog();
 

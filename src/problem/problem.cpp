@@ -29,10 +29,7 @@ struct Problem::Data {
   explicit Data(Spec its_spec)
       : spec(std::move(its_spec)), pieces(cut_into_pieces(spec)), layout(spec, pieces) {
     integrate::Equations equations{spec.links};
-    for (const Layout::Term& term : layout.terms) {
-      equations.dry = equations.dry || term.info->action == model::Action::dry;
-      equations.loaded = equations.loaded || term.info->needs_load;
-    }
+    for (const Layout::Term& term : layout.terms) equations.include(*term.info);
     for (const Piece& piece : pieces) {
       integrators.emplace_back(
           equations, integrate::Samples(spec.runs[piece.run].data, piece.first, piece.last),

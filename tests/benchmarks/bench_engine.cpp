@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "integrate/integrator.hpp"
+#include "problem/layout.hpp"
 #include "problem/normal.hpp"
 #include "recording/recording.hpp"
 #include "search/tiling.hpp"
@@ -202,28 +203,50 @@ void measure_lanes(const Spec& rods, bool quick) {
   }
 }
 
-/// Every sample of one run at every node of a tile, against steps a quarter as long.
-double tile_error(const search::Surface& surface, const search::Grid& grid,
-                  const search::Tiling& tiling, std::size_t tile, std::size_t run, int level) {
-  constexpr std::size_t chunk = 32;
-  constexpr integrate::InputLayout layout{1};
-  const recording::Series& data = surface.problem.spec().runs[run].data;
-  const integrate::Integrator integrator({}, {data, 0, data.time.size()}, {});
-  double largest = 0;
-  for (std::size_t done = 0; done < tiling.count(tile); done += chunk) {
-    std::vector<double> inputs;
-    for (std::size_t i = done; i < std::min(done + chunk, tiling.count(tile)); ++i) {
-      const Point point = surface.at(grid, grid.coordinates(tiling.first(tile) + i));
-      std::vector<double> own = surface.problem.mechanics(point, 0).coefficients;
-      own.resize(layout.size());
-      own[layout.angle(0)] = data.value[0][0];
-      inputs.insert(inputs.end(), own.begin(), own.end());
+/// Every sample of one piece at each point, against steps a quarter as long.
+double piece_error(const Problem& problem, std::span<const Point> points, std::size_t piece,
+                   int level) {
+  const Spec& spec = problem.spec();
+  const auto [run, first, last] = problem.pieces()[piece];
+  const integrate::Integrator integrator(problem.mechanics(points[0], 0).equations(),
+                                         {spec.runs[run].data, first, last}, {});
+  std::vector<std::size_t> state;
+  for (const char* stem : {"phi0", "rate0"}) {
+    for (int link = 0; link < spec.links; ++link) {
+      state.push_back(problem.find(problem::state_name(stem, spec.links, link)).at(piece));
     }
-    const integrate::Batch batch{inputs.size() / layout.size(), inputs.data()};
-    const std::vector<double> own = integrator.record(batch, integrator.times(), level);
-    const std::vector<double> fine = integrator.record(batch, integrator.times(), level + 8);
-    for (std::size_t i = 0; i < own.size(); i += 2)
-      largest = std::max(largest, std::abs(own[i] - fine[i]));
+  }
+  std::vector<double> inputs;
+  for (const Point& point : points) {
+    std::ranges::copy(problem.mechanics(point, 0).coefficients, std::back_inserter(inputs));
+    for (const std::size_t index : state) inputs.push_back(point[index]);
+    inputs.resize(inputs.size() + spec.links);  // the offsets
+  }
+  const integrate::Batch batch{points.size(), inputs.data()};
+  const std::vector<double> own = integrator.record(batch, integrator.times(), level);
+  const std::vector<double> fine = integrator.record(batch, integrator.times(), level + 8);
+  double largest = 0;
+  for (std::size_t i = 0; i < own.size(); i += 2) {
+    largest = std::max(largest, std::abs(own[i] - fine[i]));
+  }
+  return largest;
+}
+
+double whole_grid_error(const search::Surface& surface, const search::Grid& grid) {
+  constexpr std::size_t chunk = 48;
+  const search::Tiling tiling(surface, grid);
+  double largest = 0;
+  for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) {
+    const std::vector<int> levels = tiling.steps(tile).levels;
+    for (std::size_t done = 0; done < tiling.count(tile); done += chunk) {
+      std::vector<Point> points;
+      for (std::size_t i = done; i < std::min(done + chunk, tiling.count(tile)); ++i) {
+        points.push_back(surface.at(grid, grid.coordinates(tiling.first(tile) + i)));
+      }
+      for (std::size_t piece = 0; piece < levels.size(); ++piece) {
+        largest = std::max(largest, piece_error(surface.problem, points, piece, levels[piece]));
+      }
+    }
   }
   return largest;
 }
@@ -242,18 +265,13 @@ double sampled_error(const search::Surface& surface, const search::Grid& grid, s
 void measure_errors(const Spec& rods, bool quick) {
   const search::Grid grid = rods_grid(quick ? 32 : 301);
   const search::Surface surface = surface_of(rods, grid);
-  const search::Tiling tiling(surface, grid);
-  double largest = 0;
-  for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) {
-    const std::vector<int> levels = tiling.steps(tile).levels;
-    for (std::size_t run = 0; run < levels.size(); ++run) {
-      largest = std::max(largest, tile_error(surface, grid, tiling, tile, run, levels[run]));
-    }
-  }
-  report("simd.error", std::max(largest, sampled_error(surface, grid, quick ? 4 : 48)));
+  report("simd.error",
+         std::max(whole_grid_error(surface, grid), sampled_error(surface, grid, quick ? 4 : 48)));
   for (const std::string term : {"coulomb", "bearing"}) {
     const auto [links, links_grid] = two_link_sweep(term);
-    report("two_links." + term + ".simd.error", sampled_error(links, links_grid, quick ? 2 : 8));
+    report("two_links." + term + ".simd.error",
+           std::max(quick ? 0 : whole_grid_error(links, links_grid),
+                    sampled_error(links, links_grid, quick ? 2 : 8)));
   }
   for (const Solver solver : {Solver::euler, Solver::rk23, Solver::rk45}) {
     measure_scalar(std::string(name(solver)), surface, grid, {solver}, 0, 8);

@@ -2,6 +2,7 @@
 #include <numbers>
 #include <random>
 
+#include "integrate/runge_kutta.hpp"
 #include "integrate/trial.hpp"
 #include "support/errors.hpp"
 
@@ -60,6 +61,20 @@ TEST(Accuracy, AnErrorThatCannotBeMetIsReported) {
   const Calibration found = calibrate(integrator, trial.batch(), 1e-5);
   EXPECT_GT(found.error, 1e-5);
   EXPECT_GT(difference_from_cvode(integrator, trial.batch(), found.level, 1e-5), 1e-5);
+}
+
+TEST(Accuracy, TheStridesOfTwoLinksAreOfFifthOrder) {
+  using Model = model::DoubleLink<double>;
+  Trial trial = Trial::two_links(1, -1);
+  const double exact = trial.run({Solver::cvode, 1e-10}, {0, 0.25}).back().angle[1];
+  const Launch<Model> start(trial.equations, [&](int i) { return trial.inputs[i]; });
+  RungeKutta<Model> method(bogacki_shampine_5, start.model);
+  const auto error = [&](int steps) {
+    auto knot = method.start(start.state);
+    for (int n = 0; n < steps; ++n) knot = method.smooth_step(knot, 0.25 / steps);
+    return std::abs(knot.state.angle[1] - exact);
+  };
+  EXPECT_GT(error(20) / error(80), 0.5 * std::pow(4, 5));
 }
 
 TEST(Textbook, EulerIsOfFirstOrder) {

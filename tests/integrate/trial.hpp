@@ -41,8 +41,7 @@ struct Trial {
   /// Coefficients over the inertia, for each joint.
   Trial& with(const std::string& term, const std::vector<double>& coefficients) {
     const model::TermInfo& info = model::find_term(term, equations.links);
-    equations.dry = equations.dry || info.action == model::Action::dry;
-    equations.loaded = equations.loaded || info.needs_load;
+    equations.include(info);
     mechanics.terms.push_back(&info);
     for (int j = 0; j < equations.links; ++j) inputs[place_of(term, j)] = coefficients.at(j);
     return *this;

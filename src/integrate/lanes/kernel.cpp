@@ -1,6 +1,7 @@
 // The kernel itself, compiled once for each instruction set: a stepper that feeds an observer.
 #include "integrate/lanes/kernel.hpp"
 
+#include "integrate/lanes/paced.hpp"
 #include "integrate/lanes/pack.hpp"
 #include "integrate/lanes/stormer.hpp"
 #include "integrate/sums.hpp"
@@ -12,32 +13,8 @@ using model::DoubleLink;
 using model::Dual;
 using model::SingleLink;
 
-/// The stepper for two links, whose velocity terms are too strong for an explicit multistep method.
-/// Like Stormer, it gives rates as h φ′.
 template <class Model>
-class FixedRungeKutta {
- public:
-  using State = model::State<typename Model::Number, Model::links>;
-
-  FixedRungeKutta(const Model& model, const State& initial, double step)
-      : method_(dormand_prince, model), knot_(method_.start(initial)), step_(step) {}
-
-  State state() const {
-    State scaled = knot_.state;
-    for (auto& rate : scaled.rate) rate = step_ * rate;
-    return scaled;
-  }
-
-  [[gnu::noinline]] void advance() { knot_ = method_.step(knot_, step_); }
-
- private:
-  RungeKutta<Model> method_;
-  typename RungeKutta<Model>::Knot knot_;
-  double step_;
-};
-
-template <class Model>
-using Stepper = std::conditional_t<Model::links == 1, Stormer<Model>, FixedRungeKutta<Model>>;
+using Stepper = std::conditional_t<Model::links == 1, Stormer<Model>, Paced<Model>>;
 
 /// The trajectories [first, first + count) of a batch, which share the lanes of a V.
 template <class V>

@@ -65,6 +65,10 @@ struct PackMask {
     for (int i = 0; i < N; ++i) a.parts[i] = a.parts[i] | b.parts[i];
     return a;
   }
+  friend PackMask operator&(PackMask a, const PackMask& b) {
+    for (int i = 0; i < N; ++i) a.parts[i] = a.parts[i] & b.parts[i];
+    return a;
+  }
   friend bool any(const PackMask& mask) {
     auto all = mask.parts[0];
     for (int i = 1; i < N; ++i) all = all | mask.parts[i];
@@ -126,6 +130,9 @@ struct Pack {
   friend PackMask<N> operator<(const Pack& a, const Pack& b) {
     return make<PackMask<N>>([&](int i) { return a.parts[i] < b.parts[i]; });
   }
+  friend PackMask<N> operator<=(const Pack& a, const Pack& b) {
+    return make<PackMask<N>>([&](int i) { return a.parts[i] <= b.parts[i]; });
+  }
   friend PackMask<N> operator==(const Pack& a, const Pack& b) {
     return make<PackMask<N>>([&](int i) { return a.parts[i] == b.parts[i]; });
   }
@@ -161,6 +168,7 @@ struct Lone {
   friend Lone operator*(Lone a, Lone b) { return a.value * b.value; }
   friend Lone operator/(Lone a, Lone b) { return a.value / b.value; }
   friend bool operator<(Lone a, Lone b) { return a.value < b.value; }
+  friend bool operator<=(Lone a, Lone b) { return a.value <= b.value; }
   friend bool operator==(Lone a, Lone b) { return a.value == b.value; }
   friend Lone select(bool mask, Lone yes, Lone no) { return mask ? yes : no; }
   friend Lone abs(Lone a) { return __builtin_fabs(a.value); }

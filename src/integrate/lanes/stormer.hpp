@@ -4,6 +4,7 @@
 //   d ← d + Σ σj Fj,    φ ← φ + d,    h φ′ = d + Σ ρj Fj
 #pragma once
 
+#include "integrate/hermite.hpp"
 #include "integrate/runge_kutta.hpp"
 
 namespace pendula::integrate::lanes {

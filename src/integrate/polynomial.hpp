@@ -1,0 +1,109 @@
+// Polynomials over a step that is scaled to u ∈ [0, 1].
+#pragma once
+
+#include "integrate/hermite.hpp"
+
+namespace pendula::integrate {
+
+template <class T, int Degree>
+struct Polynomial {
+  std::array<T, Degree + 1> c;  ///< by rising power
+
+  template <class U>
+  T at(const U& u) const {
+    T sum = c[Degree];
+#pragma GCC unroll 8
+    for (int i = Degree - 1; i >= 0; --i) sum = u * sum + c[i];
+    return sum;
+  }
+
+  /// The value and the slope.
+  std::array<T, 2> with_slope(const T& u) const {
+    T rise = c[Degree];
+    T sum = u * rise + c[Degree - 1];
+#pragma GCC unroll 8
+    for (int i = Degree - 2; i >= 0; --i) {
+      rise = u * rise + sum;
+      sum = u * sum + c[i];
+    }
+    return {sum, rise};
+  }
+
+  Polynomial<T, Degree - 1> slope() const {
+    Polynomial<T, Degree - 1> result;
+#pragma GCC unroll 8
+    for (int i = 1; i <= Degree; ++i) result.c[i - 1] = static_cast<double>(i) * c[i];
+    return result;
+  }
+};
+
+/// A link's angle over a step.
+template <class T>
+using Path = Polynomial<T, 6>;
+
+/// The quintic with these values, slopes and second derivatives at its ends.
+template <class T>
+Path<T> path_through(const std::array<T, 3>& from, const std::array<T, 3>& to) {
+  const T half = 0.5 * from[2];
+  const T value = to[0] - from[0] - from[1] - half;
+  const T slope = to[1] - from[1] - from[2];
+  const T bend = 0.5 * (to[2] - from[2]);
+  return {{from[0], from[1], half, 10.0 * value - 4.0 * slope + bend,
+           7.0 * slope - 15.0 * value - 2.0 * bend, 6.0 * value - 3.0 * slope + bend, T(0.0)}};
+}
+
+/// Adds `excess` to the second derivative at the middle, by a multiple of u³ (1 − u)³, which leaves
+/// the ends as they are.
+template <class T>
+void bend_middle(Path<T>& path, const T& excess) {
+  const T height = (-8.0 / 3) * excess;
+  path.c[3] = path.c[3] + height;
+  path.c[4] = path.c[4] - 3.0 * height;
+  path.c[5] = path.c[5] + 3.0 * height;
+  path.c[6] = path.c[6] - height;
+}
+
+/// `u`, or the nearer of the bounds; NaN becomes `low`.
+template <class T>
+T clamped(const T& u, const model::Value<T>& low, const model::Value<T>& high) {
+  using model::select;
+  using model::value_of;
+  return select(low < value_of(u), select(value_of(u) < high, u, T(high)), T(low));
+}
+
+/// Where the polynomial has a trough, or anywhere in the step if it has none.
+template <class V, int Degree>
+V trough(const Polynomial<V, Degree>& curve) {
+  using model::sqrt;
+  const auto slope = curve.slope();
+  const auto cubic = Cubic<V>::through(curve.c[0], slope.c[0], curve.at(1.0), slope.at(1.0));
+  const V spread = sqrt(cubic.bend * cubic.bend - 3.0 * (cubic.slope * cubic.twist));
+  const V u = clamped(-cubic.slope / (cubic.bend + spread), V(0.0), V(1.0));
+  return clamped(u - slope.at(u) / slope.slope().at(u), V(0.0), V(1.0));
+}
+
+/// Where the polynomial falls through zero, given that it is negative at `high`. The last Newton
+/// step is taken in dual numbers, which gives the crossing's derivatives, and with them the jump
+/// that a change of regime makes in the sensitivities.
+template <class T, int Degree>
+T descent(const Polynomial<T, Degree>& curve, const Polynomial<model::Value<T>, Degree>& plain,
+          model::Value<T> high) {
+  using V = model::Value<T>;
+  using model::select;
+  V low(0.0);
+  for (int i = 0; i < 8; ++i) {
+    const V middle = 0.5 * (low + high);
+    const auto below = plain.at(middle) < 0.0;
+    low = select(below, low, middle);
+    high = select(below, middle, high);
+  }
+  const auto slope = plain.slope();
+  V u = 0.5 * (low + high);
+  for (int i = 0; i < 2; ++i) u = clamped(u - plain.at(u) / slope.at(u), low, high);
+  // The wider bounds keep the derivatives of a crossing that rounding puts just beyond the bracket.
+  const V width = high - low;
+  return clamped(u - (1.0 / slope.at(u)) * curve.at(u), clamped(low - width, V(0.0), V(1.0)),
+                 clamped(high + width, V(0.0), V(1.0)));
+}
+
+}  // namespace pendula::integrate
