@@ -7,6 +7,9 @@ function(pendula_kernel name)
   target_compile_definitions(pendula_kernel_${name} PRIVATE PENDULA_KERNEL=${name})
   # Under sanitizers a kernel takes six minutes to compile or, not inlined, is too slow to test.
   target_compile_options(pendula_kernel_${name} PRIVATE -O3 -ffp-contract=fast -fno-sanitize=all ${ARGN})
+  # GCC otherwise keeps the source's order, which holds more vectors at once than there are registers.
+  target_compile_options(pendula_kernel_${name} PRIVATE
+    "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
   target_sources(pendula_integrate PRIVATE $<TARGET_OBJECTS:pendula_kernel_${name}>)
   set_property(GLOBAL APPEND PROPERTY pendula_kernels pendula_kernel_${name})
 endfunction()

@@ -26,6 +26,19 @@ struct SingleLink : SingleLayout {
   bool dry = false;     ///< the model has a dry term
   bool loaded = false;  ///< it has a term that needs the joint's load: none serves one link
 
+  /// The same pendulum, with time counted in units of so many seconds.
+  SingleLink with_time_unit(double seconds) const {
+    SingleLink scaled = *this;
+    scaled.k[gravity] = (seconds * seconds) * k[gravity];
+    Terms::each([&]<class Term>(Term, int index) {
+      double factor = 1;
+      for (int i = 0; i < Term::info.omega_power; ++i) factor *= seconds;
+      for (int i = 0; i > Term::info.omega_power; --i) factor /= seconds;
+      scaled.k[damping + index] = factor * k[damping + index];
+    });
+    return scaled;
+  }
+
   /// The most torque that dry friction gives.
   T friction_limit() const {
     return total_torque<links, Action::dry>(&k[damping], Joint<T>{T(0.0), T(0.0), T(0.0)});
@@ -34,8 +47,8 @@ struct SingleLink : SingleLayout {
   Dynamics<T, links> operator()(const State<T, links>& state,
                                 const Regime<T, links>& regime) const {
     const Joint<T> joint{state.rate[0], state.rate[0], T(0.0)};
-    const T drag = total_torque<links, Action::joint>(&k[damping], joint);
-    const T restoring = k[gravity] * sin(state.angle[0]) + drag;
+    const T sine = sin(state.angle[0]);
+    const T restoring = k[gravity] * sine + total_torque<links, Action::joint>(&k[damping], joint);
 
     Dynamics<T, links> result;
     result.holding[0] = -value_of(restoring);

@@ -119,6 +119,7 @@ TEST_P(EachSolver, ALaneIsUnmovedByItsNeighboursEvenIfTheyFail) {
           links == 1 ? Trial::one_link(8, 3 * u(random)) : Trial::two_links(u(random), u(random));
       trial.with("coulomb", {30 * u(random), 3 * u(random)});
       if (n == 5) trial.inputs[0] = std::nan("");
+      if (n == 20) trial.inputs[InputLayout{links}.rate(links - 1)] = 60;  // over the top
       inputs.insert(inputs.end(), trial.inputs.begin(), trial.inputs.end());
       trials.push_back(trial);
     }

@@ -62,12 +62,7 @@ template <class Model, class V>
 /// Calls `observe(n, before, after)` for each step.
 template <class Model, class Observe>
 void integrate(const Course& course, const Launch<Model>& start, const Observe& observe) {
-  Stepper<Model> stepper(start.model, start.state, course.step);
-  for (std::size_t n = 0; n < course.steps; ++n) {
-    const auto before = stepper.state();
-    stepper.advance();
-    observe(n, before, stepper.state());
-  }
+  Stepper<Model>(start.model, start.state, course.step).run(course.steps, observe);
 }
 
 template <class Model>

@@ -24,11 +24,13 @@ class Paced {
     ring_.fill({knot_.state.angle, {step * knot_.state.rate[0], step * knot_.state.rate[1]}});
   }
 
-  const State& state() const { return ring_[read_ % ring_size]; }
-
-  void advance() {
-    ++read_;
-    while (any(value_of(now_) < static_cast<double>(read_))) stride();
+  /// Calls `observe(n, before, after)` for each step.
+  template <class Observe>
+  void run(std::size_t steps, const Observe& observe) {
+    for (read_ = 1; read_ <= steps; ++read_) {
+      while (any(value_of(now_) < static_cast<double>(read_))) stride();
+      observe(read_ - 1, ring_[(read_ - 1) % ring_size], ring_[read_ % ring_size]);
+    }
   }
 
  private:

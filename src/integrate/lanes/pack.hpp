@@ -6,31 +6,51 @@
 #include <type_traits>
 #include <xsimd/xsimd.hpp>
 
+#include "model/number.hpp"
+
 namespace pendula::integrate::lanes {
 namespace {
 
+using model::any;
 using Vector = xsimd::batch<double>;
 
-/// The angle, less the whole turns nearest to it.
+/// An angle less the whole turns nearest to it, and the square of that.
 template <class T>
-T principal(const T& angle) {
-  constexpr double turn = 2 * std::numbers::pi;
-  constexpr double rounder = 0x1.8p52;  // a sum of this size has no bits for a fraction
-  return angle - turn * (((1 / turn) * angle + rounder) - rounder);
-}
+struct Principal {
+  T angle;
+  T square;
 
-/// Horner's rule on the even and the odd powers apart, which halves the wait for the result.
+  explicit Principal(const T& whole) : angle(whole), square(whole * whole) {
+    constexpr double turn = 2 * std::numbers::pi;
+    constexpr double rounder = 0x1.8p52;  // a sum of this size has no bits for a fraction
+    // The lanes below the bound come out the same either way.
+    if (any(T(turn * turn / 4) < square)) [[unlikely]] {
+      angle = whole - turn * (((1 / turn) * whole + rounder) - rounder);
+      square = angle * angle;
+    }
+  }
+};
+
+/// Horner's rule. A lone vector takes the even and the odd powers apart, which halves the wait for
+/// the result; several have each other to fill the wait, and too few registers to spare.
 template <class T, std::size_t N>
 T polynomial(const T& x, const double (&coefficients)[N]) {
-  const T square = x * x;
-  T sums[2];
-  sums[(N - 1) % 2] = T(coefficients[N - 1]);
-  sums[N % 2] = T(coefficients[N - 2]);
+  if constexpr (T::lanes > Vector::size) {
+    T sum = T::shared(coefficients[N - 1]);
 #pragma GCC unroll 16
-  for (std::size_t i = N - 2; i > 0; --i) {
-    sums[(i - 1) % 2] = sums[(i - 1) % 2] * square + coefficients[i - 1];
+    for (std::size_t i = N - 1; i > 0; --i) sum = sum * x + T::shared(coefficients[i - 1]);
+    return sum;
+  } else {
+    const T square = x * x;
+    T sums[2];
+    sums[(N - 1) % 2] = T(coefficients[N - 1]);
+    sums[N % 2] = T(coefficients[N - 2]);
+#pragma GCC unroll 16
+    for (std::size_t i = N - 2; i > 0; --i) {
+      sums[(i - 1) % 2] = sums[(i - 1) % 2] * square + coefficients[i - 1];
+    }
+    return sums[0] + x * sums[1];
   }
-  return sums[0] + x * sums[1];
 }
 
 /// Chebyshev interpolants over a whole turn, which need no test of the quadrant. The sine errs by
@@ -41,8 +61,7 @@ T sine(const T& angle) {
                                         0.00017350762730980866, -2.523410773518885e-06,
                                         2.353882731902102e-08,  -1.5326993488829686e-10,
                                         7.330196044294915e-13,  -2.431977785228242e-15};
-  const T x = principal(angle);
-  const T square = x * x;
+  const auto [x, square] = Principal<T>(angle);
   return x * (std::numbers::pi * std::numbers::pi - square) * polynomial(square, quotient);
 }
 
@@ -53,8 +72,7 @@ T cosine(const T& angle) {
       0.9999999999990493,     -0.4999999999844096,     0.04166666662455228,
       -0.0013888888450566859, 2.4801564426684697e-05,  -2.755664766836188e-07,
       2.08651477970925e-09,   -1.1353227536277838e-11, 4.130467761882189e-14};
-  const T x = principal(angle);
-  return polynomial(x * x, series);
+  return polynomial(Principal<T>(angle).square, series);
 }
 
 template <int N>
@@ -95,6 +113,16 @@ struct Pack {
 #pragma GCC unroll 8
     for (int i = 0; i < N; ++i) parts[i].data = other.parts[i].data;
     return *this;
+  }
+
+  /// A constant that is fetched once for all its uses. Left to itself the compiler fetches it for
+  /// each vector, and the loads then outnumber the multiplications.
+  static Pack shared(double value) {
+    Vector::register_type vector = Vector(value);
+#ifdef __x86_64__
+    asm volatile("" : "+v"(vector));
+#endif
+    return make([&](int) { return Vector(vector); });
   }
 
   static Pack load(const double* values) {
