@@ -46,7 +46,7 @@ struct Estimate {
   std::string name;
   double core_seconds = 0;
   double shard_bytes = 0;
-  double streamed_bytes = 0;   ///< what of them goes into the result file as well
+  double streamed_bytes = 0;   ///< what they yield in the result file
   std::size_t wide_tasks = 0;  ///< how many tasks a job array could split; 0 if none were met
   std::string last_stage;      ///< where the trial ran out of time; empty if it saw all the work
 };

@@ -39,7 +39,7 @@ std::vector<search::Payload> TrialRunner::gather(const search::Stage& stage) {
 
 void TrialRunner::stream(const search::Stage& stage, const Sink& /*sink*/) {
   estimate_.streamed_bytes =
-      sample(stage, sample_seconds, [](std::size_t, const search::Payload&) {});
+      stage.growth * sample(stage, sample_seconds, [](std::size_t, const search::Payload&) {});
   throw Estimate(estimate_);
 }
 

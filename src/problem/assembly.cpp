@@ -49,14 +49,14 @@ void add_piece(const Layout& layout, const std::vector<std::size_t>& free, const
 
 }  // namespace
 
-Evaluation evaluation_of(Objective objective, std::vector<double> squares) {
-  Evaluation result{0, std::move(squares)};
-  for (double& entry : result.distances) {
+double reduce_to_distances(Objective objective, std::span<double> squares) {
+  double sum = 0;
+  for (double& entry : squares) {
     const double square = std::isfinite(entry) ? entry : std::numeric_limits<double>::quiet_NaN();
     entry = std::sqrt(square);
-    result.objective += objective == Objective::sum_of_squares ? square : entry;
+    sum += objective == Objective::sum_of_squares ? square : entry;
   }
-  return result;
+  return sum;
 }
 
 Normal assemble(const Spec& spec, const std::vector<Piece>& pieces, const Layout& layout,
@@ -66,7 +66,8 @@ Normal assemble(const Spec& spec, const std::vector<Piece>& pieces, const Layout
     squares[pieces[piece].run] += sums[piece][0];
   }
   Normal normal;
-  normal.evaluation = evaluation_of(spec.objective, std::move(squares));
+  normal.evaluation.objective = reduce_to_distances(spec.objective, squares);
+  normal.evaluation.distances = std::move(squares);
   for (std::size_t i = 0; i < layout.parameters.size(); ++i) {
     if (!layout.parameters[i].fixed && !layout.parameters[i].piece) normal.indices.push_back(i);
   }
@@ -85,7 +86,9 @@ Normal assemble(const Spec& spec, const std::vector<Piece>& pieces, const Layout
 
 Normal assemble_piece(const Layout& layout, std::size_t piece, const double* sums) {
   Normal normal;
-  normal.evaluation = evaluation_of(Objective::sum_of_squares, {sums[0]});
+  normal.evaluation.distances = {sums[0]};
+  normal.evaluation.objective =
+      reduce_to_distances(Objective::sum_of_squares, normal.evaluation.distances);
   add_piece(layout, layout.starts[piece].free, sums, 2, normal);
   return normal;
 }

@@ -1,6 +1,7 @@
 // Combines the pieces' sums into the objective and its normal equations.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "problem/layout.hpp"
@@ -8,8 +9,8 @@
 
 namespace pendula::problem {
 
-/// From each run's sum of squares.
-Evaluation evaluation_of(Objective objective, std::vector<double> squares);
+/// Turns each run's sum of squares into its distance, and returns the objective.
+double reduce_to_distances(Objective objective, std::span<double> squares);
 
 /// `sums[piece]` is laid out as integrate::sums_size() describes, over the piece's free parameters.
 Normal assemble(const Spec& spec, const std::vector<Piece>& pieces, const Layout& layout,

@@ -129,17 +129,28 @@ Steps Problem::calibrate(std::span<const Point> points, double tolerance) const 
 }
 
 std::vector<Evaluation> Problem::evaluate(std::span<const Point> points, const Steps& steps) const {
-  std::vector<Evaluation> results(points.size(), {0, std::vector<double>(spec().runs.size())});
+  const std::vector<double> table = tabulate(points, steps);
+  const auto width = 1 + std::ssize(spec().runs);
+  std::vector<Evaluation> results;
+  for (auto row = table.begin(); row != table.end(); row += width) {
+    results.push_back({*row, {row + 1, row + width}});
+  }
+  return results;
+}
+
+std::vector<double> Problem::tabulate(std::span<const Point> points, const Steps& steps) const {
+  const std::size_t runs = spec().runs.size();
+  std::vector<double> table(points.size() * (1 + runs));
   for (std::size_t piece = 0; piece < pieces().size(); ++piece) {
     const std::vector<double> sums = data_->integrators[piece].sums(
         data_->inputs(piece, points).batch(), steps.levels.at(piece));
-    const std::size_t run = pieces()[piece].run;
-    for (std::size_t n = 0; n < points.size(); ++n) results[n].distances[run] += sums[n];
+    const std::size_t column = 1 + pieces()[piece].run;
+    for (std::size_t n = 0; n < points.size(); ++n) table[n * (1 + runs) + column] += sums[n];
   }
-  for (Evaluation& result : results) {
-    result = evaluation_of(spec().objective, std::move(result.distances));
+  for (std::size_t row = 0; row < table.size(); row += 1 + runs) {
+    table[row] = reduce_to_distances(spec().objective, std::span(table).subspan(row + 1, runs));
   }
-  return results;
+  return table;
 }
 
 std::vector<Normal> Problem::linearise(std::span<const Point> points, const Steps& steps) const {

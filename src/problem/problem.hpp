@@ -77,6 +77,9 @@ class Problem {
   /// Up to 16 points cost about as much as one.
   std::vector<Evaluation> evaluate(std::span<const Point> points, const Steps& steps) const;
 
+  /// The same as one table, with a row for each point: its objective, and each run's distance.
+  std::vector<double> tabulate(std::span<const Point> points, const Steps& steps) const;
+
   /// The normal equations at each point, by exact derivatives: see normal.hpp.
   std::vector<Normal> linearise(std::span<const Point> points, const Steps& steps) const;
 

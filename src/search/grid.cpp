@@ -35,4 +35,13 @@ std::vector<double> Grid::coordinates(std::size_t node) const {
   return result;
 }
 
+void Grid::advance(std::vector<std::size_t>& its_indices,
+                   std::vector<double>& its_coordinates) const {
+  for (std::size_t a = axes.size(); a-- > 0;) {
+    if (++its_indices[a] == axes[a].values.size()) its_indices[a] = 0;
+    its_coordinates[a] = axes[a].values[its_indices[a]];
+    if (its_indices[a] != 0) return;
+  }
+}
+
 }  // namespace pendula::search

@@ -23,6 +23,9 @@ struct Grid {
 
   /// The node's value on each axis.
   std::vector<double> coordinates(std::size_t node) const;
+
+  /// Moves a node's indices and coordinates on to the next node; after the last comes the first.
+  void advance(std::vector<std::size_t>& its_indices, std::vector<double>& its_coordinates) const;
 };
 
 }  // namespace pendula::search

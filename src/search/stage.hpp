@@ -21,6 +21,7 @@ struct Stage {
   /// stage.
   std::function<Payload(std::size_t)> run;
   bool wide = false;  ///< a job array splits the first wide stage
+  double growth = 1;  ///< bytes that a stream's sink writes for each byte of the payloads
 };
 
 class Runner {
@@ -60,7 +61,7 @@ class NarrowRunner final : public Runner {
   }
 
   void stream(const Stage& stage, const Sink& sink) override {
-    runner_.stream({stage.name, stage.tasks, stage.run}, sink);
+    runner_.stream({stage.name, stage.tasks, stage.run, false, stage.growth}, sink);
   }
 
  private:

@@ -28,12 +28,14 @@ std::vector<std::size_t> probe_nodes(const Grid& grid) {
   return nodes;
 }
 
-Tile tile_of(const Payload& payload, std::size_t surface, std::size_t first, std::size_t count) {
+Tile tile_of(const Payload& payload, std::size_t surface, std::size_t first, std::size_t count,
+             bool per_run) {
   const std::span<const double> values = std::span(payload).subspan(1);
   Tile tile{surface, first, payload[0], values.first(count), {}};
   for (std::size_t at = count; at < values.size(); at += count) {
     tile.distances.push_back(values.subspan(at, count));
   }
+  if (per_run && tile.distances.empty()) tile.distances.push_back(tile.objective);
   return tile;
 }
 
@@ -86,13 +88,25 @@ void add_warnings(const problem::Spec& spec, const Grid& grid, Tally& tally) {
 
 }  // namespace
 
+std::size_t result_arrays(const problem::Spec& spec, bool per_run) {
+  return 1 + (per_run ? spec.runs.size() : 0);
+}
+
+std::size_t payload_arrays(const problem::Spec& spec, bool per_run) {
+  const bool same = spec.runs.size() == 1 && spec.objective == problem::Objective::sum_of_distances;
+  return result_arrays(spec, per_run && !same);
+}
+
 std::vector<SweepSummary> sweep(const std::vector<Surface>& surfaces, const Grid& grid,
                                 bool per_run, Runner& runner,
                                 const std::function<void(const Tile&)>& sink) {
   std::vector<Tiling> tilings;
   std::vector<std::size_t> ends;  // of each surface's tasks
   ends.reserve(surfaces.size());
+  double yielded = 0, sent = 0;
   for (const Surface& surface : surfaces) {
+    yielded += static_cast<double>(result_arrays(surface.problem.spec(), per_run));
+    sent += static_cast<double>(payload_arrays(surface.problem.spec(), per_run));
     ends.push_back((ends.empty() ? 0 : ends.back()) + tilings.emplace_back(surface, grid).tiles());
   }
   const auto locate = [&](std::size_t task) {
@@ -113,9 +127,10 @@ std::vector<SweepSummary> sweep(const std::vector<Surface>& surfaces, const Grid
     const auto [surface, tile] = locate(task);
     return tilings[surface].compute(tile, per_run);
   };
-  runner.stream({"sweep", ends.back(), compute, true}, [&](std::size_t task, const Payload& data) {
+  const Stage tiles{"sweep", ends.back(), compute, true, yielded / sent};
+  runner.stream(tiles, [&](std::size_t task, const Payload& data) {
     const auto [s, number] = locate(task);
-    const Tile tile = tile_of(data, s, tilings[s].first(number), tilings[s].count(number));
+    const Tile tile = tile_of(data, s, tilings[s].first(number), tilings[s].count(number), per_run);
     tallies[s].add(tile, integrate::tolerance(surfaces[s].problem.spec().solver));
     received = true;
     sink(tile);

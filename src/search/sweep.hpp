@@ -34,6 +34,13 @@ struct Tile {
   std::vector<std::span<const double>> distances;  ///< for each run; empty unless asked for
 };
 
+/// The numbers that a sweep yields for a node: its objective and, if asked, each run's distance.
+std::size_t result_arrays(const problem::Spec& spec, bool per_run);
+
+/// Those of them that a task sends and saves. A lone run's distance is left out where it is the
+/// objective.
+std::size_t payload_arrays(const problem::Spec& spec, bool per_run);
+
 struct SweepSummary {
   std::size_t best_node = 0;
   double best_objective = 0;  ///< NaN if every node failed

@@ -79,22 +79,25 @@ problem::Steps Tiling::steps(std::size_t tile) const {
 Payload Tiling::compute(std::size_t tile, bool per_run) const {
   constexpr std::size_t chunk = 192;  // a whole number of packs in any instruction set
   const std::size_t nodes = count(tile);
-  const std::size_t runs = per_run ? surface_.problem.spec().runs.size() : 0;
+  const problem::Spec& spec = surface_.problem.spec();
+  const std::size_t arrays = payload_arrays(spec, per_run);
   const problem::Steps found = steps(tile);
-  Payload payload(1 + nodes * (1 + runs));
+  Payload payload(1 + nodes * arrays);
   payload[0] = found.error;
   std::vector<problem::Point> points(chunk, surface_.held);
+  std::vector<std::size_t> indices = grid_.indices(first(tile));
+  std::vector<double> coordinates = grid_.coordinates(first(tile));
   for (std::size_t done = 0; done < nodes; done += chunk) {
     points.resize(std::min(chunk, nodes - done));
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      place(grid_.coordinates(first(tile) + done + i), points[i]);
+    for (problem::Point& point : points) {
+      place(coordinates, point);
+      grid_.advance(indices, coordinates);
     }
-    const std::vector<problem::Evaluation> results = surface_.problem.evaluate(points, found);
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      double* entry = &payload[1 + done + i];
-      entry[0] = results[i].objective;
-      for (std::size_t run = 0; run < runs; ++run)
-        entry[(1 + run) * nodes] = results[i].distances[run];
+    const std::vector<double> table = surface_.problem.tabulate(points, found);
+    for (std::size_t array = 0; array < arrays; ++array) {
+      for (std::size_t i = 0; i < points.size(); ++i) {
+        payload[1 + array * nodes + done + i] = table[i * (1 + spec.runs.size()) + array];
+      }
     }
   }
   return payload;

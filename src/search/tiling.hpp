@@ -18,7 +18,7 @@ class Tiling {
 
   problem::Steps steps(std::size_t tile) const;
 
-  /// The tile's estimated error, its objectives, and if asked each run's distances.
+  /// The tile's estimated error, and then its payload_arrays().
   Payload compute(std::size_t tile, bool per_run) const;
 
   /// The node's difference from CVODE, at the steps of its tile.

@@ -69,7 +69,9 @@ void check_replaceable(const fs::path& path, const std::string& identity) {
 double sweep_bytes(const std::vector<problem::Spec>& specs, const search::Grid& grid,
                    bool per_run) {
   std::size_t arrays = 0;
-  for (const problem::Spec& spec : specs) arrays += 1 + (per_run ? spec.runs.size() : 0);
+  for (const problem::Spec& spec : specs) {
+    arrays += search::result_arrays(spec, per_run) + search::payload_arrays(spec, per_run);
+  }
   return node_count(grid) * static_cast<double>(arrays * sizeof(double));
 }
 
@@ -82,7 +84,7 @@ void check_disk_space(const fs::path& folder, const std::vector<problem::Spec>& 
   }
   const fs::space_info space = fs::space(existing, error);
   if (error) return;  // some file systems do not say
-  const double needed = 2 * sweep_bytes(specs, grid, per_run);
+  const double needed = sweep_bytes(specs, grid, per_run);
   const auto available = static_cast<double>(space.available);
   if (needed <= available || needed <= available + bytes_of_unfinished_work(folder)) return;
   throw InputError(fmt::format(

@@ -41,8 +41,8 @@ void write_result(const std::filesystem::path& path, const Result& result);
 /// Throws InputError, naming `--force`, if `path` is a finished result of another study.
 void check_replaceable(const std::filesystem::path& path, const std::string& identity);
 
-/// The size of a sweep's surfaces, for the Specs that problem::split() gives. Its shards take as
-/// much again until they are merged.
+/// The disk that a sweep's surfaces and their shards take together, just before it ends, for the
+/// Specs that problem::split() gives.
 double sweep_bytes(const std::vector<problem::Spec>& specs, const search::Grid& grid, bool per_run);
 
 /// "1.5 GB".

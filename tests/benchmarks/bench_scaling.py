@@ -1,5 +1,5 @@
 """A sweep's memory and time against its size, its ranks and its threads; and the costs of rank 0
-behind the scaling model of docs/cluster.md. The full size needs 4 GB of disk under TMPDIR.
+behind the scaling model of docs/cluster.md. The full size needs 3 GB of disk under TMPDIR.
 
 usage: bench_scaling.py BUILD_DIR [--quick]
 """
@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 MPIRUN = ["mpirun", "-n", "2", "--oversubscribe", "--bind-to", "none"]
+ONE_CORE = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
 ENVIRONMENT = {**os.environ, "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
                "OMPI_MCA_pml": "ob1"}
 
@@ -60,12 +61,12 @@ class Sweeps:
         rows = [f"{t:.2f},{0.3 * math.exp(-0.03 * t) * math.cos(7 * t):.4f}\n" for t in times]
         (folder / "swing.csv").write_text("time_s,angle_rad\n" + "".join(rows))
 
-    def run(self, label: str, points: int, flags: list[str], ranks: int = 1) -> Cost:
+    def run(self, label: str, points: int, flags: list[str], launcher: list[str]) -> Cost:
         shutil.rmtree(self.out, ignore_errors=True)
+        os.sync()  # the last run's files are not this one's to pay for
         study = self.folder / "study.toml"
         study.write_text(STUDY.format(rows=points // 10000))
         command = [self.program, "sweep", str(study), "--out", str(self.out), *flags]
-        launcher = MPIRUN if ranks > 1 else []
         return self.show(f"{points:.0e} points, {label}", launcher + command)
 
     def merge(self) -> None:
@@ -87,15 +88,23 @@ def main() -> None:
     one_thread = ["--threads", "1"]
     with tempfile.TemporaryDirectory() as folder:
         sweeps = Sweeps(build / "bin" / "pendula", Path(folder))
-        tenth = sweeps.run("one thread", points // 10, one_thread)
-        single = sweeps.run("one thread", points, one_thread)
-        threads = sweeps.run("two threads", points, ["--threads", "2"])
-        ranks = sweeps.run("two ranks", points, one_thread, ranks=2)
-        sweeps.run("into shards", points, ["--part", "1/1"])
+        # The ways take turns, since a shared machine's speed drifts, and the least time counts.
+        ways = {"a tenth": (points // 10, one_thread, []),
+                "one thread": (points, one_thread, []),
+                "one core": (points, one_thread, ONE_CORE),
+                "two threads": (points, ["--threads", "2"], []),
+                "two ranks": (points, one_thread, MPIRUN)}
+        least = dict.fromkeys(ways, math.inf)
+        for _ in range(1 if quick else 3):
+            for label, way in ways.items():
+                least[label] = min(least[label], sweeps.run(label, *way).seconds)
+        sweeps.run("into shards", points, ["--part", "1/1"], [])
         sweeps.merge()
-        print(f"ten times the points: {single.seconds / tenth.seconds:.2f} times the time; "
-              f"two threads: {single.seconds / threads.seconds:.2f} times as fast; "
-              f"two ranks: {single.seconds / ranks.seconds:.2f}", flush=True)
+        print(f"ten times the points: {least['one thread'] / least['a tenth']:.2f} times the time")
+        for two in ("two threads", "two ranks"):
+            print(f"{two}: {least['one core'] / least[two]:.2f} times as fast as one core, "
+                  f"{least['one thread'] / least[two]:.2f} as one thread whose writer has the other",
+                  flush=True)
         costs = [str(build / "tests/bin/bench_scaling"), folder, "500" if quick else "10000"]
         subprocess.run(MPIRUN + costs, env=ENVIRONMENT, check=True)
 

@@ -61,6 +61,25 @@ TEST(Sweep, EveryNodeOfSeveralTilesHoldsItsOwnObjective) {
   }
 }
 
+TEST(Sweep, ALoneRunHasItsDistanceUnderEitherObjective) {
+  problem::Spec spec = two_releases();
+  spec.runs.pop_back();
+  const Grid grid{{axis_of("alpha1", 0, 0.02, 5)}};
+  for (const int power : {1, 2}) {
+    using problem::Objective;
+    spec.objective = power == 1 ? Objective::sum_of_distances : Objective::sum_of_squares;
+    SerialRunner runner;
+    std::size_t nodes = 0;
+    sweep(prepare_surfaces({spec}, grid, {0}, runner), grid, true, runner, [&](const Tile& tile) {
+      ASSERT_EQ(tile.distances.size(), 1U);
+      for (; nodes < tile.objective.size(); ++nodes) {
+        EXPECT_DOUBLE_EQ(std::pow(tile.distances[0][nodes], power), tile.objective[nodes]);
+      }
+    });
+    EXPECT_EQ(nodes, 5U);
+  }
+}
+
 TEST(Sweep, WhatIsNoAxisIsHeldAtItsValueOrElseAtTheFit) {
   problem::Spec spec = two_releases();
   const Grid grid{{axis_of("c1", 0, 1e-6, 3)}};

@@ -184,7 +184,8 @@ TEST_F(ResultFile, AKilledWritersDraftIsRemovedAndNothingElse) {
 TEST_F(ResultFile, AGridTooLargeForTheDiskIsRefused) {
   const std::vector specs{test::sample_spec("rod", 4)};
   search::Grid grid{{{"alpha1", std::vector(1000, 0.0)}}};
-  EXPECT_EQ(sweep_bytes(specs, grid, true), 40'000);
+  EXPECT_EQ(sweep_bytes(specs, grid, true), 80'000);
+  EXPECT_EQ(sweep_bytes({test::sample_spec("rod", 1)}, grid, true), 24'000);
   EXPECT_NO_THROW(check_disk_space(scratch.path() / "not/yet", specs, grid, true));
   grid.axes.resize(6, grid.axes[0]);
   EXPECT_TRUE(
