@@ -66,16 +66,18 @@ class CvodePendulum final : public Flow {
   }
 
   void margins(const double* y, double* out) const override {
-    // A margin that began at exactly zero would go unwatched until it had left zero, either way.
-    constexpr double slack = 1e-13;
     const auto state = read<double>(&y);
     model::Dynamics<double, links> dynamics{};
     if (std::ranges::count(regime_, 0.0) > 0) dynamics = plain_(state, regime_);
-    for (int j = 0; j < links; ++j) out[j] = regime_margin(state, dynamics, regime_, j) + slack;
+    for (int j = 0; j < links; ++j) out[j] = regime_margin(state, dynamics, regime_, j) + slack_;
   }
 
  private:
   using Ended = std::array<bool, links>;
+
+  /// A margin that began at exactly zero would go unwatched until it had left zero, either way.
+  static constexpr double least_slack = 1e-13;
+  static constexpr double most_slack = 1e-7;
 
   /// Of the state in the session's columns.
   std::array<double, links> margins_now() const {
@@ -140,6 +142,11 @@ class CvodePendulum final : public Flow {
       columns[0][links + i] = model::value_of(state.rate[i]);
     }
     write_slopes(state, columns + 1);
+    // The loads are iterated only twice, so for an instant a joint may neither hold nor slip. It is
+    // then given more slack, until the motion has moved on.
+    const bool chatters = time > 0 && time - last_restart_ < 1e-6;
+    slack_ = chatters ? std::min(10 * slack_, most_slack) : least_slack;
+    last_restart_ = time;
     const std::array<double, links> first = margins_now();
     for (int j = 0; j < links; ++j) watches_[j] = {time, first[j]};
     session_.restart(*this, time, tolerance);
@@ -188,6 +195,8 @@ class CvodePendulum final : public Flow {
   CvodeSession& session_;
   model::Regime<double, links> regime_{};
   std::array<DipWatch, links> watches_;
+  double slack_ = least_slack;
+  double last_restart_ = 0;
 };
 
 }  // namespace pendula::integrate

@@ -5,6 +5,14 @@
 
 namespace pendula::integrate {
 
+/// `u`, or the nearer of the bounds; NaN becomes `low`.
+template <class T>
+T clamped(const T& u, const model::Value<T>& low, const model::Value<T>& high) {
+  using model::select;
+  using model::value_of;
+  return select(low < value_of(u), select(value_of(u) < high, u, T(high)), T(low));
+}
+
 /// value + slope·u + bend·u² + twist·u³
 template <class T>
 struct Cubic {
@@ -26,21 +34,12 @@ struct Cubic {
     return slope + u * (2.0 * bend + 3.0 * (u * twist));
   }
 
-  /// Where it crosses zero, given that it ends with the other sign than it began. Newton's method
-  /// in dual numbers also gives the crossing's derivatives, and with them the jump that a change of
-  /// regime makes in the sensitivities.
-  T root(int iterations) const {
-    T u = within_step(value / (value - at(1.0)));
-    for (int i = 0; i < iterations; ++i) u = within_step(u - at(u) / slope_at(u));
-    return u;
-  }
-
-  /// Clamps to [0, 1]; NaN becomes 0.
-  static T within_step(const T& u) {
-    using model::select;
-    using model::value_of;
-    const T positive = select(-value_of(u) < 0.0, u, T(0.0));
-    return select(value_of(positive) < 1.0, positive, T(1.0));
+  /// Where it crosses zero, given that it ends with the other sign than it began and is nearly
+  /// straight. The Newton step, in dual numbers, also gives the crossing's derivatives.
+  T root() const {
+    const model::Value<T> low(0.0), high(1.0);
+    const T u = clamped(value / (value - at(1.0)), low, high);
+    return clamped(u - at(u) / slope_at(u), low, high);
   }
 };
 

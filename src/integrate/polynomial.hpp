@@ -63,14 +63,6 @@ void bend_middle(Path<T>& path, const T& excess) {
   path.c[6] = path.c[6] - height;
 }
 
-/// `u`, or the nearer of the bounds; NaN becomes `low`.
-template <class T>
-T clamped(const T& u, const model::Value<T>& low, const model::Value<T>& high) {
-  using model::select;
-  using model::value_of;
-  return select(low < value_of(u), select(value_of(u) < high, u, T(high)), T(low));
-}
-
 /// Where the polynomial has a trough, or anywhere in the step if it has none.
 template <class V, int Degree>
 V trough(const Polynomial<V, Degree>& curve) {

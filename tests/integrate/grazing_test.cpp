@@ -63,9 +63,21 @@ TEST_P(EachSolver, AJointThatDipsThroughRestWithinAStepIsNotMissed) {
   for (const double depth : {0.2, 0.1, 0.03, 0.01, 0.003, 0.001}) {
     const Trial trial = whip(stops - depth);
     EXPECT_NEAR(integrator.record(trial.batch(), times, level)[4],
-                Chattering(trial, duration, 200'000).angle, 5e-6)
+                Chattering(trial, duration, 60'000).angle, 5e-6)
         << depth;
   }
+}
+
+TEST(Cvode, ALoadedJointOnTheBrinkOfSlippingDoesNotStallIt) {
+  Trial trial = Trial::two_links(-0.0235, 0.377);
+  std::ranges::copy(std::array{2.03, 1.32, 565.0, 848.0}, trial.inputs.begin());
+  trial.with("viscous", {0.027, 2.48}).with("quadratic", {0.00706, 0.0691});
+  trial.with("coulomb", {89.5, 0.913}).with("bearing", {0.852, 0.0424});
+  const std::vector<double> times{0, 0.33};
+  const recording::Series series = trial.blank(times);
+  const Integrator integrator(trial.equations, {series, 0, 2}, {});
+  EXPECT_NEAR(integrator.record_reference(trial.batch(), times, 52)[6],
+              integrator.record(trial.batch(), times, 48)[6], 1e-6);
 }
 
 TEST(DipWatch, FindsTheFirstZeroBetweenTwoPositiveEndsAndNoOther) {

@@ -109,7 +109,7 @@ class Stormer {
     const T excess = end.rate - rate_before - past[0];
     const T twist = 0.2 * (past[1] - past[0] + 2.0 * excess);
     const Cubic<T> course{rate_before, past[0], excess - twist, twist};
-    const T turn = select(turned, course.root(1), T(1.0));
+    const T turn = select(turned, course.root(), T(1.0));
     const T since = 1.0 - turn;
 
     const T pull = course.slope_at(turn);
