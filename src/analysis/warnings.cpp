@@ -82,7 +82,8 @@ void warn_of_inseparable(FitReport& report, const search::Fit& fit, const Eviden
 
 void warn_of_disagreement(FitReport& report, const Evidence& evidence) {
   const std::size_t runs = evidence.runs_alone.size();
-  if (runs == 0) return;
+  // A fit that stopped early is poor for that reason, whatever the runs have in common.
+  if (runs == 0 || has_warning(report.findings, "not_converged")) return;
   double alone = 0;
   std::size_t worst = 0;
   const auto excess = [&](std::size_t run) {

@@ -58,6 +58,7 @@ def test_gradient_says_that_it_has_not_found_the_added_inertia(pendula, recordin
     study = recordings / "rods/published.toml"
     summary = pendula.json("fit", study, "--method", "gradient", "--starts", "0")
     assert "not_converged" in codes(summary)
+    assert "runs_disagree" not in codes(summary)
 
 
 @pytest.fixture
