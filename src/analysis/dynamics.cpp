@@ -5,20 +5,18 @@
 #include <algorithm>
 
 #include "analysis/tables.hpp"
+#include "problem/layout.hpp"
 #include "signal/oscillation.hpp"
 
 namespace pendula::analysis {
 namespace {
 
-std::string link_column(std::string_view name, int link, int links) {
-  return links == 1 ? std::string(name) : fmt::format("{}_{}", name, link + 1);
-}
-
 void add_links(problem::Table& table, std::string_view name, const std::string& unit,
                std::vector<std::vector<double>> values) {
   const auto links = static_cast<int>(values.size());
   for (int link = 0; link < links; ++link) {
-    table.columns.push_back({link_column(name, link, links), unit, std::move(values[link])});
+    table.columns.push_back(
+        {problem::state_name(name, links, link), unit, std::move(values[link])});
   }
 }
 
@@ -67,7 +65,7 @@ Dynamics dynamics(const search::Fit& fit, std::size_t run, problem::Motion motio
   for (const model::Resistance& resistance : mechanics.resistances({})) {
     result.losses.push_back({resistance.term, resistance.joint, 0, mechanics.si});
     const std::string name = fmt::format("torque_{}", resistance.term->name);
-    torques.push_back({link_column(name, resistance.joint, mechanics.links),
+    torques.push_back({problem::state_name(name, mechanics.links, resistance.joint),
                        mechanics.si ? "N m" : "1/s^2", std::vector<double>(time.size())});
   }
   std::vector<double> energy(time.size());

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "signal/oscillation.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::driver {
 namespace {
@@ -30,9 +31,7 @@ std::optional<double> small_swing_period(const recording::Series& data) {
     periods.push_back(2 * (peaks[i].time - peaks[i - 1].time) * period_ratio(amplitude));
   }
   if (periods.empty()) return std::nullopt;
-  const auto median = periods.begin() + std::ssize(periods) / 2;
-  std::ranges::nth_element(periods, median);
-  return *median;
+  return signal::median(std::move(periods));
 }
 
 }  // namespace
