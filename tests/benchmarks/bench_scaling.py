@@ -4,6 +4,7 @@ behind the scaling model of docs/cluster.md. The full size needs 3 GB of disk un
 usage: bench_scaling.py BUILD_DIR [--quick]
 """
 
+import itertools
 import math
 import os
 import shutil
@@ -16,6 +17,14 @@ from typing import NamedTuple
 
 MPIRUN = ["mpirun", "-n", "2", "--oversubscribe", "--bind-to", "none"]
 ONE_CORE = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+# Each is a launcher and flags. Unless it is pinned, one thread's writer has a core to itself.
+WAYS = {"one thread": ([], ["--threads", "1"]),
+        "one core": (ONE_CORE, ["--threads", "1"]),
+        "two threads": ([], ["--threads", "2"]),
+        "two ranks": (MPIRUN, ["--threads", "1"]),
+        "into shards": ([], ["--part", "1/1"])}
+ONES, TWOS = ("one thread", "one core"), ("two threads", "two ranks")
+RODS = Path(__file__).resolve().parents[1] / "data" / "rods"
 ENVIRONMENT = {**os.environ, "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
                "OMPI_MCA_pml": "ob1"}
 
@@ -53,21 +62,31 @@ def measure(command: list[str]) -> Cost:
 
 
 class Sweeps:
-    """Over a simulated swing of 100 samples in 2 s."""
-
     def __init__(self, program: Path, folder: Path) -> None:
         self.program, self.folder, self.out = str(program), folder, folder / "out"
+
+    def short(self, points: int) -> Path:
+        """Over a simulated swing of 100 samples in 2 s: about the most output for the work."""
         times = [sample / 50 for sample in range(100)]
         rows = [f"{t:.2f},{0.3 * math.exp(-0.03 * t) * math.cos(7 * t):.4f}\n" for t in times]
-        (folder / "swing.csv").write_text("time_s,angle_rad\n" + "".join(rows))
+        (self.folder / "swing.csv").write_text("time_s,angle_rad\n" + "".join(rows))
+        study = self.folder / f"short, {points:.0e} points.toml"
+        study.write_text(STUDY.format(rows=points // 10000))
+        return study
 
-    def run(self, label: str, points: int, flags: list[str], launcher: list[str]) -> Cost:
+    def rods(self, side: int) -> Path:
+        """The surface of the speed benchmark, over four swings of 3,000 samples."""
+        shutil.copytree(RODS, self.folder, dirs_exist_ok=True)
+        study = self.folder / f"rods, {side * side:.0e} points.toml"
+        study.write_text((RODS / "surface.toml").read_text().replace("= 301", f"= {side}"))
+        return study
+
+    def run(self, study: Path, way: str) -> Cost:
         shutil.rmtree(self.out, ignore_errors=True)
         os.sync()  # the last run's files are not this one's to pay for
-        study = self.folder / "study.toml"
-        study.write_text(STUDY.format(rows=points // 10000))
+        launcher, flags = WAYS[way]
         command = [self.program, "sweep", str(study), "--out", str(self.out), *flags]
-        return self.show(f"{points:.0e} points, {label}", launcher + command)
+        return self.show(f"{study.stem}, {way}", launcher + command)
 
     def merge(self) -> None:
         cost = self.show("their merge", [self.program, "merge", str(self.out), "--threads", "1"])
@@ -77,7 +96,7 @@ class Sweeps:
     @staticmethod
     def show(label: str, command: list[str]) -> Cost:
         cost = measure(command)
-        print(f"{label:<34}{cost.seconds:8.2f} s,{cost.cpu_seconds:8.2f} s of CPU,"
+        print(f"{label:<36}{cost.seconds:8.2f} s,{cost.cpu_seconds:8.2f} s of CPU,"
               f"{cost.megabytes:5.0f} MB a rank", flush=True)
         return cost
 
@@ -85,26 +104,22 @@ class Sweeps:
 def main() -> None:
     build, quick = Path(sys.argv[1]).resolve(), "--quick" in sys.argv
     points = 10**6 if quick else 10**8
-    one_thread = ["--threads", "1"]
     with tempfile.TemporaryDirectory() as folder:
         sweeps = Sweeps(build / "bin" / "pendula", Path(folder))
-        # The ways take turns, since a shared machine's speed drifts, and the least time counts.
-        ways = {"a tenth": (points // 10, one_thread, []),
-                "one thread": (points, one_thread, []),
-                "one core": (points, one_thread, ONE_CORE),
-                "two threads": (points, ["--threads", "2"], []),
-                "two ranks": (points, one_thread, MPIRUN)}
-        least = dict.fromkeys(ways, math.inf)
-        for _ in range(1 if quick else 3):
-            for label, way in ways.items():
-                least[label] = min(least[label], sweeps.run(label, *way).seconds)
-        sweeps.run("into shards", points, ["--part", "1/1"], [])
+        tenth, short = sweeps.short(points // 10), sweeps.short(points)
+        rods = sweeps.rods(101 if quick else 1001)
+        runs = [(tenth, "one thread"), *itertools.product((short, rods), ONES + TWOS)]
+        # The runs take turns, since a shared machine's speed drifts, and the least time counts.
+        least = dict.fromkeys(runs, math.inf)
+        for run in runs * (1 if quick else 3):
+            least[run] = min(least[run], sweeps.run(*run).seconds)
+        sweeps.run(short, "into shards")
         sweeps.merge()
-        print(f"ten times the points: {least['one thread'] / least['a tenth']:.2f} times the time")
-        for two in ("two threads", "two ranks"):
-            print(f"{two}: {least['one core'] / least[two]:.2f} times as fast as one core, "
-                  f"{least['one thread'] / least[two]:.2f} as one thread whose writer has the other",
-                  flush=True)
+        growth = least[short, "one thread"] / least[tenth, "one thread"]
+        print(f"ten times the points: {growth:.2f} times the time")
+        for study, two, one in itertools.product((short, rods), TWOS, ONES):
+            speedup = least[study, one] / least[study, two]
+            print(f"{study.stem}: {two} are {speedup:.2f} times as fast as {one}", flush=True)
         costs = [str(build / "tests/bin/bench_scaling"), folder, "500" if quick else "10000"]
         subprocess.run(MPIRUN + costs, env=ENVIRONMENT, check=True)
 
