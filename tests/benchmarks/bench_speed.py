@@ -16,7 +16,7 @@ HERE = Path(__file__).resolve().parent
 RODS = HERE.parent / "data" / "rods"
 DRY_TERMS = ("coulomb", "bearing")
 TRAJECTORIES = 4 * 301 * 301
-MULTIPLIES_A_STEP = 16 + 10 + 4  # the Störmer sums, the sine, and the equation
+MULTIPLIES_A_STEP = 14 + 10 + 4  # the Störmer sums, the sine, and the equation
 MULTIPLIES_A_SAMPLE = 6
 
 

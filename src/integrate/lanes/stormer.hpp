@@ -10,12 +10,13 @@
 namespace pendula::integrate::lanes {
 
 inline constexpr int history_length = 8;
+/// The rate feeds only the damping and the residuals, and two more terms buy no longer steps.
+inline constexpr int rate_history = 6;
 
-/// The weights that integrate the polynomial through the past steps against a kernel, with time s
+/// The weights that integrate the polynomial through the last n steps against a kernel, with time s
 /// in steps. `moment(p)` is the kernel's integral with s^p.
-template <class Moment>
+template <int n, class Moment>
 consteval auto quadrature(Moment moment) {
-  constexpr int n = history_length;
   struct {
     double of[n];
   } weights{};
@@ -35,10 +36,10 @@ consteval auto quadrature(Moment moment) {
 
 /// σ, from the kernel 1 − |s| over [−1, 1].
 inline constexpr auto stride_weights =
-    quadrature([](int p) { return p % 2 == 0 ? 2.0L / ((p + 1) * (p + 2)) : 0; });
+    quadrature<history_length>([](int p) { return p % 2 == 0 ? 2.0L / ((p + 1) * (p + 2)) : 0; });
 
 /// ρ, from the kernel 1 + s over [−1, 0] and 1 over [0, 1].
-inline constexpr auto rate_weights = quadrature(
+inline constexpr auto rate_weights = quadrature<rate_history>(
     [](int p) { return (p % 2 == 0 ? 1.0L : -1.0L) / ((p + 1) * (p + 2)) + 1.0L / (p + 1); });
 
 /// Works in units of the step: its rates are h φ′.
@@ -78,7 +79,7 @@ class Stormer {
       for (int j = history_length - 1; j >= 0; --j) {
         const T term = j > 0 ? past[j] : force;
         stride = stride + V::shared(stride_weights.of[j]) * term;
-        rate = rate + V::shared(rate_weights.of[j]) * term;
+        if (j < rate_history) rate = rate + V::shared(rate_weights.of[j]) * term;
       }
       State after{{before.angle[0] + stride}, {rate}};
       if (model_.dry && any(regime_[0] * value_of(rate) < 0.0)) [[unlikely]] {
