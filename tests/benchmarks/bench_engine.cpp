@@ -5,6 +5,7 @@
 
 #include <ctime>
 #include <numbers>
+#include <numeric>
 
 #include "integrate/integrator.hpp"
 #include "problem/layout.hpp"
@@ -25,16 +26,22 @@ constexpr int tight_level = 54;  // CVODE's tolerance is then 3e-14
 
 void report(std::string_view name, double value) { fmt::print("{} {:.6g}\n", name, value); }
 
-/// The least of several runs, in microseconds.
+/// The least time of each of several parts, in microseconds. The parts take turns: a shared
+/// machine's speed drifts, and a short run more often meets it at its fastest.
 template <class Work>
-double microseconds(const Work& work, int runs = 3) {
-  double least = std::numeric_limits<double>::infinity();
-  for (int run = 0; run < runs; ++run) {
+std::vector<double> least_times(std::size_t parts, std::size_t turns, const Work& work) {
+  std::vector least(parts, std::numeric_limits<double>::infinity());
+  for (std::size_t run = 0; run < turns * parts; ++run) {
     const std::clock_t start = std::clock();
-    work();
-    least = std::min(least, 1e6 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+    work(run % parts);
+    const double time = 1e6 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    least[run % parts] = std::min(least[run % parts], time);
   }
   return least;
+}
+
+double sum_of(const std::vector<double>& values) {
+  return std::reduce(values.begin(), values.end());
 }
 
 search::Axis axis_to(const std::string& name, double last, int points) {
@@ -110,8 +117,11 @@ void measure_scalar(const std::string& name, const search::Surface& surface,
   const Problem problem(with_solver(surface.problem.spec(), options));
   const std::vector<Point> points = sample_of(surface, grid, nodes);
   const problem::Steps steps = all_at(problem, level);
+  const auto times = least_times(points.size(), 7, [&](std::size_t n) {
+    problem.evaluate({&points[n], 1}, steps);
+  });
   const auto trajectories = static_cast<double>(points.size() * problem.pieces().size());
-  report(name + ".us", microseconds([&] { problem.evaluate(points, steps); }) / trajectories);
+  report(name + ".us", sum_of(times) / trajectories);
   double error = 0;
   for (const Point& point : points) error = std::max(error, error_of(problem, point, steps));
   report(name + ".error", error);
@@ -120,9 +130,8 @@ void measure_scalar(const std::string& name, const search::Surface& surface,
 /// Microseconds a trajectory, with the search for each tile's steps.
 double sweep_cost(const search::Surface& surface, const search::Grid& grid) {
   const search::Tiling tiling(surface, grid);
-  const double total = microseconds([&] {
-    for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) tiling.compute(tile, true);
-  });
+  const double total =
+      sum_of(least_times(tiling.tiles(), 5, [&](std::size_t tile) { tiling.compute(tile, true); }));
   return total / static_cast<double>(grid.nodes() * surface.problem.pieces().size());
 }
 
@@ -169,8 +178,11 @@ double iteration_cost(Spec spec) {
       test::point_with(problem, {{"alpha1", 0.0054}, {"alpha2", 0.0012}, {"alpha_a", 0.0128}});
   const std::vector points(512, point);
   const problem::Steps steps = problem.calibrate({&point, 1});
-  return microseconds([&] { problem.linearise(points, steps); }, 7) /
-         microseconds([&] { problem.evaluate(points, steps); }, 7);
+  const auto times = least_times(2, 60, [&](std::size_t part) {
+    if (part == 0) problem.evaluate(points, steps);
+    if (part == 1) problem.linearise(points, steps);
+  });
+  return times[1] / times[0];
 }
 
 void measure_lanes(const Spec& rods, bool quick) {

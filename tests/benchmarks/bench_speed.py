@@ -124,7 +124,7 @@ def main():
         heyoka = figures(python, HERE / "peer_heyoka.py", RODS)
     targets = [name for name in ("avx512", "avx2", "baseline") if f"simd.{name}.us" in own]
     sweeps = {
-        target: process_seconds(pendula, "sweep", RODS / "surface.toml", runs=1 if quick else 5,
+        target: process_seconds(pendula, "sweep", RODS / "surface.toml", runs=1 if quick else 9,
                                 PENDULA_SIMD=target) * 1e6 / TRAJECTORIES
         for target in targets[:-1] or targets
     }
