@@ -26,11 +26,13 @@ class DipWatch {
     steepest_ = std::max(steepest_, std::abs(margin - before) / step);
     // A margin that rises from zero has only just begun.
     constexpr double noise = 1e-10;
-    if (!(before > noise && std::min(before, margin) < steepest_ * step)) return std::nullopt;
+    const bool near = before > noise && std::min(before, margin) < steepest_ * step;
+    if (!near) return std::nullopt;
 
     const double sag = 2 * (before + margin) - 4 * margin_at(from + step / 2);
     const double trough = 0.5 - (margin - before) / (2 * sag);
-    if (!(sag > 0 && trough > 0 && trough < 1)) return std::nullopt;
+    const bool within = sag > 0 && trough > 0 && trough < 1;
+    if (!within) return std::nullopt;
     double below = from + trough * step;
     if (!(margin_at(below) < 0)) return std::nullopt;
     double above = from;

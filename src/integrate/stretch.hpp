@@ -35,7 +35,7 @@ class Stretch {
     if (!method.model().dry) return;
     std::array<Mask, links> doubtful;
     for (int joint = 0; joint < links; ++joint) {
-      doubtful[joint] = watched & may_end(from, value_of(step), joint);
+      doubtful[joint] = watched && may_end(from, value_of(step), joint);
     }
     if (any(either(doubtful))) cut_short(method.model(), from, step, doubtful);
   }
@@ -47,7 +47,7 @@ class Stretch {
  private:
   static Mask either(const std::array<Mask, links>& masks) {
     Mask result = masks[0];
-    for (int joint = 1; joint < links; ++joint) result = result | masks[joint];
+    for (int joint = 1; joint < links; ++joint) result = result || masks[joint];
     return result;
   }
 
@@ -60,7 +60,7 @@ class Stretch {
       const V pull = value_of(model::at_joint(knot.dynamics.acceleration, joint));
       return sense * (rate + (share_of_step * step) * pull) < 0.0;
     };
-    return (sense == 0.0) | heading(from, 1.0 / 3) | heading(end, -1.0 / 3) | heading(end, 0);
+    return (sense == 0.0) || heading(from, 1.0 / 3) || heading(end, -1.0 / 3) || heading(end, 0);
   }
 
   template <class U>
@@ -133,10 +133,10 @@ class Stretch {
     Polynomial<V, 5> plain;
     for (std::size_t i = 0; i < plain.c.size(); ++i) plain.c[i] = value_of(margin.c[i]);
     // A joint that was let go a moment early begins with a dip, which is no turn.
-    const Mask under_way = (V(1e-12) < plain.c[0]) | (V(0.0) < plain.c[1]);
+    const Mask under_way = (V(1e-12) < plain.c[0]) || (V(0.0) < plain.c[1]);
     const V lowest = trough(plain);
-    const Mask dips = under_way & (V(0.0) < lowest) & (plain.at(lowest) < 0.0);
-    const Mask falls = lanes & (dips | (plain.at(1.0) < 0.0));
+    const Mask dips = under_way && (V(0.0) < lowest) && (plain.at(lowest) < 0.0);
+    const Mask falls = lanes && (dips || (plain.at(1.0) < 0.0));
     if (!any(falls)) return T(2.0);
     return select(falls, descent(margin, plain, select(dips, lowest, V(1.0))), T(2.0));
   }
@@ -156,7 +156,7 @@ class Stretch {
     }
     release_joints(model, end.state, regime);
     for (int joint = 0; joint < links; ++joint) {
-      stop_joint(end.state, joint, ended[joint] & (regime[joint] == 0.0));
+      stop_joint(end.state, joint, ended[joint] && (regime[joint] == 0.0));
       end.regime[joint] = select(changes, regime[joint], kept[joint]);
     }
     end.dynamics = model(end.state, end.regime);

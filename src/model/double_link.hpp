@@ -122,7 +122,7 @@ struct DoubleLink : DoubleLayout {
     Pair sliding = {regime[0] * limit[0], regime[1] * limit[1]};
     const Mask<T> upper_sticks = regime[0] == 0.0;
     const Mask<T> lower_sticks = regime[1] == 0.0;
-    if (!any(upper_sticks | lower_sticks)) return sliding;
+    if (!any(upper_sticks || lower_sticks)) return sliding;
 
     // Locked together, the links turn as one body, which is still if the pivot sticks too.
     const T together = (force[0] + force[1] - sliding[0]) / (k[a] + 2.0 * p.coupling + 1.0);

@@ -79,11 +79,11 @@ template <int N>
 struct PackMask {
   Vector::batch_bool_type parts[N];
 
-  friend PackMask operator|(PackMask a, const PackMask& b) {
+  friend PackMask operator||(PackMask a, const PackMask& b) {
     for (int i = 0; i < N; ++i) a.parts[i] = a.parts[i] | b.parts[i];
     return a;
   }
-  friend PackMask operator&(PackMask a, const PackMask& b) {
+  friend PackMask operator&&(PackMask a, const PackMask& b) {
     for (int i = 0; i < N; ++i) a.parts[i] = a.parts[i] & b.parts[i];
     return a;
   }

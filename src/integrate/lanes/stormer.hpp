@@ -118,8 +118,8 @@ class Stormer {
     const auto sticks = select(turned, -regime_[0] * value_of(pull + reversal), V(1.0)) < 0.0;
     const T jump = select(turned, reversal, T(0.0));
 
-    const Turned slides{end.angle + 0.5 * (jump * since * since), end.rate + jump * since,
-                        end.stride + jump * (since - 0.5)};
+    Turned slides{end.angle + 0.5 * (jump * since * since), end.rate + jump * since,
+                  end.stride + jump * (since - 0.5)};
     for (T& force : history_) force = force + jump;
     regime_[0] = select(turned, -regime_[0], regime_[0]);
     if (!any(sticks)) return slides;
