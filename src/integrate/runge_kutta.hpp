@@ -39,7 +39,7 @@ inline constexpr Tableau dormand_prince{
     5};
 
 /// Bogacki and Shampine's fifth-order method, without its estimates of the error. One more stage
-/// than Dormand and Prince's buys steps half as long again.
+/// than Dormand and Prince's buys a far smaller error, and so longer steps.
 inline constexpr Tableau bogacki_shampine_5{
     8,
     {{},
