@@ -40,4 +40,11 @@ T sign(const T& x) {
   return select(x < T(0.0), T(-1.0), T(1.0));
 }
 
+template <class T>
+T times_power(T factor, const T& base, int power) {
+  for (int i = 0; i < power; ++i) factor = factor * base;
+  for (int i = 0; i > power; --i) factor = factor / base;
+  return factor;
+}
+
 }  // namespace pendula::model

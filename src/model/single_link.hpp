@@ -31,9 +31,7 @@ struct SingleLink : SingleLayout {
     SingleLink scaled = *this;
     scaled.k[gravity] = (seconds * seconds) * k[gravity];
     Terms::each([&]<class Term>(Term, int index) {
-      double factor = 1;
-      for (int i = 0; i < Term::info.omega_power; ++i) factor *= seconds;
-      for (int i = 0; i > Term::info.omega_power; --i) factor /= seconds;
+      const double factor = times_power(1.0, seconds, Term::info.omega_power);
       scaled.k[damping + index] = factor * k[damping + index];
     });
     return scaled;

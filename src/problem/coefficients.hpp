@@ -25,17 +25,11 @@ struct Scale {
 
 Scale scale_of(const model::Rig& build, const Layout::Rig& rig, const Point& point);
 
-template <class T>
-T times_power(T factor, const T& base, int power) {
-  for (int i = 0; i < power; ++i) factor = factor * base;
-  for (int i = 0; i > power; --i) factor = factor / base;
-  return factor;
-}
-
 /// The term's SI coefficient over the rig's inertia.
 template <class T>
 T per_inertia(const Layout::Term& term, const T& parameter, const T& omega0, const Scale& scale) {
-  if (term.form == Form::alpha) return times_power(parameter, omega0, term.info->omega_power);
+  if (term.form == Form::alpha)
+    return model::times_power(parameter, omega0, term.info->omega_power);
   const double to_si = term.form == Form::si ? 1 : scale.per_length(*term.info);
   return (to_si / scale.inertia) * parameter;
 }
