@@ -83,7 +83,11 @@ bool solve_textbook(const Launch<Model>& start, std::span<const double> times,
         continue;
       }
     }
-    if (tableau.error_order == 0 || start.model.dry) to = whole_step(method, knot, step);
+    if (start.model.dry) {
+      to = whole_step(method, knot, step);
+    } else if (tableau.error_order == 0) {
+      to = method.smooth_step(knot, typename Model::Number(step));
+    }
     for (; next < times.size() && times[next] <= now + step; ++next) {
       visit(next, between<Model>(knot, to, step, (times[next] - now) / step));
     }
