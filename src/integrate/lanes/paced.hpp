@@ -27,9 +27,9 @@ class Paced {
   /// Calls `observe(n, before, after)` for each step.
   template <class Observe>
   void run(std::size_t steps, const Observe& observe) {
-    for (read_ = 1; read_ <= steps; ++read_) {
-      while (any(value_of(now_) < static_cast<double>(read_))) stride();
-      observe(read_ - 1, ring_[(read_ - 1) % ring_size], ring_[read_ % ring_size]);
+    for (std::size_t n = 0; n < steps; ++n) {
+      while (any(value_of(now_) < static_cast<double>(n + 1))) stride(n + 1);
+      observe(n, ring_[n % ring_size], ring_[(n + 1) % ring_size]);
     }
   }
 
@@ -49,17 +49,18 @@ class Paced {
     return clamped(0.5 * sqrt(pace / top_pace_), V(1 / longest), V(1 / shortest));
   }
 
-  [[gnu::noinline, gnu::flatten]] void stride() {
+  /// `awaited` is the step whose state the observer needs next.
+  [[gnu::noinline, gnu::flatten]] void stride(std::size_t awaited) {
     const T per_length = strides_per_step();
     const T length = 1.0 / per_length;
     const Stretch<Model> stretch(method_, knot_, step_ * length,
                                  changes_ < Stretch<Model>::most_changes);
 
     // A lane that is far ahead waits, and will take the same stride again.
-    const auto goes = value_of(now_) < static_cast<double>(read_) + most_lead;
+    const auto goes = value_of(now_) < static_cast<double>(awaited) + most_lead;
     const T then = select(goes, now_ + length * stretch.share, now_);
     // What a lane writes beyond its own stride, its next stride replaces.
-    for (std::size_t n = read_; any(V(static_cast<double>(n)) <= value_of(then)); ++n) {
+    for (std::size_t n = awaited; any(V(static_cast<double>(n)) <= value_of(then)); ++n) {
       const T u = (static_cast<double>(n) - now_) * per_length;
       const auto ahead = V(0.0) < value_of(u);
       State& state = ring_[n % ring_size];
@@ -97,7 +98,6 @@ class Paced {
   T now_{0.0};
   V changes_{0.0};  ///< strides in a row that a change of regime cut short
   std::array<State, ring_size> ring_;
-  std::size_t read_ = 0;
 };
 
 }  // namespace pendula::integrate::lanes
