@@ -17,7 +17,7 @@ include(cmake/modules.cmake)
 
 # A module includes only those before it: see docs/architecture.md.
 set(pendula_modules support h5 tasks model signal recording integrate problem search methods
-  analysis parallel store study driver output slurm api python cli track)
+  analysis parallel store study output driver slurm api python cli track)
 foreach(module ${pendula_modules})
   add_subdirectory(src/${module})
 endforeach()

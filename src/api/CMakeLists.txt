@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(pendula_api OBJECT ${sources})
 pendula_target(pendula_api)
-target_link_libraries(pendula_api PRIVATE pendula_driver pendula_output)
+target_link_libraries(pendula_api PRIVATE pendula_driver)
 
 add_library(pendula SHARED)
 add_library(pendula::pendula ALIAS pendula)

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "output/output.hpp"
 #include "search/tolerance_warning.hpp"
 #include "study/keys.hpp"
 
@@ -62,10 +61,7 @@ study::Study load(const Study& given, const study::Flags& flags) {
 }  // namespace
 
 Call::Call(const Study& given, const Settings& settings)
-    : request{.out = settings.out,
-              .save = !settings.out.empty(),
-              .each = settings.each,
-              .summary = output::csv} {
+    : request{.out = settings.out, .save = !settings.out.empty(), .each = settings.each} {
   driver::JobOptions& job = request.job;
   Options keywords = keywords_of(settings);
   if (const auto threads = keywords.extract("threads")) {
@@ -77,7 +73,7 @@ Call::Call(const Study& given, const Settings& settings)
         study::Sign::nonnegative);
   }
   job.force = settings.force;
-  job.notify = settings.notify;
+  if (settings.notify) job.notify = settings.notify;
   job.stop_requested = settings.stop_requested;
   job.progress = [show = settings.progress](const driver::Progress& now) {
     if (show) show({std::string(now.stage), now.done, now.tasks, now.seconds_left});
@@ -86,9 +82,8 @@ Call::Call(const Study& given, const Settings& settings)
 }
 
 void Call::warn(const problem::Warning& warning) const {
-  if (request.job.notify)
-    request.job.notify(support::diagnostic_line(warning.code, warning.message) + " [" +
-                       warning.name() + "]");
+  request.job.notify(support::diagnostic_line(warning.code, warning.message) + " [" +
+                     warning.name() + "]");
 }
 
 std::vector<double> Call::join(const tasks::Stage<Part>& stage) const {

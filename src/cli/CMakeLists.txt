@@ -3,8 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 target_sources(pendula_cli PRIVATE ${sources})
 pendula_target(pendula_cli)
 set_target_properties(pendula_cli PROPERTIES OUTPUT_NAME pendula)
-target_link_libraries(pendula_cli PRIVATE pendula_driver pendula_output CLI11::CLI11
-  $<TARGET_NAME_IF_EXISTS:pendula_slurm>)
+target_link_libraries(pendula_cli PRIVATE pendula_driver pendula_slurm CLI11::CLI11)
 # pip puts the command beside its interpreter, wherever the wheel was built.
 target_compile_definitions(pendula_cli PRIVATE
   PENDULA_FOUND_PYTHON="$<IF:$<BOOL:${SKBUILD}>,python3,${Python_EXECUTABLE}>")

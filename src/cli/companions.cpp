@@ -8,12 +8,10 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
-#include <memory>
 #include <thread>
 
-#include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "cli/report.hpp"
+#include "cli/program.hpp"
 #include "parallel/process.hpp"
 #include "store/reader.hpp"
 
@@ -84,18 +82,6 @@ std::optional<int> run_program(std::vector<std::string> words) {
   return status;
 }
 
-int become_tracker(std::vector<std::string> words) {
-  if (!parallel::is_root()) return 0;
-  words[0] = (own_folder() / "pendula-track").string();
-  execv(words[0].c_str(), as_argv(words).data());
-  words[0] = "pendula-track";
-  execvp(words[0].c_str(), as_argv(words).data());
-  throw std::runtime_error(
-      "pendula-track is not installed. It is built where the libraries of FFmpeg and OpenCV are "
-      "found (on Debian: libavcodec-dev libavformat-dev libavutil-dev libswscale-dev "
-      "libopencv-core-dev libopencv-imgproc-dev libopencv-video-dev)");
-}
-
 int run_python(const std::vector<std::string>& arguments) {
   const std::filesystem::path package = own_folder().parent_path() / "share/pendula/python";
   const char* chosen = std::getenv("PENDULA_PYTHON");
@@ -116,7 +102,7 @@ int run_python(const std::vector<std::string>& arguments) {
 }  // namespace
 
 int draw_report(const std::vector<std::filesystem::path>& results, const std::filesystem::path& out,
-                bool force, Page page) {
+                bool force, const std::function<void(const std::string&)>& announce) {
   const std::filesystem::path file =
       (out.empty() ? results.front().parent_path() : out) / "report.html";
   support::Destination destination{
@@ -133,40 +119,37 @@ int draw_report(const std::vector<std::filesystem::path>& results, const std::fi
   arguments.insert(arguments.end(), results.begin(), results.end());
   if (const int status = run_python(arguments); status != 0) return status;
   outputs.commit();
-  page == Page::printed ? print(file.string() + "\n") : tell(file.string());
+  announce(file.string());
   return 0;
 }
 
-void add_report(Program& program) {
-  struct Choice {
-    std::vector<std::string> files;
-    std::string out;
-    bool force = false;
-  };
-  const auto choice = std::make_shared<Choice>();
-  CLI::App& command =
-      program.add("report", "Figures, and one self-contained HTML page",
-                  "pendula report results/swing/fit.h5\n"
-                  "pendula report results/rods/fit.h5 results/rods/sweep.h5 --out paper/",
-                  [=] {
-                    if (!parallel::is_root()) return 0;
-                    return draw_report({choice->files.begin(), choice->files.end()}, choice->out,
-                                       choice->force, Page::printed);
-                  });
-  command.add_option("RESULT", choice->files, "Result files")
-      ->required()
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  add_value(command, "--out", "DIR", "Where the page goes (beside the first input)",
-            [=](const study::Value& value) { choice->out = value.content; });
-  command.add_flag("--force", choice->force, "Replace an earlier report, which is otherwise kept");
+int report(Command& command) {
+  std::vector<std::string> files;
+  std::string out;
+  bool force = false;
+  command.app.add_option("RESULT", files, "Result files")->required();
+  command.add_text("--out", "DIR", "Where the page goes (beside the first input)", out);
+  command.app.add_flag("--force", force, "Replace an earlier report, which is otherwise kept");
+  command.parse();
+  if (!parallel::is_root()) return 0;
+  return draw_report({files.begin(), files.end()}, out, force,
+                     [](const std::string& page) { print(page + "\n"); });
 }
 
-void add_track(Program& program) {
-  CLI::App& command =
-      program.add("track", "Angles from a video", "pendula track swing.mp4 --out swing",
-                  [&program] { return become_tracker(program.arguments()); });
+int track(Command& command) {
   // All arguments are the tracker's own, --help too.
-  command.prefix_command()->allow_extras()->set_help_flag();
+  command.app.prefix_command()->allow_extras()->set_help_flag();
+  command.parse();
+  std::vector<std::string> words = command.request.job.arguments;
+  if (!parallel::is_root()) return 0;
+  words[0] = (own_folder() / "pendula-track").string();
+  execv(words[0].c_str(), as_argv(words).data());
+  words[0] = "pendula-track";
+  execvp(words[0].c_str(), as_argv(words).data());
+  throw std::runtime_error(
+      "pendula-track is not installed. It is built where the libraries of FFmpeg and OpenCV are "
+      "found (on Debian: libavcodec-dev libavformat-dev libavutil-dev libswscale-dev "
+      "libopencv-core-dev libopencv-imgproc-dev libopencv-video-dev)");
 }
 
 }  // namespace pendula::cli

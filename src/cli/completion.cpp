@@ -2,8 +2,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "cli/console.hpp"
 #include "cli/program.hpp"
 
@@ -44,32 +42,31 @@ std::string fixed_choices(const std::string& form) {
   return fmt::to_string(fmt::join(words, " "));
 }
 
-std::string bash_completion(const CLI::App& app) {
+}  // namespace
+
+int completion(Command& command) {
+  command.parse();
   std::vector<std::string> names;
   std::map<std::string, std::string> flags;
   std::map<std::string, std::string> values;
-  for (const CLI::App* command : app.get_subcommands({})) {
-    names.push_back(command->get_name());
-    for (const CLI::Option* option : command->get_options()) {
+  for (const CommandEntry& entry : commands()) {
+    Command listed(names.emplace_back(entry.name), {});
+    try {
+      entry.function(listed);
+    } catch (const CLI::CallForHelp&) {
+      // It has added its flags, and done nothing else.
+    }
+    for (const CLI::Option* option : listed.app.get_options()) {
       if (option->get_lnames().empty()) continue;
       const std::string flag = "--" + option->get_lnames().front();
-      flags[command->get_name()] += flag + " ";
+      flags[entry.name] += flag + " ";
       const std::string choices = fixed_choices(option->get_type_name());
       if (!choices.empty()) values.emplace(flag, choices);
     }
   }
-  return fmt::format(completion_script, fmt::arg("commands", fmt::join(names, " ")),
-                     fmt::arg("flags", case_lines(flags)), fmt::arg("values", case_lines(values)));
-}
-
-}  // namespace
-
-void add_completion(Program& program) {
-  program.add("completion", "The script with which bash completes commands and flags",
-              "eval \"$(pendula completion)\"", [&program] {
-                print(bash_completion(program.app()));
-                return 0;
-              });
+  print(fmt::format(completion_script, fmt::arg("commands", fmt::join(names, " ")),
+                    fmt::arg("flags", case_lines(flags)), fmt::arg("values", case_lines(values))));
+  return 0;
 }
 
 }  // namespace pendula::cli

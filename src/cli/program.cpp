@@ -3,31 +3,12 @@
 #include <fmt/format.h>
 
 #include "cli/console.hpp"
-#include "parallel/process.hpp"
 #include "pendula/error.hpp"
 #include "pendula/version.hpp"
-#include "study/value.hpp"
 #include "support/suggestion.hpp"
 
 namespace pendula::cli {
 namespace {
-
-/// In the order of the help.
-constexpr std::array commands{
-    add_fit,       //
-    add_sweep,     //
-    add_simulate,  //
-    add_plan,      //
-    add_compare,   //
-    add_valleys,   //
-    add_inspect,   //
-    add_init,      //
-    add_report,    //
-    add_submit,    //
-    add_merge,     //
-    add_track,     //
-    add_completion,
-};
 
 constexpr std::size_t help_indent = 30;
 constexpr std::size_t help_width = 100;
@@ -62,13 +43,27 @@ class HelpFormatter : public CLI::Formatter {
   }
 };
 
-std::string example_lines(const std::string& examples) {
-  return "Examples:\n  " + CLI::detail::find_and_replace(examples, "\n", "\n  ");
+std::string help_of(CLI::App& app, const std::string& summary, const std::string& examples) {
+  app.description(summary)->formatter(std::make_shared<HelpFormatter>());
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.footer("Examples:\n  " + CLI::detail::find_and_replace(examples, "\n", "\n  "));
+  return app.help();
 }
 
-[[noreturn]] void refuse_command(const CLI::App& app, const std::string& word) {
+std::string program_help() {
+  CLI::App app("", "pendula");
+  app.set_version_flag("--version");
+  app.group("Commands")->require_subcommand(0, 1);
+  for (const CommandEntry& entry : commands()) app.add_subcommand(entry.name, entry.summary);
+  return help_of(app, "Finds how a pendulum loses energy.",
+                 "pendula fit swing.csv\npendula fit --help");
+}
+
+const CommandEntry& find_command(const std::string& word) {
   std::vector<std::string_view> names;
-  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  for (const CommandEntry& entry : commands()) {
+    if (names.emplace_back(entry.name) == word) return entry;
+  }
   std::error_code absent;
   throw InputError(fmt::format("unknown command '{}'; {}", word,
                                std::filesystem::exists(word, absent)
@@ -76,71 +71,49 @@ std::string example_lines(const std::string& examples) {
                                    : support::suggest(word, names)));
 }
 
-[[noreturn]] void refuse_extra(const CLI::App& command, const std::string& word) {
-  const std::string help = fmt::format("see `pendula {} --help`", command.get_name());
+[[noreturn]] void refuse_arguments(const std::string& name, const CLI::App& app,
+                                   const CLI::ParseError& error) {
+  const std::string help = fmt::format("see `pendula {} --help`", name);
+  if (app.remaining_size() == 0) throw InputError(fmt::format("{}; {}", error.what(), help));
+  const std::string word = app.remaining().front();
   if (!word.starts_with('-')) throw InputError(fmt::format("'{}' is one too many; {}", word, help));
   std::vector<std::string> flags;
-  for (const CLI::Option* option : command.get_options()) {
-    for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& flag : option->get_lnames()) flags.push_back("--" + flag);
   }
   const std::string flag = word.substr(0, word.find('='));
   const std::string hint = support::suggest(flag, {flags.begin(), flags.end()});
-  throw InputError(fmt::format("{} has no flag {}; {}", command.get_name(), flag,
-                               hint.ends_with('?') ? hint : help));
+  throw InputError(
+      fmt::format("{} has no flag {}; {}", name, flag, hint.ends_with('?') ? hint : help));
 }
 
 }  // namespace
 
-Program::Program(std::vector<std::string> arguments)
-    : arguments_(std::move(arguments)), app_("Finds how a pendulum loses energy.", "pendula") {
-  app_.formatter(std::make_shared<HelpFormatter>());
-  app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  app_.group("Commands");
-  app_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  app_.set_version_flag("--version", fmt::format("pendula {}", version));
-  app_.require_subcommand(0, 1);
-  app_.footer(example_lines("pendula fit swing.csv\npendula fit --help"));
-}
-
-CLI::App& Program::add(const std::string& name, const std::string& summary,
-                       const std::string& examples, Action action) {
-  actions_[name] = std::move(action);
-  return *app_.add_subcommand(name, summary)->footer(example_lines(examples));
-}
-
-Ending Program::run() {
-  if (arguments_.empty()) {
-    tell(app_.help());
-    return parallel::status_bad_input;
+Ending run(std::vector<std::string> arguments) {
+  if (arguments.empty()) {
+    tell(program_help());
+    return {parallel::status_bad_input};
   }
-  if (arguments_.front() == "help") {
-    arguments_.erase(arguments_.begin());
-    arguments_.emplace_back("--help");
+  if (arguments[0] == "help" || arguments[0] == "--help" || arguments[0] == "-h") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
   }
-  const std::string& name = arguments_.front();
-  if (!name.starts_with('-') && !actions_.contains(name)) refuse_command(app_, name);
+  const std::string& name = arguments[0];
+  if (name == "--help" || name == "--version") {
+    print(name == "--help" ? program_help() : fmt::format("pendula {}\n", version));
+    return {};
+  }
+  const CommandEntry& entry = find_command(name);
+  Command command(name, arguments);
   try {
-    app_.parse(std::vector(arguments_.rbegin(), arguments_.rend()));
-  } catch (const CLI::CallForVersion& request) {
-    print(fmt::format("{}\n", request.what()));
-    return 0;
-  } catch (const CLI::Success&) {
-    print(app_.help());
-    return 0;
+    const int status = entry.function(command);
+    return {status, command.estimate};
+  } catch (const CLI::CallForHelp&) {
+    print(help_of(command.app, entry.summary, entry.examples));
+    return {};
   } catch (const CLI::ParseError& error) {
-    if (!actions_.contains(name)) refuse_command(app_, name);
-    const CLI::App& command = *app_.get_subcommand(name);
-    if (command.remaining_size() > 0) refuse_extra(command, command.remaining().front());
-    throw InputError(fmt::format("{}; see `pendula {} --help`", error.what(), name));
+    refuse_arguments(name, command.app, error);
   }
-  if (!actions_.contains(name)) refuse_command(app_, name);
-  return actions_.at(name)();
-}
-
-Ending run(const std::vector<std::string>& arguments) {
-  Program program(arguments);
-  for (const auto add : commands) add(program);
-  return program.run();
 }
 
 }  // namespace pendula::cli

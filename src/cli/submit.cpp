@@ -5,16 +5,14 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
-#include <memory>
 #include <sstream>
 
-#include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "cli/program.hpp"
 #include "parallel/launcher.hpp"
 #include "parallel/process.hpp"
 #include "pendula/error.hpp"
 #include "recording/text.hpp"
-#include "slurm/sbatch.hpp"
 #include "slurm/script.hpp"
 #include "slurm/text.hpp"
 #include "store/writer.hpp"
@@ -23,12 +21,6 @@
 
 namespace pendula::cli {
 namespace {
-
-struct Submission {
-  std::vector<std::string> command;  ///< what is left without submit's own flags
-  std::vector<std::pair<const study::Key*, study::Value>> flags;
-  bool dry_run = false;
-};
 
 void check_submittable(const std::vector<std::string>& command) {
   const std::vector<std::string_view> long_commands{"fit", "sweep", "compare", "plan"};
@@ -46,12 +38,12 @@ void check_submittable(const std::vector<std::string>& command) {
 
 /// The study's [slurm] table, with the flags over it, and matched to the command's device. Only the
 /// command can judge the rest of the study, since its own flags bear on that.
-study::Slurm slurm_settings(Submission& submission) {
+study::Slurm slurm_settings(const CLI::App& app, std::vector<std::string>& command) {
   study::Study study;
-  const auto file = std::ranges::find_if(submission.command, [](const std::string& word) {
+  const auto file = std::ranges::find_if(command, [](const std::string& word) {
     return word.ends_with(".toml") && std::filesystem::is_regular_file(word);
   });
-  if (file != submission.command.end()) {
+  if (file != command.end()) {
     const std::string text = (std::ostringstream() << std::ifstream(*file).rdbuf()).str();
     const study::Value root = study::parse_toml(recording::to_utf8(text), *file);
     for (const study::Key& key : study::key_catalog()) {
@@ -61,23 +53,24 @@ study::Slurm slurm_settings(Submission& submission) {
     }
   }
   // The study's `extra` yields to the flags, as its keys do.
-  const auto is_extra = [](const auto& flag) { return flag.first->name == "extra"; };
-  if (std::ranges::none_of(submission.flags, is_extra)) slurm::move_extra_to_keys(study.slurm);
-  // A flag replaces the study's list, and adds to its own when it is repeated.
-  std::map<const study::Key*, study::Value> lists;
-  for (const auto& [key, value] : submission.flags) {
-    study::Value& list = lists[key];
-    list.kind = study::Value::Kind::list;
-    list.children.push_back(value);
-    const bool takes_list = key->name == "setup" || key->name == "extra" || key->name == "modules";
-    key->codec.read(study, takes_list ? list : value);
+  if (app.count("--extra") == 0) slurm::move_extra_to_keys(study.slurm);
+  for (const study::Key& key : study::key_catalog()) {
+    if (key.table != "slurm") continue;
+    // A flag replaces the study's list, and adds to its own when it is repeated.
+    const bool takes_list = key.name == "setup" || key.name == "extra" || key.name == "modules";
+    const std::string flag = study::flag_for(key.name);
+    study::Value list{.kind = study::Value::Kind::list};
+    for (const std::string& word : app.get_option(flag)->results()) {
+      list.children.push_back({.key = flag, .content = word});
+      key.codec.read(study, takes_list ? list : list.children.back());
+    }
   }
   slurm::move_extra_to_keys(study.slurm);
   // The time of the signal depends on the limit, wherever that comes from.
   const char* const default_time = std::getenv("SBATCH_TIMELIMIT");
   if (study.slurm.time.empty() && default_time != nullptr) study.slurm.time = default_time;
   if (study.slurm.mpi.empty()) study.slurm.mpi = parallel::srun_mpi_type();
-  const std::string warning = slurm::match_gpus(study.slurm, study.device, submission.command);
+  const std::string warning = slurm::match_gpus(study.slurm, study.device, command);
   if (!warning.empty()) tell(warning);
   return study.slurm;
 }
@@ -136,22 +129,36 @@ void save_scripts(const std::vector<slurm::Script>& scripts, const std::filesyst
   }
 }
 
-int submit(Submission& submission) {
+}  // namespace
+
+int submit(Command& own) {
+  bool dry_run = false;
+  own.app.allow_extras();
+  own.app.add_flag("--dry-run", dry_run,
+                   "Print the script, with the core-hours and disk from a short trial");
+  for (const study::Key& key : study::key_catalog()) {
+    if (key.table != "slurm") continue;
+    own.add_value(study::flag_for(key.name), key.codec.form, key.help, [](const study::Value&) {})
+        ->group("The job (these override [slurm]; any other flag is the command's)");
+  }
+  own.parse();
   if (!parallel::is_root()) return 0;
-  check_submittable(submission.command);
-  const study::Slurm settings = slurm_settings(submission);
+
+  std::vector<std::string> command = own.app.remaining();
+  check_submittable(command);
+  const study::Slurm settings = slurm_settings(own.app, command);
   slurm::check(settings);
-  const Ending trial = run_trial(submission.command);
+  const Ending trial = run_trial(command);
   if (!trial.estimate) return trial.status;
   const driver::Estimate& estimate = *trial.estimate;
   const std::filesystem::path folder =
       std::filesystem::weakly_canonical(std::filesystem::absolute(estimate.folder));
-  const std::vector<slurm::Script> scripts = slurm::write_scripts(
-      {settings, std::filesystem::read_symlink("/proc/self/exe"), std::filesystem::current_path(),
-       submission.command, folder, estimate.name});
+  const std::vector<slurm::Script> scripts =
+      slurm::write_scripts({settings, std::filesystem::read_symlink("/proc/self/exe"),
+                            std::filesystem::current_path(), command, folder, estimate.name});
   warn_of_idle_cores(estimate, settings);
 
-  if (submission.dry_run) {
+  if (dry_run) {
     for (const slurm::Script& script : scripts) print(script.text + "\n");
     // As comments, so that the output can be saved and submitted as it is.
     print("# " + CLI::detail::find_and_replace(estimate_lines(estimate, settings), "\n", "\n# ") +
@@ -167,37 +174,6 @@ int submit(Submission& submission) {
   tell(fmt::format("The scripts, the logs and the result go to {}. To stop: {}",
                    estimate.folder.native(), slurm::shell_words(jobs.cancel_command())));
   return 0;
-}
-
-}  // namespace
-
-void add_submit(Program& program) {
-  const auto submission = std::make_shared<Submission>();
-  CLI::App& command = program.add(
-      "submit", "Run fit, sweep, compare or plan as a SLURM job",
-      "pendula submit sweep study.toml --nodes 4 --ranks 8 --threads 32 --time 12:00:00\n"
-      "pendula submit fit study.toml --starts 4096 --array 16 --dry-run",
-      [submission, &program] {
-        submission->command = program.app().get_subcommand("submit")->remaining();
-        return submit(*submission);
-      });
-  command.allow_extras();
-  command.add_flag("--dry-run", submission->dry_run,
-                   "Print the script, with the core-hours and disk from a short trial");
-  for (const study::Key& key : study::key_catalog()) {
-    if (key.table != "slurm") continue;
-    const std::string flag = study::flag_for(key.name);
-    const auto keep = [submission, &key, flag](const CLI::results_t& words) {
-      for (const std::string& word : words) {
-        submission->flags.emplace_back(&key, study::Value{.key = flag, .content = word});
-      }
-      return true;
-    };
-    command.add_option(flag, CLI::callback_t(keep), std::string(key.help))
-        ->type_name(key.codec.form)
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-        ->group("The job (these override [slurm]; any other flag is the command's)");
-  }
 }
 
 }  // namespace pendula::cli

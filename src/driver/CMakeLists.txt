@@ -1,2 +1,2 @@
 find_package(OpenSSL 1.1 REQUIRED COMPONENTS Crypto)
-pendula_module(driver USES study store parallel PRIVATE OpenSSL::Crypto)
+pendula_module(driver USES study output parallel PRIVATE OpenSSL::Crypto)

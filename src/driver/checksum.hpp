@@ -3,12 +3,11 @@
 
 #include <filesystem>
 #include <string>
-#include <string_view>
 
 namespace pendula::driver {
 
 /// In hexadecimal.
-std::string sha256(std::string_view bytes);
+std::string sha256(std::string bytes);
 
 /// Of a file's content; of a folder, that of its files' names and checksums.
 std::string sha256_of_path(const std::filesystem::path& path);

@@ -23,11 +23,7 @@ struct Request {
   bool save = true;             ///< false: write nothing at all
   bool each = false;            ///< every recording is its own rig, and a bad one stops no other
   std::string command_line;
-  std::vector<std::filesystem::path> named_files;  ///< inputs, the unreadable ones too
   JobOptions job;  ///< the command fills in the folder, the name and the identity
-
-  /// The CSV file that goes beside the result of a fit or a comparison; optional.
-  std::function<std::string(const store::Result&)> summary;
 
   std::filesystem::path folder(const study::Study& study) const {
     return out.empty() ? std::filesystem::path("results") / study.name : out;
@@ -36,15 +32,16 @@ struct Request {
   /// True where to check that the result can be written: also in a trial, before a job is queued.
   bool checks() const;
 
-  /// For the main output `file`, made from the study and all that it names. The caller adds what
-  /// tells it from other outputs.
-  support::Destination destination(const std::filesystem::path& file,
-                                   const study::Study& study) const;
+  /// For the main output `file`, made from the study and all that it names. `source` tells it
+  /// from other outputs.
+  support::Destination destination(const std::filesystem::path& file, const study::Study& study,
+                                   std::string source) const;
 };
 
 struct Finished {
   store::Result result;
   std::filesystem::path file;        ///< where it was written
+  std::vector<std::string> beside;   ///< the names of the files that were written beside it
   bool kept = false;                 ///< an earlier run had written it
   std::optional<Estimate> estimate;  ///< all that a trial gives
 };
@@ -77,6 +74,6 @@ Outcome simulate(const study::Study& study, const Request& request);
 
 /// A commented study of these recordings, with what the reader decided, for a file in `folder`.
 std::string draft_study(const study::Study& study, const std::filesystem::path& folder,
-                        const std::function<void(const std::string&)>& notify = {});
+                        const std::function<void(const std::string&)>& notify);
 
 }  // namespace pendula::driver

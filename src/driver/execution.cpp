@@ -3,17 +3,15 @@
 #include <fmt/format.h>
 
 #include "driver/checksum.hpp"
-#include "parallel/process.hpp"
+#include "driver/jobs/resume.hpp"
 #include "store/reader.hpp"
 #include "study/reading_keys.hpp"
 
 namespace pendula::driver {
 namespace {
 
-bool has_summary(const store::Result& result, const Request& request) {
-  const std::string& command = result.provenance.command;
-  return request.summary && (command == "fit" || command == "compare");
-}
+/// A job that took less than this is cheaper to repeat than to save.
+constexpr double seconds_worth_saving = 0.2;
 
 /// Whether the file is this study's result from a release that kept no record of its outputs, or a
 /// copy without that record. Repeating its command is not refused.
@@ -43,9 +41,8 @@ std::string digest(const Identity& identity) {
 bool Request::checks() const { return parallel::is_root() && job.part.kind != Part::Kind::share; }
 
 support::Destination Request::destination(const std::filesystem::path& file,
-                                          const study::Study& study) const {
-  std::vector<std::filesystem::path> inputs = named_files;
-  inputs.push_back(study.file);
+                                          const study::Study& study, std::string source) const {
+  std::vector<std::filesystem::path> inputs{study.file};
   for (const study::Entry& entry : study.recordings) {
     std::ranges::copy(entry.source.files, std::back_inserter(inputs));
     for (const study::ReadingKey& key : study::reading_keys())
@@ -55,6 +52,7 @@ support::Destination Request::destination(const std::filesystem::path& file,
   // A merge always names its folder, and what is in its way was accepted before the array began.
   const bool chosen = !out.empty() && !out_is_implied && job.part.kind != Part::Kind::merge;
   return {.file = file,
+          .source = std::move(source),
           .inputs = std::move(inputs),
           .chosen = chosen,
           .force = job.force,
@@ -73,74 +71,61 @@ store::Result begin_result(const std::string& command, Inputs& inputs, const Req
   return result;
 }
 
-Execution::Execution(const std::string& stem, Inputs& inputs, const Request& request, bool kept)
-    : request_(request), result_(begin_result(stem.substr(0, stem.find('-')), inputs, request)) {
-  if (request.save) file_ = request.folder(inputs.resolved) / (stem + ".h5");
-  if (request.save && !kept) {
-    support::Destination destination = request.destination(file_, inputs.resolved);
-    destination.source = result_.provenance.identity;
-    std::vector<std::string> further;
-    if (has_summary(result_, request)) further.push_back(stem + ".csv");
-    if (stem == "fit") further.emplace_back("fitted.toml");
-    claim(std::move(destination), further);
-  }
-  start(stem, inputs.identity);
-}
-
 Execution::Execution(store::Result result, const Identity& identity,
-                     support::Destination destination, const Request& request)
-    : request_(request), result_(std::move(result)), file_(destination.file) {
-  claim(std::move(destination));
-  start(file_.stem(), identity);
-}
-
-void Execution::claim(support::Destination destination, const std::vector<std::string>& further) {
-  if (!request_.checks()) return;
-  for (const store::Input& input : result_.provenance.inputs) {
-    destination.inputs.emplace_back(input.path);
-  }
-  if (destination.chosen && is_unrecorded_result(file_, result_.provenance.identity)) {
-    destination.chosen = false;
-  }
-  std::vector<std::string> names{file_.filename()};
-  names.insert(names.end(), further.begin(), further.end());
-  outputs_.emplace(std::move(destination), names);
-}
-
-void Execution::start(const std::string& stem, const Identity& identity) {
-  JobOptions options = request_.job;
-  options.name = stem;
+                     support::Destination destination, const Request& request,
+                     std::vector<SideFile> side_files, bool kept)
+    : result_(std::move(result)),
+      file_(request.save ? destination.file : ""),
+      side_files_(std::move(side_files)) {
+  JobOptions options = request.job;
+  options.name = destination.file.stem();
   options.identity = identity;
-  if (!file_.empty()) options.folder = file_.has_parent_path() ? file_.parent_path() : ".";
+  if (request.save) options.folder = file_.has_parent_path() ? file_.parent_path() : ".";
+  if (request.save && !kept && request.checks()) {
+    for (const store::Input& input : result_.provenance.inputs)
+      destination.inputs.emplace_back(input.path);
+    destination.chosen =
+        destination.chosen && !is_unrecorded_result(file_, result_.provenance.identity);
+    std::vector<std::string> names{file_.filename()};
+    for (const SideFile& side : side_files_) names.push_back(side.name);
+    outputs_.emplace(std::move(destination), names);
+  }
   job_.emplace(std::move(options));
 }
+
+Execution::Execution(const std::string& stem, const study::Study& study, Inputs& inputs,
+                     const Request& request, std::vector<SideFile> side_files, bool kept)
+    : Execution(begin_result(stem.substr(0, stem.find('-')), inputs, request), inputs.identity,
+                request.destination(request.folder(study) / (stem + ".h5"), study,
+                                    digest(inputs.identity)),
+                request, std::move(side_files), kept) {}
 
 store::ResultWriter& Execution::writer() {
   return writer_ ? *writer_ : writer_.emplace(outputs_->drafts() / file_.filename());
 }
 
-void Execution::write(const std::string& name, std::string_view text) {
-  if (!writer_) job_->save_before_writing();
-  outputs_->write(name, text);
-}
-
-void Execution::write_outputs() {
-  if (!writer_) job_->save_before_writing();
+std::vector<std::string> Execution::write_outputs() {
+  // Writing may take long, or fail. A sweep's tiles are in their file already.
+  if (!writer_) job_->checkpoints().save_if_due(seconds_worth_saving);
   outputs_->set_checksum(file_.filename(), writer().finish(result_));
   if (!writer_->body().empty()) outputs_->set_main_draft(writer_->body());
-  if (has_summary(result_, request_))
-    write(file_.stem().string() + ".csv", request_.summary(result_));
+  std::vector<std::string> written;
+  for (const SideFile& side : side_files_) {
+    const std::string text = side.text(result_);
+    if (!text.empty()) outputs_->write(written.emplace_back(side.name), text);
+  }
   outputs_->commit();
+  return written;
 }
 
 Outcome Execution::run(const std::function<void()>& compute) {
-  const bool kept = !outputs_;
+  std::vector<std::string> beside;
   const std::optional<Estimate> estimate = job_->run([&] {
     compute();
-    if (writes() && !kept) write_outputs();
+    if (writes() && outputs_) beside = write_outputs();
   });
   if (!job_->writes() && !estimate) return std::nullopt;
-  return Finished{std::move(result_), file_, kept && request_.save, estimate};
+  return Finished{std::move(result_), file_, beside, writes() && !outputs_, estimate};
 }
 
 }  // namespace pendula::driver

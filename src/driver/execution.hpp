@@ -19,27 +19,30 @@ std::string digest(const Identity& identity);
 /// Takes the result that `inputs` began, and adds where it came from.
 store::Result begin_result(const std::string& command, Inputs& inputs, const Request& request);
 
+/// A text that is written beside the result file, unless it is empty.
+struct SideFile {
+  std::string name;
+  std::function<std::string(const store::Result&)> text;
+};
+
 class Execution {
  public:
-  /// `stem` is the result file's: "fit", "compare-damping". Takes `inputs.result`. Throws
-  /// InputError if files or another study's shards are in the way. With `kept`, the result is there
-  /// already, and only the job is run.
-  Execution(const std::string& stem, Inputs& inputs, const Request& request, bool kept = false);
-
-  /// For a result that is begun already, and that goes to `destination`.
+  /// Throws InputError if files or another study's shards are in the way. With `kept`, the result
+  /// is there already, and only the job is run.
   Execution(store::Result result, const Identity& identity, support::Destination destination,
-            const Request& request);
+            const Request& request, std::vector<SideFile> side_files = {}, bool kept = false);
+
+  /// Takes the result that reading `study` began. `stem` is its file's: "fit", "compare-damping".
+  Execution(const std::string& stem, const study::Study& study, Inputs& inputs,
+            const Request& request, std::vector<SideFile> side_files = {}, bool kept = false);
 
   Job& job() { return *job_; }
-  search::Runner& runner() { return job_->runner(); }
+  tasks::Runner& runner() { return job_->runner(); }
   store::Result& result() { return result_; }
   const std::filesystem::path& file() const { return file_; }
 
   /// True in the one process that writes the result.
   bool writes() const { return !file_.empty() && job_->writes(); }
-
-  /// Where writes(): a further output, which takes its place beside the result when that does.
-  void write(const std::string& name, std::string_view text);
 
   /// Where writes(): the result file, for a sweep to stream into.
   store::ResultWriter& writer();
@@ -48,13 +51,12 @@ class Execution {
   Outcome run(const std::function<void()>& compute);
 
  private:
-  void write_outputs();
-  void claim(support::Destination destination, const std::vector<std::string>& further = {});
-  void start(const std::string& stem, const Identity& identity);
+  /// Returns the names of the side files.
+  std::vector<std::string> write_outputs();
 
-  const Request& request_;
   store::Result result_;
-  std::filesystem::path file_;
+  std::filesystem::path file_;  ///< empty if nothing is saved
+  std::vector<SideFile> side_files_;
   std::optional<support::Outputs> outputs_;
   std::optional<Job> job_;
   std::optional<store::ResultWriter> writer_;

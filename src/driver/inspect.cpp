@@ -9,7 +9,6 @@
 #include "parallel/process.hpp"
 #include "recording/alignment.hpp"
 #include "recording/calibration.hpp"
-#include "store/writer.hpp"
 
 namespace pendula::driver {
 namespace {
@@ -62,10 +61,9 @@ Outcome inspect(const study::Study& study, bool align, const Request& request) {
   if (align) result.findings.tables.push_back(align_with_first(result.recordings));
   if (!result.recordings.empty()) {
     finished.file = request.folder(study) / "inspect.h5";
-    support::Destination destination = request.destination(finished.file, study);
     std::string checksums;
     for (const store::Input& input : result.provenance.inputs) checksums += input.checksum;
-    destination.source = sha256(checksums);
+    support::Destination destination = request.destination(finished.file, study, sha256(checksums));
     destination.variant = result.provenance.identity + (align ? " aligned" : "");
     support::Outputs outputs(std::move(destination), {"inspect.h5"});
     store::write_result(outputs.drafts() / "inspect.h5", result);
@@ -79,7 +77,7 @@ std::string draft_study(const study::Study& study, const std::filesystem::path& 
   if (study.recordings.empty()) return to_commented_toml(study, folder);
   Inputs inputs = read_inputs(study, Reading::strict);
   const std::vector<double> lengths = split_by_period(inputs.resolved, inputs.spec.runs);
-  if (!lengths.empty() && notify) {
+  if (!lengths.empty()) {
     notify(fmt::format("The recordings make {} rigs. Measure the length of each, and fill it in.",
                        lengths.size()));
   }

@@ -158,11 +158,7 @@ class Simulator {
         {{.files{folder_ / name},
           .options = study_.spec.family().infers_columns() ? reading : recording::Options()},
          rig});
-    swings_.columns[0].texts.push_back(name);
-    swings_.columns[1].numbers.push_back(swing.solver_error);
-    for (std::size_t link = 0; link < swing.release.size(); ++link) {
-      swings_.columns[2 + link].numbers.push_back(swing.release[link]);
-    }
+    add_row(swings_, {name}, {swing.solver_error}, swing.release);
     if (k == 0) add_truth(rig_name, swing.truth);
     const integrate::Options& solver = study_.spec.solver;
     if (!is_refined(solver.solver) || swing.solver_error <= tolerance(solver)) return;
@@ -228,8 +224,8 @@ Outcome simulate(const study::Study& study, const Request& request) {
   if (study.file.empty()) throw InputError("simulate takes a study file, with a [simulate] table");
   if (!parallel::is_root()) return std::nullopt;
   const std::filesystem::path file = request.folder(study) / "study.toml";
-  support::Destination destination = request.destination(file, study);
-  destination.source = sha256(to_toml(study, "", study::Defaults::omit));
+  support::Destination destination =
+      request.destination(file, study, sha256(to_toml(study, "", study::Defaults::omit)));
   destination.keep_names = true;
   support::Outputs outputs(std::move(destination));
   problem::Findings findings = naming(study, [&] {

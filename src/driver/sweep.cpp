@@ -2,16 +2,19 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
+#include "analysis/review.hpp"
+#include "analysis/uncertainty/region.hpp"
 #include "driver/checksum.hpp"
 #include "driver/device.hpp"
 #include "driver/execution.hpp"
-#include "driver/held_fits.hpp"
 #include "driver/jobs/kept_tiles.hpp"
 #include "parallel/dispatch.hpp"
 #include "pendula/version.hpp"
 #include "search/sweep/adaptive.hpp"
+#include "search/sweep/surface.hpp"
 #include "store/reader.hpp"
-#include "store/writer.hpp"
 #include "study/tables.hpp"
 
 namespace pendula::driver {
@@ -46,6 +49,79 @@ bool is_finished(const std::filesystem::path& file, const Identity& identity,
   });
 }
 
+void add_regions(const search::Fit& fit, const search::Grid& grid, tasks::Runner& runner,
+                 analysis::FitReport& report) {
+  for (auto x = grid.axes.begin(); x != grid.axes.end(); ++x) {
+    for (auto y = x + 1; y != grid.axes.end(); ++y) {
+      if (x->values.size() == 1 || y->values.size() == 1) continue;
+      analysis::add_confidence_region(fit, x->name, y->name, runner, report);
+    }
+  }
+}
+
+/// Names the values that a slice holds and `fit` would only start from, since they may be to blame.
+std::string held_starts(const search::Surface& surface) {
+  std::set<std::string> names;
+  const problem::Problem& fitted = surface.fit.front().problem;
+  for (const problem::Parameter& start : surface.problem.parameters()) {
+    const auto is_held = [&](std::size_t index) {
+      const problem::Parameter& same = fitted.parameters()[index];
+      return same.fixed && same.rig == start.rig && same.run == start.run;
+    };
+    if (!start.fixed && std::ranges::any_of(fitted.find(start.name), is_held))
+      names.insert(fitted.label(start.name, start.rig));
+  }
+  if (names.empty()) return "";
+  return fmt::format("A slice holds the study's values of {}; --others fit fits them. ",
+                     fmt::join(names, ", "));
+}
+
+/// Reviews the fits at which the result's surfaces hold their parameters, as `fit` would, and adds
+/// them and their reports to the result, for a profile with the confidence regions. `specs` has one
+/// for each surface. A refused fit throws InputError or, with `each`, becomes a failure and loses
+/// its surface and its Spec.
+void review_held_fits(store::Result& result, std::vector<problem::Spec>& specs,
+                      const study::Study& study, bool each, tasks::Runner& runner) {
+  std::vector<search::Surface>& surfaces = std::get<store::SweepResult>(result.own).surfaces;
+  std::vector<search::Fit> fits;
+  for (const search::Surface& surface : surfaces) {
+    fits.insert(fits.end(), surface.fit.begin(), surface.fit.end());
+  }
+  tasks::NarrowRunner narrow(runner);
+  analysis::Reviewed reviewed = analysis::review(
+      std::move(fits), {.method{.fit = study.method.fit}, .accept_poor = study.accept_poor},
+      narrow);
+
+  std::string refusal;
+  std::size_t next = 0;
+  for (std::size_t i = 0; i < specs.size();) {
+    if (surfaces[i].fit.empty()) {
+      ++i;
+      continue;
+    }
+    const search::Fit& fit = reviewed.fits[next];
+    analysis::FitReport& report = reviewed.reports[next++];
+    if (!report.refused) {
+      surfaces[i] = search::surface_at(specs[i], study.grid, fit);
+      surfaces[i].others = study.others;
+      if (study.others == search::Others::fit) add_regions(fit, study.grid, narrow, report);
+      result.fits.push_back(fit);
+      result.reports.push_back(std::move(report));
+      ++i;
+      continue;
+    }
+    refusal = fmt::format(
+        "{}: the model does not describe the recording, so a map of it would mislead: {}. {}"
+        "`pendula fit --report` shows the residuals, and --accept-poor maps it all the same",
+        report.name, report.reason, held_starts(surfaces[i]));
+    if (!each) throw InputError(refusal);
+    result.failures.push_back({report.name, refusal});
+    surfaces.erase(surfaces.begin() + static_cast<std::ptrdiff_t>(i));
+    specs.erase(specs.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+  if (specs.empty()) throw InputError(refusal);
+}
+
 void refine_surfaces(const study::Study& study, Execution& execution) {
   auto& result = std::get<store::SweepResult>(execution.result().own);
   std::vector<search::SparseMap> maps;
@@ -56,8 +132,7 @@ void refine_surfaces(const study::Study& study, Execution& execution) {
     result.summaries.push_back(std::move(summary));
     if (execution.writes()) maps.push_back(std::move(nodes));
   }
-  if (!execution.writes()) return;
-  execution.writer().write_adaptive(result.surfaces, maps, study.per_run);
+  if (execution.writes()) execution.writer().write_adaptive(result.surfaces, maps, study.per_run);
 }
 
 /// Refuses what cannot be computed, and adds the kind of map to the identity.
@@ -96,7 +171,7 @@ Outcome sweep(const study::Study& study, const Request& request) {
   }
 
   const auto device = finished ? study.device : prepare_device(study, request.job.part);
-  Execution execution("sweep", inputs, request, finished);
+  Execution execution("sweep", study, inputs, request, {}, finished);
   return execution.run([&] {
     auto& result = execution.result().own.emplace<store::SweepResult>();
     result.grid = study.grid;
@@ -143,8 +218,7 @@ Outcome valleys(const std::filesystem::path& sweep_file, const std::vector<std::
 
   support::Destination destination = request.destination(
       (request.out.empty() ? sweep_file.parent_path() : request.out) / "valleys.h5",
-      {.file = sweep_file});
-  destination.source = found.sweep_identity;
+      {.file = sweep_file}, found.sweep_identity);
   destination.variant = result.provenance.identity;
   Execution execution(std::move(result), identity, std::move(destination), request);
   return execution.run([&] {
@@ -182,7 +256,7 @@ Outcome plan(const study::Study& study, const Request& request) {
   std::optional<model::Uncertain>& length = inputs.spec.rigs.front().build.links.front().length;
   if (!length && !swing.lengths.empty()) length = {swing.lengths.front()};
 
-  Execution execution("plan", inputs, request);
+  Execution execution("plan", study, inputs, request);
   return execution.run([&] {
     const auto compute = [&] { return analysis::plan(inputs.spec, options, execution.runner()); };
     execution.result().own = store::PlanResult{study.grid, naming(study, compute)};

@@ -3,14 +3,6 @@
 namespace pendula::h5 {
 namespace {
 
-void write_attribute(const Access& access, hid_t object, const std::string& name, hid_t type,
-                     const void* value) {
-  if (access.check(H5Aexists(object, name.c_str())) > 0) {
-    access.check(H5Adelete(object, name.c_str()));
-  }
-  access.write_attribute(object, name.c_str(), type, value);
-}
-
 Handle open_scalar_attribute(const Access& access, hid_t object, const std::string& name) {
   Handle attribute = access.own(H5Aopen(object, name.c_str(), H5P_DEFAULT));
   const Handle space = access.own(H5Aget_space(attribute.id()));
@@ -22,18 +14,18 @@ Handle open_scalar_attribute(const Access& access, hid_t object, const std::stri
 
 void Object::set_number(const std::string& name, double value) const {
   const Access access(file_, "write the attribute", name);
-  write_attribute(access, id(), name, H5T_NATIVE_DOUBLE, &value);
+  access.write_attribute(id(), name.c_str(), H5T_NATIVE_DOUBLE, &value);
 }
 
 void Object::set_integer(const std::string& name, std::int64_t value) const {
   const Access access(file_, "write the attribute", name);
-  write_attribute(access, id(), name, H5T_NATIVE_INT64, &value);
+  access.write_attribute(id(), name.c_str(), H5T_NATIVE_INT64, &value);
 }
 
 void Object::set_text(const std::string& name, const std::string& value) const {
   const Access access(file_, "write the attribute", name);
   const char* const characters = value.c_str();
-  write_attribute(access, id(), name, access.text_type(), &characters);
+  access.write_attribute(id(), name.c_str(), access.text_type(), &characters);
 }
 
 bool Object::has_attribute(const std::string& name) const {

@@ -133,16 +133,11 @@ std::vector<double> Dataset::read_field(const std::string& name) const {
   return values;
 }
 
-void Dataset::make_scale(const std::string& name) const {
-  const Access access(file_, "name the dimension", name);
-  access.check(H5DSset_scale(id(), name.c_str()));
-}
-
-/// Writes the two attributes of HDF5's specification of dimension scales. H5DSattach_scale() would
-/// read, delete and rewrite the scale's for every column.
+/// For the columns it writes the two attributes of HDF5's specification of dimension scales.
+/// H5DSattach_scale() would read, delete and rewrite the scale's for every column.
 void Dataset::make_scale(const std::string& name, const std::vector<Dataset>& columns) const {
   const Access access(file_, "name the dimension", name);
-  make_scale(name);
+  access.check(H5DSset_scale(id(), name.c_str()));
   if (columns.empty()) return;
   struct User {
     hobj_ref_t dataset = 0;

@@ -45,6 +45,7 @@ class Object {
  public:
   Object(Handle handle, std::string file) : handle_(std::move(handle)), file_(std::move(file)) {}
 
+  /// Each name can be set once.
   void set_number(const std::string& name, double value) const;
   void set_integer(const std::string& name, std::int64_t value) const;
   void set_text(const std::string& name, const std::string& value) const;
@@ -84,11 +85,9 @@ class Dataset : public Object {
   std::uint64_t address(std::size_t element) const;
 
   /// Makes this dataset the coordinate of a named dimension, as netCDF and xarray know them.
-  void make_scale(const std::string& name) const;
+  /// Naming a table's other `columns` here is several times as fast as attach_scale().
+  void make_scale(const std::string& name, const std::vector<Dataset>& columns = {}) const;
   void attach_scale(unsigned dimension, const Dataset& scale) const;
-
-  /// Both at once, for the other columns of a table; several times as fast.
-  void make_scale(const std::string& name, const std::vector<Dataset>& columns) const;
 };
 
 /// A name may be a path, such as "sweep/objective".

@@ -110,8 +110,7 @@ Dataset Group::create_dataset(const std::string& name, const Shape& shape) const
 }
 
 Dataset Group::write(const std::string& name, std::span<const double> values) const {
-  const Access access(file_, "create the dataset", name);
-  Dataset list(new_dataset(access, id(), name, H5T_NATIVE_DOUBLE, {values.size()}), file_);
+  Dataset list = create_dataset(name, {values.size()});
   list.write(0, values);
   return list;
 }

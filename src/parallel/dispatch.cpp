@@ -146,10 +146,10 @@ tasks::Payload run_assigned_tasks(ThreadPool& pool) {
 
 }  // namespace
 
-Scheduler::Scheduler(ThreadPool& pool, std::uint64_t stage) {
-  if (ranks() == 1) return;
+std::jthread start_scheduler(ThreadPool& pool, std::uint64_t stage) {
+  if (ranks() == 1) return {};
   ++stage_number;
-  thread_ = std::jthread(assign_until_stopped, std::ref(pool), stage);
+  return std::jthread(assign_until_stopped, std::ref(pool), stage);
 }
 
 tasks::Payload follow(ThreadPool& pool, std::uint64_t stage, const Work& work) {

@@ -11,16 +11,10 @@
 
 namespace pendula::parallel {
 
-/// While it lives, the other ranks take tasks from the queue of rank 0's pool, and their results
-/// join that pool's. It has a thread of its own, so that neither rank 0's tasks nor its writing
-/// keep them waiting. `stage` tells stages apart, and is below 2^53.
-class Scheduler {
- public:
-  Scheduler(ThreadPool& pool, std::uint64_t stage);
-
- private:
-  std::jthread thread_;
-};
+/// While the returned thread lives, the other ranks take tasks from the queue of rank 0's pool, and
+/// their results join that pool's. So neither rank 0's tasks nor its writing keep them waiting.
+/// `stage` tells stages apart, and is below 2^53.
+[[nodiscard]] std::jthread start_scheduler(ThreadPool& pool, std::uint64_t stage);
 
 /// On the other ranks: runs the tasks that are assigned, until rank 0 ends the stage by
 /// broadcast(). Returns what was broadcast.

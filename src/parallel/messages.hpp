@@ -15,7 +15,7 @@ namespace pendula::parallel {
 using Clock = std::chrono::steady_clock;
 
 enum class Tag {
-  report,     ///< to rank 0: a part of collect()
+  report,     ///< to rank 0: a view, for agree_on_payload()
   broadcast,  ///< from rank 0: a broadcast, which also ends a stage
   ready,      ///< to rank 0: the sender has reached a stage
   tasks,      ///< from rank 0: tasks to run

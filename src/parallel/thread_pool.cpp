@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "parallel/cores.hpp"
+#include "parallel/launcher.hpp"
 
 namespace pendula::parallel {
 namespace {

@@ -1,5 +1,4 @@
-#include "slurm/sbatch.hpp"
-
+// Queues job scripts with sbatch.
 #include <fmt/format.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include <stdexcept>
 
 #include "pendula/error.hpp"
+#include "slurm/script.hpp"
 #include "slurm/text.hpp"
 
 namespace pendula::slurm {

@@ -158,18 +158,15 @@ Script write_script(const Request& request, const Role& role) {
 }  // namespace
 
 void check(const study::Slurm& settings) {
-  if (settings.ranks > 0 && settings.ranks < settings.nodes) {
-    throw InputError(fmt::format("ranks: {} is the number in all, and must be at least nodes, {}",
-                                 settings.ranks, settings.nodes));
+  for (const auto& [key, count] : {std::pair{"ranks", settings.ranks}, {"gpus", settings.gpus}}) {
+    if (count == 0 || count >= settings.nodes) continue;
+    throw InputError(fmt::format("{}: {} is the number in all, and must be at least nodes, {}", key,
+                                 count, settings.nodes));
   }
   if (settings.gpus > 0 && settings.ranks > 0 && settings.ranks != settings.gpus) {
     throw InputError(
         fmt::format("gpus: each rank takes one, so {} GPUs cannot serve {} ranks; leave out ranks",
                     settings.gpus, settings.ranks));
-  }
-  if (settings.gpus > 0 && settings.gpus < settings.nodes) {
-    throw InputError(fmt::format("gpus: {} is the number in all, and must be at least nodes, {}",
-                                 settings.gpus, settings.nodes));
   }
   if (settings.array == 0 && std::ranges::any_of(settings.extra, is_array_option)) {
     throw InputError("extra: with --array every element would do all the work; set the key array");

@@ -1,4 +1,4 @@
-// The job scripts that run a command under SLURM.
+// The job scripts that run a command under SLURM, and their submission.
 #pragma once
 
 #include <filesystem>
@@ -46,5 +46,17 @@ void move_extra_to_keys(study::Slurm& settings);
 /// overrides. Returns a line for the user if the cards that were asked for are left out.
 std::string match_gpus(study::Slurm& settings, integrate::Device device,
                        std::vector<std::string>& command);
+
+struct Jobs {
+  std::vector<std::string> ids;
+  std::string cluster;  ///< empty unless sbatch was given --clusters
+
+  std::vector<std::string> cancel_command() const;
+};
+
+/// Queues the scripts of write_scripts(), which lie in `folder`, each after the one before. What a
+/// script asks for outranks this process's environment. If sbatch refuses one, the others are
+/// cancelled, and it throws.
+Jobs submit(const std::vector<Script>& scripts, const std::filesystem::path& folder);
 
 }  // namespace pendula::slurm

@@ -37,16 +37,12 @@ double bytes_of_unfinished_work(const fs::path& folder) {
   return bytes;
 }
 
-double refitted_bytes(const std::vector<problem::Spec>& specs, const search::Grid& grid) {
-  const auto is_refitted = [&](const problem::Parameter& parameter) {
+/// The parameters that a profile fits at each node.
+std::size_t refitted_arrays(const problem::Spec& spec, const search::Grid& grid) {
+  return std::ranges::count_if(problem::Problem(spec).parameters(), [&](const auto& parameter) {
     return !parameter.fixed &&
            std::ranges::count(grid.axes, parameter.name, &search::Axis::name) == 0;
-  };
-  std::size_t arrays = 0;
-  for (const problem::Spec& spec : specs) {
-    arrays += std::ranges::count_if(problem::Problem(spec).parameters(), is_refitted);
-  }
-  return node_count(grid) * static_cast<double>(arrays * sizeof(double));
+  });
 }
 
 }  // namespace
@@ -59,11 +55,12 @@ std::string size_in_words(double bytes) {
 }
 
 double sweep_bytes(const std::vector<problem::Spec>& specs, const search::Grid& grid, bool per_run,
-                   bool tiles_in_shards) {
+                   bool tiles_in_shards, search::Others others) {
   std::size_t arrays = 0;
   for (const problem::Spec& spec : specs) {
-    arrays += search::result_arrays(spec, per_run);
-    if (tiles_in_shards) arrays += search::payload_arrays(spec, per_run);
+    const std::size_t refitted = others == search::Others::fit ? refitted_arrays(spec, grid) : 0;
+    arrays += search::result_arrays(spec, per_run) + refitted;
+    if (tiles_in_shards) arrays += search::payload_arrays(spec, per_run) + refitted;
   }
   return node_count(grid) * static_cast<double>(arrays * sizeof(double));
 }
@@ -77,9 +74,8 @@ void check_disk_space(const fs::path& folder, const std::vector<problem::Spec>& 
   }
   const fs::space_info space = fs::space(existing, error);
   if (error) return;  // some file systems do not say
-  const bool in_shards = shared_identity(existing).empty();
-  double needed = sweep_bytes(specs, grid, per_run, in_shards);
-  if (others == search::Others::fit) needed += refitted_bytes(specs, grid) * (in_shards ? 2 : 1);
+  const double needed =
+      sweep_bytes(specs, grid, per_run, shared_identity(existing).empty(), others);
   const auto available = static_cast<double>(space.available);
   if (needed <= available || needed <= available + bytes_of_unfinished_work(folder)) return;
   throw InputError(

@@ -163,10 +163,7 @@ void ProblemWriter::write(const h5::Group& parent, const problem::Problem& probl
   const h5::Group group = parent.create_group("problem");
   const problem::Spec& spec = problem.spec();
   problem::Table fields{.name = "spec", .columns = {{"key"}, {"value"}}};
-  for (const auto& [key, value] : to_fields(spec)) {
-    fields.columns[0].texts.push_back(key);
-    fields.columns[1].texts.push_back(value);
-  }
+  for (const auto& [key, value] : to_fields(spec)) add_row(fields, {key, value}, {});
   write_table(group, fields);
 
   std::vector<std::string> paths;

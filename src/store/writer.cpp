@@ -5,10 +5,6 @@
 
 #include "integrate/options.hpp"
 #include "pendula/version.hpp"
-#include "store/maps/arrays.hpp"
-#include "store/maps/description.hpp"
-#include "store/problems.hpp"
-#include "store/sweep_writer.hpp"
 #include "store/tables.hpp"
 
 namespace pendula::store {
@@ -30,13 +26,6 @@ void write_provenance(const h5::Group& root, const Provenance& provenance) {
   write_table(root, {.name = "inputs",
                      .columns = {column_of("path", provenance.inputs, &Input::path),
                                  column_of("checksum", provenance.inputs, &Input::checksum)}});
-}
-
-void write_troubles(const h5::Group& root, const Result& result) {
-  write_warnings(root, all_warnings(result));
-  write_table(root, {.name = "failures",
-                     .columns = {column_of("name", result.failures, &Failure::name),
-                                 column_of("message", result.failures, &Failure::message)}});
 }
 
 void write_run(const h5::Group& group, const analysis::RunReport& run) {
@@ -105,66 +94,22 @@ void write_valleys(const h5::Group& root, const ValleysResult& result) {
   }
 }
 
-void write_plan(const h5::Group& root, const PlanResult& result) {
-  const analysis::Plan& plan = result.plan;
-  const std::size_t count = plan.parameters.size();
-  const h5::Group group = root.create_group("plan");
-  const std::vector<h5::Dataset> axes = write_axes(group, result.grid, {});
-  const h5::Dataset parameter = write_labels(group, "parameter", plan.parameters);
-  const h5::Dataset other = write_labels(group, "other", plan.parameters);
-  group.write_texts("unit", plan.units).attach_scale(0, parameter);
-
-  const h5::Dataset sigma = group.create_dataset("sigma", shape_over({count}, result.grid));
-  sigma.write(0, plan.sigma);
-  attach_scales(sigma, {&parameter}, axes);
-  const h5::Dataset correlation =
-      group.create_dataset("correlation", shape_over({count, count}, result.grid));
-  correlation.write(0, plan.correlation);
-  correlation.set_text("units", "1");
-  attach_scales(correlation, {&parameter, &other}, axes);
-  write_findings(group, plan.findings);
-}
-
 }  // namespace
-
-ResultWriter::ResultWriter(const std::filesystem::path& path) : file_(path) {}
-
-ResultWriter::~ResultWriter() = default;
-
-SurfaceLayout ResultWriter::begin_sweep(const std::vector<search::Surface>& surfaces,
-                                        const search::Grid& grid, bool per_run,
-                                        const std::filesystem::path& body) {
-  sweep_ = std::make_unique<SweepWriter>(file_, surfaces, grid, per_run);
-  body_ = body;
-  return sweep_->layout();
-}
-
-void ResultWriter::add(const search::Tile& tile) { sweep_->add(tile); }
-
-void ResultWriter::write_adaptive(const std::vector<search::Surface>& surfaces,
-                                  const std::vector<search::SparseMap>& maps, bool per_run) {
-  write_sparse_maps(file_, surfaces, maps, per_run);
-}
 
 support::Crc ResultWriter::finish(const Result& result) {
   write_provenance(file_, result.provenance);
-  write_troubles(file_, result);
+  write_warnings(file_, all_warnings(result));
+  write_table(file_, {.name = "failures",
+                      .columns = {column_of("name", result.failures, &Failure::name),
+                                  column_of("message", result.failures, &Failure::message)}});
   write_findings(file_, result.findings);
   const ProblemWriter problems(file_, result.recordings);
   write_fits(file_, result, problems);
-  const support::Checksums surfaces =
-      sweep_ ? sweep_->finish(std::get<SweepResult>(result.own), problems) : support::Checksums();
-  sweep_.reset();
-  if (file_.has("sweep/node"))
-    describe_map(file_.group("sweep"), *result.as<SweepResult>(), problems);
+  if (const auto* sweep = result.as<SweepResult>()) describe_sweep(*sweep, problems);
   if (const auto* valleys = result.as<ValleysResult>()) write_valleys(file_, *valleys);
-  if (const auto* plan = result.as<PlanResult>()) write_plan(file_, *plan);
+  if (const auto* plan = result.as<PlanResult>()) write_plan(*plan);
   file_.set_integer("complete", 1);
-  return file_.commit_with_checksum(body_, surfaces);
-}
-
-support::Crc write_result(const std::filesystem::path& path, const Result& result) {
-  return ResultWriter(path).finish(result);
+  return file_.commit_with_checksum(body_, checksums_);
 }
 
 }  // namespace pendula::store

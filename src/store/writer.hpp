@@ -2,12 +2,11 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <vector>
 
 #include "h5/file.hpp"
 #include "search/sweep/refinement.hpp"
-#include "store/result.hpp"
+#include "store/problems.hpp"
 #include "store/surface_file.hpp"
 
 namespace pendula::store {
@@ -15,13 +14,10 @@ namespace pendula::store {
 /// Rises when an older release could no longer read the files.
 inline constexpr int result_format = 1;
 
-class SweepWriter;
-
 /// The file takes its name in finish(). Until then an earlier result of that name is untouched.
 class ResultWriter {
  public:
-  explicit ResultWriter(const std::filesystem::path& path);
-  ~ResultWriter();
+  explicit ResultWriter(const std::filesystem::path& path) : file_(path) {}
 
   /// For a sweep: call this once, and write the tiles into a SurfaceFile of this layout at `body`,
   /// which finish() makes the result. add() each tile once it is written, in any order.
@@ -30,7 +26,9 @@ class ResultWriter {
   void add(const search::Tile& tile);
   const std::filesystem::path& body() const { return body_; }
 
-  /// For an adaptive sweep, in place of all that.
+  /// For an adaptive sweep, in place of all that. It has the one dimension `node` in place of the
+  /// axes: the nodes that any surface has. Where one of them left such a node out, it holds
+  /// infinity.
   void write_adaptive(const std::vector<search::Surface>& surfaces,
                       const std::vector<search::SparseMap>& maps, bool per_run);
 
@@ -38,17 +36,31 @@ class ResultWriter {
   support::Crc finish(const Result& result);
 
  private:
+  struct WrittenTile {
+    std::size_t first = 0;  ///< counted over all surfaces
+    std::size_t nodes = 0;
+    double error = 0;
+  };
+
+  /// All that /sweep has beside its arrays. Throws unless every tile has arrived.
+  void describe_sweep(const SweepResult& result, const ProblemWriter& problems);
+  void write_plan(const PlanResult& result);
+
   h5::Draft file_;
-  std::unique_ptr<SweepWriter> sweep_;
   std::filesystem::path body_;
+  std::size_t nodes_ = 0;  ///< of one surface, if it comes in tiles
+  std::vector<WrittenTile> tiles_;
+  support::Checksums checksums_;  ///< of the tiles' bytes
 };
 
 /// Any result but a sweep's.
-support::Crc write_result(const std::filesystem::path& path, const Result& result);
+inline void write_result(const std::filesystem::path& path, const Result& result) {
+  ResultWriter(path).finish(result);
+}
 
 /// The disk that a sweep takes just before it ends, for the Specs that problem::split() gives.
 double sweep_bytes(const std::vector<problem::Spec>& specs, const search::Grid& grid, bool per_run,
-                   bool tiles_in_shards);
+                   bool tiles_in_shards, search::Others others = search::Others::held);
 
 /// "1.5 GB".
 std::string size_in_words(double bytes);

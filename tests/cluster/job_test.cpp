@@ -136,7 +136,7 @@ TEST_F(JobTest, AnArraysSharesComputeEachTaskOnce) {
       total += tiles;
     }
     EXPECT_EQ(total, toy.tiles);
-    EXPECT_EQ(find_unfinished(scratch.path()).arguments, options.arguments);
+    EXPECT_EQ(store::find_unfinished(scratch.path()).arguments, options.arguments);
     EXPECT_EQ(run(), toy.expected());
     EXPECT_EQ(tiles, 0U);
   }
@@ -277,7 +277,6 @@ TEST_F(JobTest, ResumesOnTheShardsInstructionSetOrWarns) {
   const std::string best = integrate::simd_targets().front();
   {
     Job job(options);
-    EXPECT_EQ(job.checkpoints().simd(), "baseline");
     EXPECT_EQ(integrate::simd_target(), "baseline");
     std::jthread([&] {
       Job other({.threads = 1});
@@ -289,8 +288,8 @@ TEST_F(JobTest, ResumesOnTheShardsInstructionSetOrWarns) {
   EXPECT_FALSE(said("instruction sets"));
 
   rewrite_shards([](store::Origin& origin) { origin.simd = "sve"; });
-  EXPECT_EQ(Job(options).checkpoints().simd(), integrate::simd_targets().front() + "+sve");
-  EXPECT_TRUE(said("instruction sets"));
+  const Job mixed(options);
+  EXPECT_TRUE(said("instruction sets (" + best + "+sve)"));
 }
 
 // The files were written by release 0.1.0, for the whole of the toy's wide stage. Never write them

@@ -44,12 +44,8 @@ class KeptTilesTest : public testing::TestWithParam<bool> {
   }
 
   void save_old_tiles(std::size_t count, double difference, bool in_place) const {
-    std::vector<store::NodeRange> tiles;
-    for (std::size_t first = 0; first < exact.size(); first += old_tile) {
-      tiles.push_back({0, first, old_tile});
-    }
     store::ShardSet shards(store::shard_folder(scratch.path(), "sweep"), {});
-    shards.begin_stage(1, {"sweep", store::describe_tiles(old_surfaces, tiles, specs)});
+    shards.begin_stage(1, {"sweep", store::describe_tiles(old_surfaces, {old_tile}, specs)});
     std::filesystem::create_directory(shards.folder());
     store::SurfaceFile file(shards.surface_file(), {{100, 10'000, 20'000}}, 30);
     for (std::size_t task = 0; task < count; ++task) {

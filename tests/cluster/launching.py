@@ -1,6 +1,7 @@
 """Starts, watches and kills runs, alone or under mpirun."""
 
 import contextlib
+import functools
 import os
 import signal
 import subprocess
@@ -149,3 +150,10 @@ def numbers(path):
         file.visititems(keep)
     assert any(name.startswith(Path(path).stem) for name in found)
     return found
+
+
+@functools.cache
+def surface(study):
+    """The numbers of the study's sweep, from one thread that nothing disturbs."""
+    run([PENDULA, "sweep", study, "--out", study.parent, "--threads", 1])
+    return numbers(study.parent / "sweep.h5")

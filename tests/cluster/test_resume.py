@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from launching import (MAPS, PENDULA, children, finish, has_tiles, kill, numbers, on, run, running,
-                       shards, wait_until, write_map, write_study)
+                       shards, surface, wait_until, write_map, write_study)
 
 KILLS = int(os.environ.get("PENDULA_KILLS", 6))
 
@@ -25,12 +25,6 @@ every_map = pytest.mark.parametrize("study", MAPS, indirect=True)
 @pytest.fixture(scope="module", params=["slice"])
 def study(tmp_path_factory, request):
     return write_map(tmp_path_factory.mktemp("study"), request.param, 400 if KILLS < 20 else 800)
-
-
-@pytest.fixture(scope="module")
-def surface(study):
-    run([PENDULA, "sweep", study, "--out", study.parent, "--threads", 1])
-    return numbers(study.parent / "sweep.h5")
 
 
 def sweep(study, out, *flags):
@@ -43,7 +37,7 @@ def wait_for_tiles(process, out):
 
 
 @every_map
-def test_kills_at_random_moments_with_changing_ranks_change_nothing(study, surface, tmp_path):
+def test_kills_at_random_moments_with_changing_ranks_change_nothing(study, tmp_path):
     chance = random.Random(int(os.environ.get("PENDULA_KILL_SEED", 1)))
     result, kills, ranks = tmp_path / "sweep.h5", 0, 0
     while kills < KILLS:
@@ -62,24 +56,22 @@ def test_kills_at_random_moments_with_changing_ranks_change_nothing(study, surfa
         kills += done.returncode != 0
         assert "error:" not in done.stderr and "damaged" not in done.stderr
         if result.exists():
-            assert numbers(result) == surface
+            assert numbers(result) == surface(study)
             result.unlink()
     run(sweep(study, tmp_path), ranks=2)
-    assert numbers(result) == surface
+    assert numbers(result) == surface(study)
     assert {path.name for path in tmp_path.iterdir()} == {"sweep.h5", ".sweep.h5.record"}
 
 
 @pytest.fixture(scope="module")
 def long_sweep(tmp_path_factory):
-    """A study and its surface. Tiles must remain after the first save, however slow the disk is."""
-    study = write_study(tmp_path_factory.mktemp("long"), 1000)
-    run([PENDULA, "sweep", study, "--out", study.parent])
-    return study, numbers(study.parent / "sweep.h5")
+    """Tiles must remain after the first save, however slow the disk is."""
+    return write_study(tmp_path_factory.mktemp("long"), 1000)
 
 
 @pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGTERM, signal.SIGINT])
 def test_a_signal_stops_a_sweep_with_status_3(long_sweep, tmp_path, number):
-    study, surface = long_sweep
+    study = long_sweep
     with running(sweep(study, tmp_path, "--threads", 1)) as process:
         wait_for_tiles(process, tmp_path)
         process.send_signal(number)
@@ -88,7 +80,7 @@ def test_a_signal_stops_a_sweep_with_status_3(long_sweep, tmp_path, number):
     assert not (tmp_path / "sweep.h5").exists()
     left, tasks = re.findall(r"(\d+) of (\d+) tasks remain", run(sweep(study, tmp_path)).stderr)[-1]
     assert int(left) < int(tasks)
-    assert numbers(tmp_path / "sweep.h5") == surface
+    assert numbers(tmp_path / "sweep.h5") == surface(study)
 
 
 def test_a_killed_fit_resumes_on_other_ranks(study, tmp_path):
@@ -104,14 +96,14 @@ def test_a_killed_fit_resumes_on_other_ranks(study, tmp_path):
 
 
 @every_map
-def test_merge_redoes_a_truncated_shard_and_a_missing_share(study, surface, tmp_path):
+def test_merge_redoes_a_truncated_shard_and_a_missing_share(study, tmp_path):
     for part in ["prepare", "1/3", "3/3"]:
         run(sweep(study.name, tmp_path, "--part", part), cwd=study.parent)
     largest = max(shards(tmp_path), key=os.path.getsize)
     os.truncate(largest, largest.stat().st_size // 2)
     errors = run([PENDULA, "merge", "."], cwd=tmp_path).stderr
     assert largest.name in errors and "damaged" in errors
-    assert numbers(tmp_path / "sweep.h5") == surface
+    assert numbers(tmp_path / "sweep.h5") == surface(study)
     assert "no shards" in run([PENDULA, "merge", tmp_path], status=2).stderr
 
 
@@ -146,10 +138,10 @@ def small_disk(tmp_path):
 
 @pytest.mark.parametrize("study, ranks", [("slice", 0), *((kind, 2) for kind in MAPS)],
                          indirect=["study"])
-def test_a_full_disk_is_an_error_and_costs_nothing_once_freed(study, surface, small_disk, ranks):
+def test_a_full_disk_is_an_error_and_costs_nothing_once_freed(study, small_disk, ranks):
     out, ballast = small_disk / "out", small_disk / "ballast"
     # All but a little is taken beforehand, so that the rest is taken in a moment.
-    ballast.write_bytes(bytes((96 << 20) - 2 * sum(map(len, surface.values())) - (4 << 20)))
+    ballast.write_bytes(bytes((96 << 20) - 2 * sum(map(len, surface(study).values())) - (4 << 20)))
     with running(sweep(study, out, "--threads", 1), ranks) as process:
         wait_for_tiles(process, out)
         with open(ballast, "ab", buffering=0) as file, contextlib.suppress(OSError):
@@ -161,11 +153,12 @@ def test_a_full_disk_is_an_error_and_costs_nothing_once_freed(study, surface, sm
     ballast.unlink()
     errors = run(sweep(study, out)).stderr
     assert "resuming" in errors and "damaged" not in errors
-    assert numbers(out / "sweep.h5") == surface
+    assert numbers(out / "sweep.h5") == surface(study)
 
 
 @every_map
-def test_damage_to_a_finished_map_is_noticed(study, surface, tmp_path):
+def test_damage_to_a_finished_map_is_noticed(study, tmp_path):
+    surface(study)  # which writes the map
     whole, chance = (study.parent / "sweep.h5").read_bytes(), random.Random(1)
     for at in chance.sample(range(len(whole)), 5):
         (tmp_path / "sweep.h5").write_bytes(whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1:])

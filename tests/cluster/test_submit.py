@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from launching import (MAPS, PENDULA, ROOT, has_tiles, numbers, run, shards, wait_until, write_map,
-                       write_study)
+from launching import (MAPS, PENDULA, ROOT, has_tiles, numbers, run, shards, surface, wait_until,
+                       write_map, write_study)
 from scratch_slurm import Slurm, Unavailable
 
 AWKWARD = "it's a \"rod\" $HOME; 100%j #1"
@@ -43,12 +43,6 @@ def quick(tmp_path_factory):
     return write_study(tmp_path_factory.mktemp("quick"), points=8)
 
 
-@pytest.fixture(scope="module")
-def surface(study):
-    run([PENDULA, "sweep", study, "--out", study.parent])
-    return numbers(study.parent / "sweep.h5")
-
-
 def submit(slurm, study, out, *flags):
     done = slurm.run(PENDULA, "submit", "sweep", study.name, "--out", out, "--checkpoint", 0.02,
                      *flags, cwd=study.parent)
@@ -65,7 +59,7 @@ def logs(out, pattern="*.log"):
 
 @pytest.mark.parametrize("study", MAPS, indirect=True)
 def test_a_hybrid_job_requeues_itself_when_warned_and_gives_the_local_surface(
-        slurm, study, surface, tmp_path):
+        slurm, study, tmp_path):
     out = tmp_path / AWKWARD
     [job] = submit(slurm, study, out, "--nodes", 2, "--ranks", 2, "--threads", 2, "--time", 30)
     wait_for_tiles(out)
@@ -74,11 +68,11 @@ def test_a_hybrid_job_requeues_itself_when_warned_and_gives_the_local_surface(
     assert "stopped by SIGUSR1" in logs(out) and "resuming" in logs(out)
     record = slurm.run("scontrol", "show", "job", job).stdout
     assert all(fact in record for fact in ["Restarts=1", "JobState=COMPLETED", "NumNodes=2"])
-    assert numbers(out / "sweep.h5") == surface
+    assert numbers(out / "sweep.h5") == surface(study)
 
 
 def test_an_array_with_one_element_warned_and_one_lost_gives_the_local_surface(
-        slurm, study, surface, tmp_path):
+        slurm, study, tmp_path):
     # One element at a time, so that the test knows which is running.
     _, array, merge = submit(slurm, study, tmp_path, "--array", 3, "--extra=--array=1-3%1")
     slurm.run("scancel", f"{array}_2")
@@ -89,7 +83,7 @@ def test_an_array_with_one_element_warned_and_one_lost_gives_the_local_surface(
     left, tasks = re.search(r"(\d+) of (\d+) tasks remain",
                             (tmp_path / f"sweep-merge-{merge}.log").read_text()).groups()
     assert int(left) / int(tasks) == pytest.approx(1 / 3, abs=0.03)
-    assert numbers(tmp_path / "sweep.h5") == surface
+    assert numbers(tmp_path / "sweep.h5") == surface(study)
     assert not shards(tmp_path)
 
 

@@ -6,18 +6,12 @@ import random
 import pytest
 import xarray
 
-from launching import MPIRUN, PENDULA, numbers, on, run, shards, write_study
+from launching import MPIRUN, PENDULA, numbers, on, run, shards, surface, write_study
 
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     return write_study(tmp_path_factory.mktemp("study"), points=250)
-
-
-@pytest.fixture(scope="module")
-def surface(study):
-    run([PENDULA, "sweep", study, "--out", study.parent, "--threads", 1])
-    return numbers(study.parent / "sweep.h5")
 
 
 def sweep(study, out, *flags):
@@ -27,21 +21,21 @@ def sweep(study, out, *flags):
 @pytest.mark.parametrize("first, others, least, most", [
     ("local", "local", 0, 0.1), ("lustre", "lustre", 0, 0.1),
     ("nfs", "nfs", 1, 1.1), ("local", "nfs", 0.1, 1.1)])
-def test_tiles_pass_through_rank_0_only_where_they_must(study, surface, tmp_path, first, others,
+def test_tiles_pass_through_rank_0_only_where_they_must(study, tmp_path, first, others,
                                                         least, most):
     share = sweep(study, tmp_path, "--part", "1/1")
     run([*MPIRUN, "-n", 1, *on(first), *share, ":", "-n", 2, *on(others), *share])
     saved = sum(map(os.path.getsize, shards(tmp_path)))
-    assert least < saved / len(surface["sweep/objective"]) < most
+    assert least < saved / len(surface(study)["sweep/objective"]) < most
     assert "remain" not in run([*on(first), PENDULA, "merge", tmp_path], ranks=2).stderr
-    assert numbers(tmp_path / "sweep.h5") == surface
+    assert numbers(tmp_path / "sweep.h5") == surface(study)
     assert {path.name for path in tmp_path.iterdir()} == {"sweep.h5", ".sweep.h5.record"}
     with xarray.open_dataset(tmp_path / "sweep.h5", group="sweep") as result:
         assert result.objective.dims == ("alpha1", "alpha2")
 
 
 @pytest.mark.parametrize("damage", ["a bit", "a block of zeros", "cut short", "removed"])
-def test_damaged_tiles_are_noticed_and_computed_again(study, surface, tmp_path, damage):
+def test_damaged_tiles_are_noticed_and_computed_again(study, tmp_path, damage):
     run([*on("local"), *sweep(study, tmp_path, "--part", "1/1")])
     path = tmp_path / "sweep.shards/surface.partial"
     data = bytearray(path.read_bytes())
@@ -55,12 +49,12 @@ def test_damaged_tiles_are_noticed_and_computed_again(study, surface, tmp_path, 
         path.unlink()
     errors = run([PENDULA, "merge", tmp_path], ranks=2).stderr
     assert errors.count("surface.partial: a checksum does not match") == 1
-    assert numbers(tmp_path / "sweep.h5") == surface
+    assert numbers(tmp_path / "sweep.h5") == surface(study)
 
 
-def test_bytes_that_no_shard_vouches_for_never_reach_the_result(study, surface, tmp_path):
+def test_bytes_that_no_shard_vouches_for_never_reach_the_result(study, tmp_path):
     (tmp_path / "sweep.shards").mkdir()
     (tmp_path / "sweep.shards/surface.partial").write_bytes(random.Random(1).randbytes(5 << 20))
     run(sweep(study, tmp_path))
-    assert numbers(tmp_path / "sweep.h5") == surface
+    assert numbers(tmp_path / "sweep.h5") == surface(study)
     assert "finished already" in run(sweep(study, tmp_path)).stderr  # so its checksum holds

@@ -102,6 +102,11 @@ def test_a_slice_names_the_bad_start_that_it_holds_and_a_profile_fits_it(pendula
     [profile] = pendula.json("sweep", "spring.toml", "--others", "fit")["surfaces"]
     assert profile["best"]["b"] == pytest.approx(0.2)
 
+    study = pendula.folder / "spring.toml"
+    study.write_text(study.read_text().replace("k = 22", "k = { value = 25, min = 0 }")
+                     + "[rig.parameters]\nk = 22\n")
+    assert "holds the study's values of k;" in pendula("sweep", study, "--force", status=2).stderr
+
 
 def test_a_smooth_term_gives_the_built_in_surface(pendula):
     shutil.copytree(ROOT / "tests/data/rods", pendula.folder, dirs_exist_ok=True)

@@ -3,25 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+#include <sstream>
 
-#include "driver/jobs/resume.hpp"
 #include "driver/jobs/runner.hpp"
-#include "driver/jobs/trial.hpp"
 #include "integrate/options.hpp"
-#include "parallel/cores.hpp"
 #include "parallel/dispatch.hpp"
+#include "parallel/launcher.hpp"
 #include "pendula/error.hpp"
 
 namespace pendula::driver {
 namespace {
-
-/// 0 for anything but a whole number.
-std::size_t part_number(std::string_view text) {
-  std::size_t number = 0;
-  const char* const end = text.data() + text.size();
-  return std::from_chars(text.data(), end, number).ptr == end ? number : 0;
-}
 
 /// What a rank must have in common with the others.
 struct RankView {
@@ -59,15 +50,16 @@ std::string agree_on_simd(const JobOptions& options, Checkpoints* checkpoints) {
 
 }  // namespace
 
-Part parse_part(std::string_view text) {
+Part parse_part(const std::string& text) {
   if (text.empty()) return {};
   if (text == "prepare") return {Part::Kind::prepare};
   if (text == "merge") return {Part::Kind::merge};
   if (text == "trial") return {Part::Kind::trial};
-  const std::size_t slash = std::min(text.find('/'), text.size() - 1);
-  const std::size_t index = part_number(text.substr(0, slash));
-  const std::size_t count = text[slash] == '/' ? part_number(text.substr(slash + 1)) : 0;
-  if (index < 1 || index > count || count > 1'000'000) {
+  std::istringstream words(text);
+  std::size_t index = 0, count = 0;
+  char slash = 0;
+  words >> index >> slash >> count;
+  if (slash != '/' || !words.eof() || index < 1 || index > count || count > 1'000'000) {
     throw InputError(fmt::format(
         "--part: '{}' must be 'prepare', or I/N with I from 1 to N and N at most a million", text));
   }
@@ -89,9 +81,9 @@ Job::Job(JobOptions options)
   pool_.emplace(threads, [simd] { integrate::use_simd_target(simd); });
   if (checkpoints_ && options_.part.kind == Part::Kind::trial) {
     estimate_ = {options_.folder, options_.name};
-    runner_ = std::make_unique<TrialRunner>(options_, *pool_, *estimate_);
+    runner_ = make_trial_runner(options_, *pool_, *estimate_);
   } else {
-    runner_ = std::make_unique<JobRunner>(options_, *pool_, checkpoints_.get());
+    runner_ = make_job_runner(options_, *pool_, checkpoints_.get());
   }
 }
 
@@ -99,8 +91,6 @@ Job::~Job() {
   integrate::use_simd_target(callers_simd_);
   if (checkpoints_) checkpoints_->salvage();
 }
-
-void Job::save_before_writing() { checkpoints().save_if_due(std::chrono::milliseconds(200)); }
 
 std::optional<Estimate> Job::run(const std::function<void()>& command) {
   try {

@@ -8,8 +8,6 @@
 //   });
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -41,7 +39,7 @@ struct Part {
 };
 
 /// Reads the value of --part: a kind's name, or "I/N" with I from 1 to N. Empty is the whole.
-Part parse_part(std::string_view text);
+Part parse_part(const std::string& text);
 
 /// What a trial found.
 struct Estimate {
@@ -83,7 +81,7 @@ struct JobOptions {
   /// These are optional, and are called on rank 0 alone, on the thread that runs the stages.
   /// Progress comes about ten times a second, never for a shorter stage, and last with all done.
   std::function<void(const Progress&)> progress;
-  std::function<void(const std::string&)> notify;  ///< a line for standard error
+  std::function<void(const std::string&)> notify = [](auto&) {};  ///< a line for standard error
   /// Asked every few milliseconds of a stage. If it is true, the job saves its finished tasks and
   /// throws parallel::Exit, as it does after a signal.
   std::function<bool()> stop_requested;
@@ -119,9 +117,6 @@ class Job {
 
   /// On rank 0 alone.
   Checkpoints& checkpoints() { return *checkpoints_; }
-
-  /// On rank 0: saves the finished tasks, unless they took only a moment. Writing may take long.
-  void save_before_writing();
 
  private:
   parallel::DeferSignals deferral_;

@@ -7,7 +7,6 @@
 #include <fstream>
 #include <memory>
 
-#include "driver/jobs/resume.hpp"
 #include "driver/jobs/runner.hpp"
 #include "parallel/dispatch.hpp"
 #include "pendula/error.hpp"
@@ -27,18 +26,6 @@ constexpr double error_margin = 4;
 
 /// An error in a rate is ω0 times that in the angle; this is the ω0 of a pendulum of 1 cm.
 constexpr double fastest_swing = 30;
-
-std::vector<NodeRange> tiles_of(const std::vector<search::Surface>& surfaces,
-                                const search::Grid& grid) {
-  std::vector<NodeRange> tiles;
-  for (std::size_t surface = 0; surface < surfaces.size(); ++surface) {
-    const search::Tiling tiling(surfaces[surface], grid);
-    for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) {
-      tiles.push_back({surface, tiling.first(tile), tiling.count(tile)});
-    }
-  }
-  return tiles;
-}
 
 /// The most that the runs' distances change together, if every angle does by 1 rad.
 double distance_per_radian(const problem::Spec& spec) {
@@ -60,16 +47,13 @@ bool reproduces(const search::Surface& surface, const search::Grid& grid, const 
   const problem::Spec& spec = surface.problem.spec();
   const std::span<const double> saved = std::span(values.arrays).first(tile.count);
   const std::size_t best = std::ranges::min_element(saved) - saved.begin();
-  const auto as_distance = [&](double objective) {
-    return spec.objective == problem::Objective::sum_of_squares ? std::sqrt(objective) : objective;
-  };
   return std::ranges::all_of(std::array<std::size_t, 2>{0, best}, [&](std::size_t node) {
     const std::array point{surface.at(grid, grid.coordinates(tile.first + node))};
     const problem::Steps steps = surface.problem.calibrate(point);
     const double now = surface.problem.evaluate(point, steps)[0].objective;
     const double error = std::max({integrate::tolerance(spec.solver), values.error, steps.error});
     // A trajectory that failed in either release says nothing of the others.
-    return !(std::abs(as_distance(now) - as_distance(saved[node])) >
+    return !(std::abs(search::as_distance(spec, now) - search::as_distance(spec, saved[node])) >
              error_margin * error * distance_per_radian(spec));
   });
 }
@@ -195,7 +179,7 @@ std::vector<SavedTiles> saved_stages(store::ShardSet& shards,
     if (record.description.empty() || shards.extent(key) == 0) continue;
     SavedTiles& saved = stages.emplace_back();
     try {
-      saved = store::read_tiles(record.description, specs);
+      saved = store::read_tiles(record.description, specs, grid);
     } catch (const InputError&) {
       saved.tiles.clear();
     }
@@ -223,8 +207,10 @@ tasks::Payload choose_surfaces(std::vector<search::Surface>& surfaces,
     return !saved.surfaces.empty() && kept->agree(saved, saved.surfaces);
   });
   if (sound != stages.end()) hold_as_saved(surfaces, *sound);
-  const std::vector<NodeRange> tiles = tiles_of(surfaces, grid);
-  tasks::Payload description = store::describe_tiles(surfaces, tiles, specs);
+  store::TileSizes sizes;
+  for (const search::Surface& surface : surfaces)
+    sizes.push_back(search::Tiling(surface, grid).count(0));
+  tasks::Payload description = store::describe_tiles(surfaces, sizes, specs);
 
   std::size_t nodes = 0;
   bool rejected = false;
@@ -237,9 +223,10 @@ tasks::Payload choose_surfaces(std::vector<search::Surface>& surfaces,
   if (rejected) job.checkpoints().reject_saved_tiles();
   StreamBasis& basis = job.checkpoints().stream_basis() = {description};
   if (nodes > 0) {
-    job.checkpoints().notify()(fmt::format(
+    job.options().notify(fmt::format(
         "keeping {} nodes that another release saved: those that were computed again agree",
         nodes));
+    const std::vector<NodeRange> tiles = store::cut_into_tiles(grid, sizes);
     basis.holds = [=](std::size_t task) { return kept->holds(tiles[task]); };
     basis.take = [=](std::size_t task) { return kept->take(tiles[task]); };
   }
@@ -254,7 +241,7 @@ void keep_saved_tiles(std::vector<search::Surface>& surfaces,
   const tasks::Payload description =
       parallel::agree([&] { return choose_surfaces(surfaces, specs, grid, per_run, job); });
   if (parallel::is_root() || description.empty()) return;
-  hold_as_saved(surfaces, store::read_tiles(description, specs));
+  hold_as_saved(surfaces, store::read_tiles(description, specs, grid));
 }
 
 }  // namespace pendula::driver

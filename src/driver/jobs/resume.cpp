@@ -63,9 +63,9 @@ void require_same_study(const std::filesystem::path& folder, const Identity& the
 }  // namespace
 
 Checkpoints::Checkpoints(const JobOptions& options)
-    : notify_(options.notify ? options.notify : [](const std::string&) {}),
+    : options_(options),
       shards_(options.folder.empty() ? "" : store::shard_folder(options.folder, options.name),
-              notify_),
+              options.notify),
       origin_{.release = version,
               .numerics = integrate::numerics_version,
               .identity = options.identity,
@@ -73,9 +73,7 @@ Checkpoints::Checkpoints(const JobOptions& options)
               .arguments = options.arguments},
       // A merge repeats the array's flags, and its --force was meant for what came before the
       // array.
-      force_(options.force && options.part.kind != Part::Kind::merge),
-      trial_(options.part.kind == Part::Kind::trial),
-      interval_(options.checkpoint) {
+      force_(options.force && options.part.kind != Part::Kind::merge) {
   if (std::filesystem::is_regular_file(shards_.folder())) {
     throw InputError(fmt::format(
         "{}: this is a file, where the folder of shards must be. Choose another folder with --out",
@@ -95,8 +93,8 @@ Checkpoints::Checkpoints(const JobOptions& options)
     forget();
   }
   if (shards_.loaded() == 0 || !options.part.is_whole()) return;
-  notify_(fmt::format("resuming from {} saved tasks in {}", shards_.loaded(),
-                      shards_.folder().native()));
+  options.notify(fmt::format("resuming from {} saved tasks in {}", shards_.loaded(),
+                             shards_.folder().native()));
   if (shards_.duplicates() > 0) {
     warn(Code::duplicate_tasks,
          fmt::format("{} tasks were saved more than once; one copy of each is used",
@@ -105,8 +103,8 @@ Checkpoints::Checkpoints(const JobOptions& options)
 }
 
 void Checkpoints::forget() {
-  if (trial_) {
-    shards_ = store::ShardSet("", notify_);
+  if (options_.part.kind == Part::Kind::trial) {
+    shards_ = store::ShardSet("", options_.notify);
   } else {
     shards_.discard();
   }
@@ -125,20 +123,16 @@ std::string Checkpoints::choose_simd(const std::vector<std::string>& available) 
   const std::vector<store::Origin>& saved = shards_.origins();
   const bool same = !saved.empty() && std::ranges::count(available, saved.front().simd) > 0;
   origin_.simd = same ? saved.front().simd : available.front();
-  if (simd() != origin_.simd) {
+  std::set<std::string> sets{origin_.simd};
+  for (const store::Origin& origin : saved) sets.insert(origin.simd);
+  if (sets.size() > 1) {
     warn(Code::mixed_simd,
          fmt::format(
              "the tasks of this job run on several instruction sets ({}), and so agree to the "
              "tolerance and not bit for bit; PENDULA_SIMD names one that all nodes have",
-             simd()));
+             fmt::join(sets, "+")));
   }
   return origin_.simd;
-}
-
-std::string Checkpoints::simd() const {
-  std::set<std::string> sets{origin_.simd};
-  for (const store::Origin& origin : shards_.origins()) sets.insert(origin.simd);
-  return fmt::format("{}", fmt::join(sets, "+"));
 }
 
 void Checkpoints::save() {
@@ -155,41 +149,18 @@ void Checkpoints::save() {
   last_save_ = std::chrono::steady_clock::now();
 }
 
-void Checkpoints::save_if_due(std::chrono::duration<double> interval) {
-  const bool late = std::chrono::steady_clock::now() - last_save_ >= interval;
+void Checkpoints::save_if_due(double seconds) {
+  const bool late =
+      std::chrono::steady_clock::now() - last_save_ >= std::chrono::duration<double>(seconds);
   if (shards_.has_unsaved() && (late || shards_.is_batch_full())) save();
 }
 
-void Checkpoints::salvage(bool owns_folder) noexcept {
+void Checkpoints::salvage() noexcept {
   try {
-    if (owns_folder && shards_.bytes_on_disk() == 0) shards_.discard();
     if (shards_.has_unsaved() && shards_.bytes_on_disk() > 0) save();
   } catch (const std::exception&) {
     return;
   }
-}
-
-Unfinished find_unfinished(const std::filesystem::path& folder, const std::string& name) {
-  std::vector<std::string> names;
-  for (const std::filesystem::path& path : store::shard_folders(folder)) {
-    if (name.empty() || path.stem() == name) names.push_back(path.stem());
-  }
-  if (names.empty()) {
-    throw InputError(fmt::format(
-        "{}: there are no shards{} to merge: a command removes its own once its result is written",
-        folder.native(), name.empty() ? "" : " of " + name));
-  }
-  if (names.size() > 1) {
-    throw InputError(fmt::format("{}: there are shards of {}: choose one with --only",
-                                 folder.native(), fmt::join(names, " and of ")));
-  }
-  const std::filesystem::path path = store::shard_folder(folder, names.front());
-  const std::optional<store::Origin> origin = store::latest_origin(path);
-  if (!origin) {
-    throw InputError(
-        fmt::format("{}: no shard in it can be read: run the command itself again", path.native()));
-  }
-  return {origin->directory, origin->arguments};
 }
 
 }  // namespace pendula::driver

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -35,47 +34,31 @@ class Checkpoints {
   /// the shards, or else the best and a warning.
   std::string choose_simd(const std::vector<std::string>& available);
 
-  /// Every set that a result will owe something to, joined by '+'.
-  std::string simd() const;
-
   /// For saved tiles that this release does not reproduce: warns that they are computed again. If
   /// their recordings may have changed, it treats them as another study's.
   void reject_saved_tiles();
 
-  const store::ShardSet::Notify& notify() const { return notify_; }
   void warn(Code code, std::string_view text) const {
-    notify_(support::diagnostic_line(code, text));
+    options_.notify(support::diagnostic_line(code, text));
   }
 
   void save();
-  void save_if_due() { save_if_due(interval_); }
-  void save_if_due(std::chrono::duration<double> interval);
+  void save_if_due(double seconds);  ///< since the last save
 
   /// On the way out of a failed job: a short one leaves nothing behind, and a second error does not
-  /// hide the first. Only a job that `owns_folder` may remove the surface that it has begun.
-  void salvage(bool owns_folder = false) noexcept;
+  /// hide the first.
+  void salvage() noexcept;
 
  private:
   /// Discards the shards; a trial only leaves them unused.
   void forget();
 
-  store::ShardSet::Notify notify_;
+  const JobOptions& options_;
   store::ShardSet shards_;
   store::Origin origin_;
   StreamBasis basis_;
   bool force_;
-  bool trial_;
-  std::chrono::duration<double> interval_;
   std::chrono::steady_clock::time_point last_save_ = std::chrono::steady_clock::now();
 };
-
-/// A command that has left shards.
-struct Unfinished {
-  std::filesystem::path directory;     ///< where it was run
-  std::vector<std::string> arguments;  ///< after the program's name
-};
-
-/// The one in a folder of results, or the one whose result is `name`. Throws InputError.
-Unfinished find_unfinished(const std::filesystem::path& folder, const std::string& name = "");
 
 }  // namespace pendula::driver

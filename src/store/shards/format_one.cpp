@@ -109,13 +109,9 @@ std::vector<problem::Segment> format_one_segments(const problem::Spec& spec) {
 std::vector<SavedTiles> format_one_tiles(ShardSet& shards, const std::vector<problem::Spec>& specs,
                                          const search::Grid& grid, bool per_run) {
   if (std::ranges::count(shards.origins(), 1, &Origin::format) == 0) return {};
-  std::vector<NodeRange> tiles;
-  for (std::size_t surface = 0; surface < specs.size(); ++surface) {
-    const std::size_t size = format_one_tile_size(specs[surface]);
-    for (std::size_t first = 0; first < grid.nodes(); first += size) {
-      tiles.push_back({surface, first, std::min(size, grid.nodes() - first)});
-    }
-  }
+  TileSizes sizes(specs.size());
+  std::ranges::transform(specs, sizes.begin(), format_one_tile_size);
+  const std::vector<NodeRange> tiles = cut_into_tiles(grid, sizes);
   // These stages have no names, so the tiles are known by their size.
   std::vector<SavedTiles> found;
   for (const auto& [key, record] : shards.stages()) {

@@ -7,29 +7,24 @@
 namespace pendula::store {
 namespace {
 
-using Rows = std::vector<std::vector<std::size_t>>;
-
 struct SavedSurface {
+  std::size_t tile_size = 0;
   Fields spec;
   std::vector<std::size_t> samples;                          ///< of each run
   std::vector<decltype(recording::Series::weight)> weights;  ///< empty where they are the study's
-  Rows segments;
+  std::vector<std::array<std::size_t, 3>> segments;
   std::vector<std::string> names;
   problem::Point held;
 
-  void serialize(auto& archive) { archive(spec, samples, weights, segments, names, held); }
+  void serialize(auto& archive) {
+    archive(tile_size, spec, samples, weights, segments, names, held);
+  }
 };
 
-struct Description {
-  Rows repeats;  ///< a surface, a count of nodes, and how many consecutive tiles have that count
-  std::vector<SavedSurface> surfaces;
-
-  void serialize(auto& archive) { archive(repeats, surfaces); }
-};
-
-SavedSurface describe_surface(const search::Surface& surface, const problem::Spec& studied) {
+SavedSurface describe_surface(const search::Surface& surface, std::size_t tile_size,
+                              const problem::Spec& studied) {
   const problem::Spec& spec = surface.problem.spec();
-  SavedSurface saved{.spec = to_fields(spec), .held = surface.held};
+  SavedSurface saved{.tile_size = tile_size, .spec = to_fields(spec), .held = surface.held};
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
     const recording::Series& data = spec.runs[run].data;
     saved.samples.push_back(data.time.size());
@@ -54,41 +49,40 @@ search::Surface restore_surface(const SavedSurface& saved, const problem::Spec& 
     if (!saved.weights.at(run).empty()) data.weight = saved.weights[run];
   }
   std::vector<problem::Segment> segments;
-  for (const auto& row : saved.segments) segments.push_back({row.at(0), row.at(1), row.at(2)});
+  for (const auto& [run, first, last] : saved.segments) segments.push_back({run, first, last});
   const problem::Problem problem = problem_in_segments(std::move(spec), std::move(segments));
   return {problem, point_by_name(problem, saved.names, saved.held)};
 }
 
 }  // namespace
 
-tasks::Payload describe_tiles(const std::vector<search::Surface>& surfaces,
-                              const std::vector<NodeRange>& tiles,
-                              const std::vector<problem::Spec>& specs) {
-  Description description;
-  Rows& repeats = description.repeats;
-  for (const NodeRange& tile : tiles) {
-    if (repeats.empty() || repeats.back()[0] != tile.surface || repeats.back()[1] != tile.count) {
-      repeats.push_back({tile.surface, tile.count, 0});
+std::vector<NodeRange> cut_into_tiles(const search::Grid& grid, const TileSizes& sizes) {
+  std::vector<NodeRange> tiles;
+  for (std::size_t surface = 0, nodes = grid.nodes(); surface < sizes.size(); ++surface) {
+    for (std::size_t first = 0; first < nodes; first += sizes[surface]) {
+      tiles.push_back({surface, first, std::min(sizes[surface], nodes - first)});
     }
-    ++repeats.back()[2];
   }
-  std::ranges::transform(surfaces, specs, std::back_inserter(description.surfaces),
-                         describe_surface);
-  return tasks::pack(description);
+  return tiles;
 }
 
-SavedTiles read_tiles(const tasks::Payload& description, const std::vector<problem::Spec>& specs) {
-  const auto [repeats, surfaces] = tasks::unpack<Description>(description);
+tasks::Payload describe_tiles(const std::vector<search::Surface>& surfaces, const TileSizes& sizes,
+                              const std::vector<problem::Spec>& specs) {
+  std::vector<SavedSurface> saved(surfaces.size());
+  for (std::size_t i = 0; i < saved.size(); ++i)
+    saved[i] = describe_surface(surfaces[i], sizes[i], specs[i]);
+  return tasks::pack(saved);
+}
+
+SavedTiles read_tiles(const tasks::Payload& description, const std::vector<problem::Spec>& specs,
+                      const search::Grid& grid) {
+  const auto surfaces = tasks::unpack<std::vector<SavedSurface>>(description);
   if (surfaces.size() != specs.size()) throw InputError("they are of other surfaces");
   SavedTiles saved;
+  TileSizes sizes;
   std::ranges::transform(surfaces, specs, std::back_inserter(saved.surfaces), restore_surface);
-  std::vector<std::size_t> next(surfaces.size());
-  for (const auto& row : repeats) {
-    for (std::size_t tile = 0; tile < row.at(2); ++tile) {
-      saved.tiles.push_back({row[0], next.at(row[0]), row[1]});
-      next[row[0]] += row[1];
-    }
-  }
+  std::ranges::transform(surfaces, std::back_inserter(sizes), &SavedSurface::tile_size);
+  saved.tiles = cut_into_tiles(grid, sizes);
   return saved;
 }
 

@@ -1,11 +1,13 @@
 #include "store/shards/shard_set.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>
 #include <random>
 
+#include "pendula/error.hpp"
 #include "support/diagnostics.hpp"
 
 namespace pendula::store {
@@ -47,11 +49,21 @@ std::filesystem::path shard_folder(const std::filesystem::path& results, const s
   return results / fmt::format("{}{}", name, shard_folder_suffix);
 }
 
-std::vector<std::filesystem::path> shard_folders(const std::filesystem::path& results) {
-  return sorted_entries(results, shard_folder_suffix);
-}
-
-std::optional<Origin> latest_origin(const std::filesystem::path& folder) {
+Origin find_unfinished(const std::filesystem::path& results, const std::string& name) {
+  std::vector<std::string> names;
+  for (const std::filesystem::path& path : sorted_entries(results, shard_folder_suffix)) {
+    if (name.empty() || path.stem() == name) names.push_back(path.stem());
+  }
+  if (names.empty()) {
+    throw InputError(fmt::format(
+        "{}: there are no shards{} to merge: a command removes its own once its result is written",
+        results.native(), name.empty() ? "" : " of " + name));
+  }
+  if (names.size() > 1) {
+    throw InputError(fmt::format("{}: there are shards of {}: choose one with --only",
+                                 results.native(), fmt::join(names, " and of ")));
+  }
+  const std::filesystem::path folder = shard_folder(results, names.front());
   const std::vector<std::filesystem::path> paths = sorted_entries(folder, ".h5");
   for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
     try {
@@ -60,7 +72,8 @@ std::optional<Origin> latest_origin(const std::filesystem::path& folder) {
       continue;
     }
   }
-  return std::nullopt;
+  throw InputError(
+      fmt::format("{}: no shard in it can be read: run the command itself again", folder.native()));
 }
 
 ShardSet::ShardSet(std::filesystem::path folder, Notify notify)
@@ -103,7 +116,8 @@ std::optional<std::vector<double>> ShardSet::take(const TaskKey& key) {
   const Number number = shard_of(key);
   if (number == 0) return std::nullopt;
   try {
-    return open(number).read(key);
+    if (open_.size() >= most_open_shards && !open_.contains(number)) open_.clear();
+    return open_.try_emplace(number, paths_.at(number - 1)).first->second.read(key);
   } catch (const h5::Error& error) {
     report_damage(error.what());
     for (auto& [stage, shards] : index_) std::ranges::replace(shards, number, Number{0});
@@ -147,17 +161,6 @@ bool ShardSet::enrol(const TaskKey& key) {
 ShardSet::Number ShardSet::shard_of(const TaskKey& key) const {
   const auto stage = index_.find(key.stage);
   return stage != index_.end() && key.task < stage->second.size() ? stage->second[key.task] : 0;
-}
-
-const Shard& ShardSet::open(Number number) {
-  const auto found = std::ranges::find(open_, number, &std::pair<Number, Shard>::first);
-  if (found != open_.end()) {
-    open_.splice(open_.begin(), open_, found);
-  } else {
-    open_.emplace_front(number, Shard(paths_.at(number - 1)));
-    if (open_.size() > most_open_shards) open_.pop_back();
-  }
-  return open_.front().second;
 }
 
 void ShardSet::report_damage(std::string_view cause) const {

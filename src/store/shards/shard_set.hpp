@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <list>
 #include <map>
 #include <optional>
 #include <string>
@@ -17,11 +16,9 @@ namespace pendula::store {
 /// Where the shards of the result `name` lie.
 std::filesystem::path shard_folder(const std::filesystem::path& results, const std::string& name);
 
-/// The folders of shards within a folder of results.
-std::vector<std::filesystem::path> shard_folders(const std::filesystem::path& results);
-
-/// That of the newest shard in the folder that can be read.
-std::optional<Origin> latest_origin(const std::filesystem::path& folder);
+/// The command that left shards in a folder of results, or of several the one whose result is
+/// `name`, from its newest shard that can be read. Throws InputError.
+Origin find_unfinished(const std::filesystem::path& results, const std::string& name = "");
 
 /// Any number of processes may add to one folder: they take no lock, and no two shards share a
 /// name. The memory is that of one batch, and four bytes for each task.
@@ -78,13 +75,12 @@ class ShardSet {
 
   bool enrol(const TaskKey& key);
   Number shard_of(const TaskKey& key) const;
-  const Shard& open(Number number);
 
   std::filesystem::path folder_;
   Notify notify_;
   std::vector<std::filesystem::path> paths_;
   std::map<std::uint64_t, std::vector<Number>> index_;  ///< by stage and task; 0 where in no shard
-  std::list<std::pair<Number, Shard>> open_;            ///< the last used first
+  std::map<Number, Shard> open_;
   Batch batch_;
   std::size_t unsaved_bytes_ = 0;
   std::vector<Origin> origins_;
