@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/diagnostics/objections.hpp"
 #include "problem/assembly.hpp"
 #include "problem/elimination.hpp"
 #include "problem/variations.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -92,9 +92,22 @@ std::pair<RunModels, Pattern> examine_run(const search::Fit& fit, std::size_t ru
   return {std::move(models), std::move(pattern)};
 }
 
+std::vector<double> median_amplitudes(const problem::Spec& spec,
+                                      const std::vector<Pattern>& patterns) {
+  constexpr double least = 1e-6;  // rad: at rest and at the top, Q has no value
+  constexpr double most = 3.1;
+  std::vector<std::vector<double>> by_rig(spec.rigs.size());
+  for (std::size_t run = 0; run < spec.runs.size(); ++run) {
+    by_rig[spec.runs[run].rig].push_back(patterns[run].median_amplitude);
+  }
+  return transformed(by_rig, [&](const std::vector<double>& own) {
+    return own.empty() ? missing : std::clamp(signal::median(own), least, most);
+  });
+}
+
 }  // namespace
 
-std::vector<Examined> examine(std::vector<search::Fit> fits, search::Runner& runner) {
+std::vector<Examined> examine(std::vector<search::Fit> fits, tasks::Runner& runner) {
   const auto runs = [&](std::size_t i) {
     return std::isfinite(fits[i].objective) ? fits[i].problem.spec().runs.size() : 0;
   };
@@ -117,6 +130,8 @@ std::vector<Examined> examine(std::vector<search::Fit> fits, search::Runner& run
       examined.models.push_back(std::move(models));
       examined.patterns.push_back(std::move(pattern));
     }
+    if (spec.family().swings_freely())
+      examined.amplitudes = median_amplitudes(spec, examined.patterns);
     examined.judgement = judge(spec, examined.patterns);
     if (examined.judgement.verdict == Verdict::poor) continue;
     if (std::string objection = objection_to(examined.fit); !objection.empty()) {
@@ -125,6 +140,24 @@ std::vector<Examined> examine(std::vector<search::Fit> fits, search::Runner& run
     }
   }
   return all;
+}
+
+std::vector<std::optional<Examined>> fit_variants(const std::vector<Examined>& fits,
+                                                  const Variant& variant,
+                                                  const search::FitOptions& options,
+                                                  tasks::Runner& runner) {
+  std::vector<problem::Problem> problems;
+  std::vector<std::size_t> owners;
+  for (std::size_t i = 0; i < fits.size(); ++i) {
+    std::optional<problem::Spec> spec = variant(fits[i]);
+    if (!spec) continue;
+    problems.emplace_back(std::move(*spec));
+    owners.push_back(i);
+  }
+  std::vector<Examined> fitted = examine(search::fit(problems, options, runner), runner);
+  std::vector<std::optional<Examined>> variants(fits.size());
+  for (std::size_t k = 0; k < owners.size(); ++k) variants[owners[k]] = std::move(fitted[k]);
+  return variants;
 }
 
 }  // namespace pendula::analysis

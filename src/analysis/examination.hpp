@@ -2,6 +2,8 @@
 // pure functions of what is kept of them.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "analysis/diagnostics/verdict.hpp"
@@ -17,8 +19,7 @@ struct RunModels {
   double distance = 0;
   problem::Quadratic whole;
   std::vector<problem::Quadratic> without_block;
-  problem::Quadratic
-      rescaled;  ///< `whole`, with the gradient of one sigma in the recording's scale
+  problem::Quadratic rescaled;  ///< `whole`, with the gradient of a sigma in the recording's scale
 
   void serialize(auto& archive) { archive(distance, whole, without_block, rescaled); }
 };
@@ -29,8 +30,21 @@ struct Examined {
   std::vector<Pattern> patterns;  ///< for each run; none if the fit failed
   Judgement judgement;
   std::vector<problem::Point> shifts;  ///< what each correction that was tried did to the point
+  std::vector<double> amplitudes;  ///< one link: the median of each rig's runs; NaN if it has none
+
+  /// It is not good, and yet has not failed.
+  bool may_improve() const { return judgement.verdict != Verdict::good && !patterns.empty(); }
 };
 
-std::vector<Examined> examine(std::vector<search::Fit> fits, search::Runner& runner);
+std::vector<Examined> examine(std::vector<search::Fit> fits, tasks::Runner& runner);
+
+/// Makes another model of a fit's, or declines to.
+using Variant = std::function<std::optional<problem::Spec>(const Examined&)>;
+
+/// For each fit, the examined fit of its variant, if it has one.
+std::vector<std::optional<Examined>> fit_variants(const std::vector<Examined>& fits,
+                                                  const Variant& variant,
+                                                  const search::FitOptions& options,
+                                                  tasks::Runner& runner);
 
 }  // namespace pendula::analysis

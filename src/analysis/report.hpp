@@ -2,13 +2,18 @@
 #pragma once
 
 #include <array>
+#include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "methods/lists.hpp"
 #include "problem/findings.hpp"
 
 namespace pendula::analysis {
+
+inline constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
 enum class State { free, fixed, at_bound, derived };
 
@@ -20,13 +25,16 @@ constexpr std::string_view name(Verdict verdict) {
 }
 
 struct Estimate {
-  std::string name;
+  std::string name;  ///< with its rig, as Problem::label() gives it: `alpha1[L100]`
   double value = 0;
-  double sigma = 0;  ///< NaN where there is none
-  double scatter =
-      0;  ///< the standard deviation between the runs' own fits; NaN where there is none
+  double sigma = missing;
+  double scatter = missing;  ///< the standard deviation between the runs' own fits
   std::string unit;
   State state = State::free;
+  std::string quantity;            ///< the name alone: `alpha1`
+  std::optional<std::size_t> rig;  ///< set if it belongs to one rig among several
+
+  bool is_fitted() const { return state == State::free || state == State::at_bound; }
 };
 
 struct RunReport {
@@ -58,5 +66,20 @@ struct FitReport {
   std::string reason;  ///< what is amiss, and for a poor fit the likely causes; empty if it is good
   bool refused = false;  ///< it is poor, and all its coefficients are withheld
 };
+
+/// Adds the table to the findings, unless it has no rows.
+inline void add(problem::Findings& findings, problem::Table table) {
+  if (!table.columns.empty()) findings.tables.push_back(std::move(table));
+}
+
+/// NaN if there is no such measure.
+inline double measure(const problem::Findings& findings, std::string_view name) {
+  const problem::Measure* found = find_named(findings.measures, name);
+  return found ? found->value : missing;
+}
+
+inline bool has_warning(const problem::Findings& findings, Code code) {
+  return std::ranges::count(findings.warnings, code, &problem::Warning::code) > 0;
+}
 
 }  // namespace pendula::analysis

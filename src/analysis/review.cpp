@@ -1,7 +1,6 @@
 #include "analysis/review.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/diagnostics/amendments.hpp"
 #include "analysis/laws/check.hpp"
@@ -47,27 +46,20 @@ std::optional<problem::Spec> full_model(const problem::Spec& chosen, methods::Me
 /// Which of the fits are poor by the user's own choice. The others that were tried with the full
 /// model take its reason, which names the true cause.
 std::vector<bool> poor_by_choice(std::vector<Examined>& fits, const ReviewOptions& options,
-                                 search::Runner& runner) {
+                                 tasks::Runner& runner) {
+  const auto fuller = [&](const Examined& fit) {
+    const bool poor = fit.judgement.verdict == Verdict::poor && fit.may_improve();
+    return poor ? full_model(fit.fit.problem.spec(), options.method.method) : std::nullopt;
+  };
+  std::vector<std::optional<Examined>> full = fit_variants(fits, fuller, {}, runner);
   std::vector<bool> by_choice(fits.size());
-  std::vector<std::size_t> owners;
-  std::vector<problem::Problem> problems;
-  for (std::size_t i = 0; i < fits.size(); ++i) {
-    if (fits[i].judgement.verdict != Verdict::poor || fits[i].patterns.empty()) continue;
-    std::optional<problem::Spec> full =
-        full_model(fits[i].fit.problem.spec(), options.method.method);
-    if (!full) continue;
-    owners.push_back(i);
-    problems.emplace_back(std::move(*full));
-  }
-  if (problems.empty()) return by_choice;
-  std::vector<Examined> full = examine(search::fit(problems, {}, runner), runner);
   std::vector<Examined> poor;
   std::vector<std::size_t> still_poor;
-  for (std::size_t k = 0; k < full.size(); ++k) {
-    by_choice[owners[k]] = full[k].judgement.verdict != Verdict::poor;
-    if (by_choice[owners[k]]) continue;
-    still_poor.push_back(owners[k]);
-    poor.push_back(std::move(full[k]));
+  for (std::size_t i = 0; i < fits.size(); ++i) {
+    by_choice[i] = full[i] && full[i]->judgement.verdict != Verdict::poor;
+    if (!full[i] || by_choice[i]) continue;
+    still_poor.push_back(i);
+    poor.push_back(std::move(*full[i]));
   }
   amend(poor, {}, runner);
   for (std::size_t k = 0; k < poor.size(); ++k) {
@@ -98,7 +90,7 @@ void withhold(FitReport& report) {
 }  // namespace
 
 Reviewed review(std::vector<search::Fit> fits, const ReviewOptions& options,
-                search::Runner& runner) {
+                tasks::Runner& runner) {
   const bool by_default_method =
       options.method.method == methods::Method::lm &&
       (fits.empty() || integrate::is_refined(fits.front().problem.spec().solver.solver));

@@ -24,7 +24,6 @@ struct Reviewed {
 /// Judges, amends and summarises the fits. A poor one is refused, unless it is poor only because
 /// the user chose a simpler model, a textbook method or a crude solver: that is, unless the full
 /// model does describe its recordings.
-Reviewed review(std::vector<search::Fit> fits, const ReviewOptions& options,
-                search::Runner& runner);
+Reviewed review(std::vector<search::Fit> fits, const ReviewOptions& options, tasks::Runner& runner);
 
 }  // namespace pendula::analysis

@@ -1,10 +1,9 @@
-#include "analysis/run_report.hpp"
-
+// How well the model follows one run.
 #include <algorithm>
 #include <cmath>
 
 #include "analysis/motion/envelope.hpp"
-#include "analysis/tables.hpp"
+#include "analysis/summary.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -173,10 +172,7 @@ RunSummary summarise_run(const Examined& examined, std::size_t run) {
   if (family.swings_freely()) add_envelopes(findings, data, motion, own_value(fit, run, "offset"));
   add(findings, cycle_table(examined.patterns[run].cycles));
 
-  Dynamics along = dynamics(fit, run, std::move(motion));
-  add(findings, std::move(along.motion));
-  add(findings, energy_shares(along.losses, problem::Table::Reach::json));
-  summary.losses = std::move(along.losses);
+  summary.losses = add_dynamics(findings, fit, run, std::move(motion));
   return summary;
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "pendula/error.hpp"
 #include "problem/variations.hpp"
@@ -68,9 +69,8 @@ problem::Spec held_for(const std::vector<problem::Spec>& held, const problem::Sp
     return !with_rig_named(held, other.build.name).empty();
   };
   if (held.size() == 1 && std::ranges::none_of(recordings.rigs, is_known)) return held.front();
-  std::vector<std::string> names(held.size());
-  std::ranges::transform(held, names.begin(),
-                         [](const auto& spec) { return spec.rigs.front().build.name; });
+  const auto names =
+      transformed(held, [](const auto& spec) { return spec.rigs.front().build.name; });
   throw InputError(fmt::format(
       "--parameters: the earlier result has no rig '{}'; in a study, give the rig one of its "
       "names: {}",
@@ -101,7 +101,7 @@ std::vector<problem::Run> runs_of_rig(const problem::Spec& spec, std::size_t rig
 }  // namespace
 
 std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
-                               const problem::Spec& recordings, search::Runner& runner) {
+                               const problem::Spec& recordings, tasks::Runner& runner) {
   const std::vector<problem::Spec> held = held_rigs(earlier);
   if (held.empty()) throw InputError("--parameters: the earlier result holds no fit");
   const model::Family& model = held.front().family();
@@ -109,8 +109,7 @@ std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
       model.inputs.size() != recordings.family().inputs.size()) {
     throw InputError(
         fmt::format("--parameters: the earlier fit is of {} and the recordings are of {}; the two "
-                    "must agree in "
-                    "what is measured",
+                    "must agree in what is measured",
                     model.name, recordings.family().name));
   }
   std::vector<problem::Problem> problems;
@@ -132,23 +131,15 @@ std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
 }
 
 std::vector<std::optional<Examined>> score_holdouts(const std::vector<Examined>& fits,
-                                                    search::Runner& runner) {
-  std::vector<problem::Problem> problems;
-  std::vector<std::size_t> owners;
-  for (std::size_t i = 0; i < fits.size(); ++i) {
-    const search::Fit& fit = fits[i].fit;
-    if (fit.problem.spec().holdouts.empty() || !std::isfinite(fit.objective)) continue;
+                                                    tasks::Runner& runner) {
+  const auto on_holdouts = [](const Examined& examined) -> std::optional<problem::Spec> {
+    const search::Fit& fit = examined.fit;
+    if (fit.problem.spec().holdouts.empty() || !std::isfinite(fit.objective)) return std::nullopt;
     problem::Spec spec = problem::with_coefficients_held(fit.problem, fit.point);
-    spec.runs = fit.problem.spec().holdouts;
-    spec.holdouts.clear();
-    problems.emplace_back(std::move(spec));
-    owners.push_back(i);
-  }
-  std::vector<std::optional<Examined>> scores(fits.size());
-  if (problems.empty()) return scores;
-  std::vector<Examined> scored = examine(search::fit(problems, states_only, runner), runner);
-  for (std::size_t i = 0; i < owners.size(); ++i) scores[owners[i]] = std::move(scored[i]);
-  return scores;
+    spec.runs = std::exchange(spec.holdouts, {});
+    return spec;
+  };
+  return fit_variants(fits, on_holdouts, states_only, runner);
 }
 
 }  // namespace pendula::analysis

@@ -21,10 +21,10 @@ struct EarlierFit {
 /// rig that states its build, and a lone earlier rig serves where no name matches. Otherwise
 /// InputError is thrown.
 std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
-                               const problem::Spec& recordings, search::Runner& runner);
+                               const problem::Spec& recordings, tasks::Runner& runner);
 
 /// For each fit with holdouts, the fit of their initial states alone, with them as its runs.
 std::vector<std::optional<Examined>> score_holdouts(const std::vector<Examined>& fits,
-                                                    search::Runner& runner);
+                                                    tasks::Runner& runner);
 
 }  // namespace pendula::analysis

@@ -2,17 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
-#include "analysis/diagnostics/warnings.hpp"
+#include "analysis/evidence.hpp"
 #include "analysis/motion/damping_curve.hpp"
-#include "analysis/motion/modes.hpp"
-#include "analysis/readings.hpp"
-#include "analysis/run_report.hpp"
 #include "analysis/score.hpp"
-#include "analysis/tables.hpp"
-#include "analysis/uncertainty/profile.hpp"
-#include "analysis/uncertainty/rig_sigma.hpp"
-#include "methods/energy/closure.hpp"
+#include "methods/coefficients.hpp"
 #include "methods/estimate.hpp"
 #include "problem/parameters/laws.hpp"
 
@@ -21,90 +16,58 @@ namespace {
 
 using Reach = problem::Table::Reach;
 
-std::vector<Evidence> gather_evidence(const std::vector<Examined>& fits, bool with_sigmas,
-                                      search::Runner& runner) {
-  std::vector<Evidence> all(fits.size());
-  for (std::size_t i = 0; i < fits.size(); ++i) {
-    all[i].readings = readings(fits[i].fit.problem, fits[i].fit.point, median_amplitudes(fits[i]));
+void find_sigmas(std::vector<Evidence>& all, tasks::Runner& runner) {
+  for (Evidence& evidence : all) {
+    evidence.spread = spread_of(evidence.examined);
+    evidence.data_sigma =
+        sigmas(evidence.fit.point, evidence.spread, [&](const problem::Point& at) {
+          return reading_values(evidence.fit.problem, at, evidence.examined.amplitudes);
+        });
   }
-  if (!with_sigmas) return all;
-  auto by_rig = rig_sigmas(fits, runner);
-  auto alone = fit_runs_alone(fits, runner);
-  auto by_reference = fit_by_reference(fits, runner);
-  for (std::size_t i = 0; i < fits.size(); ++i) {
-    const search::Fit& fit = fits[i].fit;
-    const std::vector<double> amplitudes = median_amplitudes(fits[i]);
-    Evidence& evidence = all[i];
-    evidence.spread = spread_of(fits[i]);
-    for (const RunModels& run : fits[i].models) evidence.distances.push_back(run.distance);
-    evidence.data_sigma = sigmas(fit.point, evidence.spread, [&](const problem::Point& point) {
-      return reading_values(fit.problem, point, amplitudes);
-    });
-    evidence.rig_sigma = std::move(by_rig[i]);
-    evidence.rig_sigma.resize(evidence.readings.size());
-    evidence.runs_alone = std::move(alone[i]);
-    evidence.by_reference = std::move(by_reference[i]);
-  }
-  return all;
+  find_rig_sigmas(all, runner);
+  find_refits(all, runner);
 }
 
-/// The standard deviation of a reading between the own fits of the runs that it concerns.
-double scatter_of(const problem::Spec& spec, const std::vector<Refit>& refits,
-                  const Reading& reading, std::size_t name) {
+double value_alone(const RunAlone& run, const Estimate& estimate) {
+  const auto found = run.values.find(estimate.quantity);
+  return found == run.values.end() ? missing : found->second;
+}
+
+/// The standard deviation of an estimate between the own fits of the runs that it concerns.
+double scatter_of(const Estimate& estimate, const Evidence& evidence) {
   std::vector<double> values;
-  for (std::size_t run = 0; run < refits.size(); ++run) {
-    if (reading.rig && *reading.rig != spec.runs[run].rig) continue;
-    if (std::isfinite(refits[run].values[name])) values.push_back(refits[run].values[name]);
+  for (std::size_t run = 0; run < evidence.runs_alone.size(); ++run) {
+    if (estimate.rig && *estimate.rig != evidence.fit.problem.spec().runs[run].rig) continue;
+    const double value = value_alone(evidence.runs_alone[run], estimate);
+    if (std::isfinite(value)) values.push_back(value);
   }
-  if (values.size() < 2) return missing;
-  const auto count = static_cast<double>(values.size());
-  double mean = 0;
-  for (const double value : values) mean += value / count;
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return std::sqrt(squares / (count - 1));
+  return standard_deviation(values);
 }
 
-std::vector<Estimate> estimates(const search::Fit& fit, const Evidence& evidence) {
-  const std::vector<std::string> names = reading_names(evidence.readings);
-  std::vector<Estimate> all;
-  for (const Reading& reading : evidence.readings) {
-    const std::size_t i = all.size();
-    Estimate estimate{fit.problem.label(reading.name, reading.rig),
-                      reading.value,
-                      missing,
-                      missing,
-                      reading.unit,
-                      reading.state};
+std::vector<Estimate> estimates(const Evidence& evidence) {
+  const search::Fit& fit = evidence.fit;
+  std::vector<Estimate> all = readings(fit.problem, fit.point, evidence.examined.amplitudes);
+  for (std::size_t i = 0; i < all.size(); ++i) {
     if (!std::isfinite(fit.objective)) {
-      if (reading.state != State::fixed) estimate.value = missing;
+      if (all[i].state != State::fixed) all[i].value = missing;
     } else if (!evidence.data_sigma.empty()) {
       const double sigma = std::hypot(evidence.data_sigma[i], evidence.rig_sigma[i]);
-      if (sigma > 0) estimate.sigma = sigma;
-      if (evidence.data_sigma[i] > 0) {
-        estimate.scatter = scatter_of(fit.problem.spec(), evidence.runs_alone, reading,
-                                      std::ranges::find(names, reading.name) - names.begin());
-      }
+      if (sigma > 0) all[i].sigma = sigma;
+      if (evidence.data_sigma[i] > 0) all[i].scatter = scatter_of(all[i], evidence);
     }
-    all.push_back(std::move(estimate));
   }
   return all;
 }
 
 /// Adds the mean of a measure over the report's runs, of those that have it.
 void add_mean(FitReport& report, const std::string& name) {
-  problem::Measure mean{name};
-  int count = 0;
+  std::vector<problem::Measure> all;
   for (const RunReport& run : report.runs) {
-    const auto found = std::ranges::find(run.findings.measures, name, &problem::Measure::name);
-    if (found == run.findings.measures.end()) continue;
-    mean.value += found->value;
-    mean.unit = found->unit;
-    ++count;
+    if (const auto* found = find_named(run.findings.measures, name)) all.push_back(*found);
   }
-  if (count == 0) return;
-  mean.value /= count;
-  report.findings.measures.push_back(std::move(mean));
+  if (all.empty()) return;
+  report.findings.measures.push_back(
+      {name, mean_of(transformed(all, &problem::Measure::value)), all.back().unit});
 }
 
 void add_runs(FitReport& report, const Examined& examined) {
@@ -129,8 +92,7 @@ void add_runs(FitReport& report, const Examined& examined) {
     add_mean(report, name);
   }
   // A method's own account of the losses, along the measured path, takes the terminal.
-  const auto& tables = report.findings.tables;
-  const bool told = std::ranges::find(tables, "loss_shares", &problem::Table::name) != tables.end();
+  const bool told = find_named(report.findings.tables, "loss_shares") != nullptr;
   add(report.findings, energy_shares(losses, told ? Reach::json : Reach::terminal));
 }
 
@@ -145,9 +107,8 @@ void add_holdouts(FitReport& report, const Examined& examined) {
   }
   // A rig that is held out altogether has its ω0 from here.
   for (const std::size_t index : estimated(scored.problem)) {
-    const auto own =
-        std::ranges::find(report.parameters, label(scored.problem, index), &Estimate::name);
-    if (own != report.parameters.end()) own->value = scored.point[index];
+    Estimate* own = find_named(report.parameters, methods::parameter_label(scored.problem, index));
+    if (own) own->value = scored.point[index];
   }
   report.findings.measures.push_back(
       {"holdout_rms", rms, scored.problem.spec().runs.front().data.unit()});
@@ -176,19 +137,19 @@ void add_search(FitReport& report, const search::Fit& fit) {
   add(report.findings, std::move(table));
 }
 
-problem::Table correlation_table(const search::Fit& fit, const Spread& spread) {
+problem::Table correlation_table(const FitReport& report, const Evidence& evidence) {
   constexpr std::ptrdiff_t most_in_terminal = 6;
-  const auto [indices, matrix] = correlations(fit, spread);
-  const std::vector<bool> held = held_by_bounds(fit, {indices});
+  const auto [indices, matrix] = correlations(evidence.fit, evidence.spread);
+  const std::vector<bool> held = held_by_bounds(evidence.fit, {indices});
   const auto size = std::ranges::count(held, false);
   problem::Table table{"correlations", "Correlations",
                        size > most_in_terminal ? Reach::json : Reach::terminal};
   if (size < 2) return table;
   for (std::size_t i = 0; i < indices.size(); ++i) {
     if (held[i]) continue;
-    append(table, "parameter", label(fit.problem, indices[i]));
+    append(table, "parameter", report.parameters[indices[i]].name);
     for (std::size_t j = 0; j < indices.size(); ++j) {
-      if (!held[j]) append(table, label(fit.problem, indices[j]), "1", matrix(i, j));
+      if (!held[j]) append(table, report.parameters[indices[j]].name, "1", matrix(i, j));
     }
   }
   return table;
@@ -200,33 +161,33 @@ problem::Table run_fits(const problem::Spec& spec, const FitReport& report,
   for (std::size_t run = 0; run < evidence.runs_alone.size(); ++run) {
     append(table, "run", report.runs[run].name);
     if (spec.rigs.size() > 1) append(table, "rig", report.runs[run].rig);
-    append(table, "rms", "", rms_alone(report, evidence, run));
+    append(table, "rms", "", evidence.rms_alone(report, run));
     append(table, "joint_rms", "", report.runs[run].rms);
   }
-  const std::vector<std::string> names = reading_names(evidence.readings);
-  for (std::size_t name = 0; name < names.size(); ++name) {
-    const Reading& reading = *std::ranges::find(evidence.readings, names[name], &Reading::name);
-    const bool fitted =
-        reading.state == State::free || reading.state == State::at_bound ||
-        (reading.state == State::derived && reading.name == "omega0") ||
-        (spec.sharing == problem::Sharing::overall && reading.name.starts_with("alpha"));
-    const auto has_it = [&](const Refit& own) { return !std::isnan(own.values[name]); };
-    if (!fitted || std::ranges::none_of(evidence.runs_alone, has_it)) continue;
-    for (const Refit& own : evidence.runs_alone)
-      append(table, reading.name, reading.unit, own.values[name]);
+  std::set<std::string> seen;
+  for (const Estimate& estimate : report.parameters) {
+    const std::string& name = estimate.quantity;
+    const bool fitted = estimate.is_fitted() ||
+                        (estimate.state == State::derived && name == "omega0") ||
+                        (spec.sharing == problem::Sharing::overall && name.starts_with("alpha"));
+    if (!seen.insert(name).second || !fitted) continue;
+    const std::vector<double> values = transformed(
+        evidence.runs_alone, [&](const RunAlone& run) { return value_alone(run, estimate); });
+    if (as_vector(values).array().isNaN().all()) continue;
+    table.columns.push_back({name, estimate.unit, values});
   }
   return table;
 }
 
-FitReport report_on(const Examined& examined, const Evidence& evidence,
-                    const std::optional<Examined>& holdouts) {
-  const search::Fit& fit = examined.fit;
+FitReport report_on(const Evidence& evidence, const std::optional<Examined>& holdouts) {
+  const Examined& examined = evidence.examined;
+  const search::Fit& fit = evidence.fit;
   const problem::Spec& spec = fit.problem.spec();
   FitReport report{.name = spec.name,
                    .links = spec.links,
                    .damping = spec.damping,
                    .objective = fit.objective,
-                   .parameters = estimates(fit, evidence),
+                   .parameters = estimates(evidence),
                    .findings = fit.findings,
                    .verdict = examined.judgement.verdict,
                    .reason = examined.judgement.reason};
@@ -248,36 +209,22 @@ FitReport report_on(const Examined& examined, const Evidence& evidence,
     report.findings.measures.push_back({"energy_closure", methods::energy_closure(fit), "1"});
     add(report.findings, modes(fit));
   }
-  add(report.findings, correlation_table(fit, evidence.spread));
+  add(report.findings, correlation_table(report, evidence));
   add(report.findings, run_fits(spec, report, evidence));
-  add_warnings(report, fit, evidence);
+  add_warnings(report, evidence);
   return report;
 }
 
 }  // namespace
 
 std::vector<FitReport> summarise(const std::vector<Examined>& fits, const SummaryOptions& options,
-                                 search::Runner& runner) {
-  const std::vector<Evidence> evidence =
-      gather_evidence(fits, methods::minimises_objective(options.method), runner);
+                                 tasks::Runner& runner) {
+  auto evidence = transformed(fits, [](const Examined& fit) { return Evidence{fit}; });
+  if (methods::minimises_objective(options.method)) find_sigmas(evidence, runner);
   const std::vector<std::optional<Examined>> holdouts = score_holdouts(fits, runner);
-  std::vector<FitReport> reports;
-  reports.reserve(fits.size());
-  for (std::size_t i = 0; i < fits.size(); ++i) {
-    reports.push_back(report_on(fits[i], evidence[i], holdouts[i]));
-  }
-  if (options.profile) {
-    std::vector<Spread> spreads;
-    std::vector<std::vector<double>> totals(fits.size());
-    for (std::size_t i = 0; i < fits.size(); ++i) {
-      spreads.push_back(evidence[i].spread);
-      for (const Estimate& estimate : reports[i].parameters) totals[i].push_back(estimate.sigma);
-    }
-    const auto tables = profiles(fits, spreads, totals, runner);
-    for (std::size_t i = 0; i < fits.size(); ++i) {
-      for (const problem::Table& table : tables[i]) add(reports[i].findings, table);
-    }
-  }
+  std::vector<FitReport> reports(fits.size());
+  for (std::size_t i = 0; i < fits.size(); ++i) reports[i] = report_on(evidence[i], holdouts[i]);
+  if (options.profile) add_profiles(reports, evidence, runner);
   return reports;
 }
 

@@ -13,10 +13,8 @@
 //
 // A fit's tables
 //   starts              start, status*, objective, iterations, first_<p>, last_<p>
-//   correlations        parameter*, <p>: without those at a bound, and those of one rig among
-//   several run_fits            run*, rms, joint_rms, <p> without their rigs: each run's own fit,
-//   where there
-//                       are several
+//   correlations        parameter*, <p>: without those at a bound, or of one rig among several
+//   run_fits            run*, rms, joint_rms, <p> without their rigs: each of several runs' own fit
 //   profiles            parameter*, value, objective, deviance: on request. A parabola's
 //                       deviance is 1 at one sigma
 //   profile_intervals   parameter*, value, minus, plus: how far it is to a deviance of 4, or to a
@@ -50,6 +48,7 @@
 #include <vector>
 
 #include "analysis/examination.hpp"
+#include "analysis/motion/dynamics.hpp"
 #include "methods/options.hpp"
 
 namespace pendula::analysis {
@@ -64,6 +63,14 @@ struct SummaryOptions {
 /// parameter of one rig among several is named as Problem::label() gives it. A fit whose objective
 /// is NaN gets NaN figures, and runs without tables.
 std::vector<FitReport> summarise(const std::vector<Examined>& fits, const SummaryOptions& options,
-                                 search::Runner& runner);
+                                 tasks::Runner& runner);
+
+struct RunSummary {
+  RunReport report;
+  std::vector<double> rms_by_link;
+  std::vector<Loss> losses;
+};
+
+RunSummary summarise_run(const Examined& examined, std::size_t run);
 
 }  // namespace pendula::analysis

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "methods/estimators.hpp"
 
@@ -14,27 +15,23 @@ std::vector<double> objective_along(const search::Fit& held, std::size_t index,
                                     const std::vector<double>& values) {
   std::vector<problem::Point> points(values.size(), held.point);
   for (std::size_t k = 0; k < values.size(); ++k) points[k][index] = values[k];
-  std::vector<double> objectives;
-  for (const problem::Evaluation& at : held.problem.evaluate(points, held.steps)) {
-    objectives.push_back(std::isnan(at.objective) ? HUGE_VAL : at.objective);
-  }
-  return objectives;
+  return transformed(held.problem.evaluate(points, held.steps), [](const problem::Evaluation& at) {
+    return std::isnan(at.objective) ? HUGE_VAL : at.objective;
+  });
 }
 
 /// Rising values over the paper's interval from 0 to 1, 5% apart down to a millionth, and as far
 /// below 0 if the bounds allow it.
 std::vector<double> scan_values(const problem::Parameter& parameter) {
   constexpr int points_a_decade = 48;
-  std::vector<double> values{0};
+  std::set values{std::clamp(0.0, parameter.lower, parameter.upper)};
   for (int k = 0; k <= 6 * points_a_decade; ++k) {
-    values.push_back(std::pow(10.0, -k / static_cast<double>(points_a_decade)));
-    values.push_back(-values.back());
+    const double size = std::pow(10.0, -k / static_cast<double>(points_a_decade));
+    values.insert(std::clamp(size, parameter.lower, parameter.upper));
+    values.insert(std::clamp(-size, parameter.lower, parameter.upper));
   }
-  if (std::isfinite(parameter.upper)) values.push_back(parameter.upper);
-  for (double& value : values) value = std::clamp(value, parameter.lower, parameter.upper);
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-  return values;
+  if (std::isfinite(parameter.upper)) values.insert(parameter.upper);
+  return {values.begin(), values.end()};
 }
 
 /// Rows of the objective at the interval's middle, its width, and the middle.
@@ -91,7 +88,7 @@ search::Fit bisected(const search::Fit& held, const std::vector<std::vector<doub
 
 }  // namespace
 
-Fits bisect(const Fits& held, search::Runner& runner) {
+Fits bisect(const Fits& held, tasks::Runner& runner) {
   const auto results =
       for_each_run("bisect", held, runner, [](const search::Fit& fit, std::size_t) {
         return halve(fit, free_losses(fit.problem).front());

@@ -3,16 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "problem/normal.hpp"
 #include "problem/parameters/layout.hpp"
 
 namespace pendula::methods {
 
 Indices all_coefficients(const problem::Problem& problem) {
-  Indices indices;
-  for (std::size_t i = 0; i < problem.parameters().size(); ++i) {
-    if (problem.parameters()[i].term != nullptr) indices.push_back(i);
-  }
-  return indices;
+  return indices_where(problem.parameters(), std::mem_fn(&problem::Parameter::term));
 }
 
 Indices free_coefficients(const problem::Problem& problem) {
@@ -30,10 +27,7 @@ Indices free_losses(const problem::Problem& problem) {
 }
 
 std::vector<double> values_at(const problem::Point& point, const Indices& indices) {
-  std::vector<double> values;
-  values.reserve(indices.size());
-  for (const std::size_t i : indices) values.push_back(point[i]);
-  return values;
+  return transformed(indices, [&](std::size_t i) { return point[i]; });
 }
 
 problem::Point with_values(problem::Point point, const Indices& indices,
@@ -53,6 +47,13 @@ std::vector<problem::Point> unit_points(const problem::Point& point, const Indic
   return points;
 }
 
+void fix_parameter(problem::Spec& spec, const std::string& name) {
+  spec.settings[name].fixed = true;
+  for (problem::Rig& rig : spec.rigs) {
+    if (rig.settings.contains(name)) rig.settings[name].fixed = true;
+  }
+}
+
 std::string parameter_label(const problem::Problem& problem, std::size_t index) {
   const problem::Parameter& parameter = problem.parameters()[index];
   return problem.label(parameter.name, parameter.rig);
@@ -62,6 +63,23 @@ void add_columns(problem::Table& table, const problem::Problem& problem, const I
   for (const std::size_t i : indices) {
     table.columns.push_back({parameter_label(problem, i), problem.parameters()[i].unit});
   }
+}
+
+problem::Table empty_path(const problem::Problem& problem, const Indices& indices) {
+  problem::Table path{"search_path",
+                      "The path of each search",
+                      problem::Table::Reach::file,
+                      {{"start", "1"}, {"iteration", "1"}, {"objective", ""}, {"step", "1"}}};
+  add_columns(path, problem, indices);
+  return path;
+}
+
+std::vector<double> equal_effects(const search::Fit& fit, const Indices& indices) {
+  const problem::NormalEquations normal = fit.problem.linearise({&fit.point, 1}, fit.steps).front();
+  return transformed(indices, [&](std::size_t i) {
+    const double curvature = normal.derivatives(i).second;
+    return curvature > 0 ? 1 / std::sqrt(curvature) : 1;
+  });
 }
 
 model::PerLink offsets_of(const problem::Problem& problem, const problem::Point& point,

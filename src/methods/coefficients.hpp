@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "problem/findings.hpp"
-#include "problem/problem.hpp"
+#include "methods/lists.hpp"
+#include "search/fit.hpp"
 
 namespace pendula::methods {
 
@@ -31,10 +31,20 @@ problem::Point without(problem::Point point, const Indices& indices);
 /// For each of `indices`, `point` with that one at 1 and the others at 0.
 std::vector<problem::Point> unit_points(const problem::Point& point, const Indices& indices);
 
+/// Fixes the parameter for every rig, at whatever value each gives it.
+void fix_parameter(problem::Spec& spec, const std::string& name);
+
+/// The name, with the rig in brackets if it has one.
 std::string parameter_label(const problem::Problem& problem, std::size_t index);
 
 /// Appends an empty column for each of the parameters.
 void add_columns(problem::Table& table, const problem::Problem& problem, const Indices& indices);
+
+/// The table `search_path`, without rows.
+problem::Table empty_path(const problem::Problem& problem, const Indices& indices);
+
+/// For each of these coefficients, a change that moves the fit's residuals by the same amount.
+std::vector<double> equal_effects(const search::Fit& fit, const Indices& indices);
 
 /// What the recorded angles of a run exceed the true ones by.
 model::PerLink offsets_of(const problem::Problem& problem, const problem::Point& point,

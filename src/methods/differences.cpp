@@ -2,11 +2,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "methods/estimators.hpp"
 #include "methods/measured.hpp"
-#include "methods/regression.hpp"
 #include "signal/derivatives.hpp"
 
 namespace pendula::methods {
@@ -20,10 +18,8 @@ constexpr int averaged_points = 10;
 
 Samples forward_average(std::span<const double> values) {
   Samples means(values.size() + 1 - averaged_points);
-  for (std::size_t i = 0; i < means.size(); ++i) {
-    const auto ahead = values.subspan(i, averaged_points);
-    means[i] = std::accumulate(ahead.begin(), ahead.end(), 0.0) / averaged_points;
-  }
+  for (std::size_t i = 0; i < means.size(); ++i)
+    means[i] = mean_of(values.subspan(i, averaged_points));
   return means;
 }
 
@@ -53,39 +49,30 @@ Samples filtered_alike(std::span<const double> time, const Samples& value) {
   return differentiate(time, twice_integrated).acceleration;
 }
 
-/// A run's samples. The equations are in torques: what the free terms must supply, and what each
-/// supplies with a coefficient of 1.
+/// The samples of one stretch of a run.
 struct Differences {
   Samples time;
-  Samples rate;
-  Samples acceleration;
-  Samples weight;
-  Equations equations;
+  Eigen::VectorXd rate;
+  Eigen::VectorXd acceleration;
+  Eigen::VectorXd torque;        ///< what the free terms must supply
+  Eigen::MatrixXd unit_torques;  ///< what each of them supplies with a coefficient of 1
 
-  void serialize(auto& archive) {
-    archive(time, rate, acceleration, weight, equations.target, equations.columns);
-  }
+  void serialize(auto& archive) { archive(time, rate, acceleration, torque, unit_torques); }
 };
 
-/// Weights that rise over the first fifth and fall over the last. Noise cancels from the regression
-/// everywhere but at abrupt ends.
-Samples taper(std::size_t count) {
-  Samples weights(count);
-  for (std::size_t i = 0; i < count; ++i) {
+/// With weights that rise over the first fifth and fall over the last. Noise cancels from the
+/// regression everywhere but at abrupt ends.
+problem::Quadratic tapered_sums(const Differences& stretch, const Indices& indices) {
+  problem::Linearisation rows{indices, -stretch.torque, stretch.unit_torques};
+  const Eigen::Index count = stretch.torque.size();
+  for (Eigen::Index i = 0; i < count; ++i) {
     const double inset =
         static_cast<double>(std::min(i + 1, count - i)) / static_cast<double>(count);
-    weights[i] = std::sin(std::numbers::pi / 2 * std::min(1.0, 5 * inset));
+    const double weight = std::sin(std::numbers::pi / 2 * std::min(1.0, 5 * inset));
+    rows.residuals[i] *= weight;
+    rows.jacobian.row(i) *= weight;
   }
-  return weights;
-}
-
-Equations weighted(const Differences& run) {
-  Equations equations = run.equations;
-  for (std::size_t i = 0; i < run.weight.size(); ++i) {
-    equations.target[i] *= run.weight[i];
-    for (Samples& column : equations.columns) column[i] *= run.weight[i];
-  }
-  return equations;
+  return rows.sums(0, count);
 }
 
 double total_torque(const model::Mechanics& mechanics, double angle, double rate) {
@@ -96,8 +83,8 @@ double total_torque(const model::Mechanics& mechanics, double angle, double rate
   return torque;
 }
 
-void add_stretch(const search::Fit& held, std::size_t run, const signal::IndexRange& stretch,
-                 Average average, Differences& all) {
+Differences differences_of(const search::Fit& held, std::size_t run,
+                           const signal::IndexRange& stretch, Average average) {
   const problem::Run& recorded = held.problem.spec().runs[run];
   const std::span<const double> time = stretch.of(recorded.data.time);
   const std::span<const double> angle = stretch.of(recorded.data.value[0]);
@@ -109,49 +96,33 @@ void add_stretch(const search::Fit& held, std::size_t run, const signal::IndexRa
       aligned ? signal::savitzky_golay(time, angle, window, 5).rate : measured.rate;
 
   // A function of the angle and the rate, as it stands beside the measured acceleration.
-  const auto term = [&](const std::function<double(double, double)>& function) {
+  const auto term = [&](const std::function<double(double, double)>& function) -> Eigen::VectorXd {
     Samples values(rate.size());
     for (std::size_t i = 0; i < rate.size(); ++i) values[i] = function(angle[i] - offset, rate[i]);
-    return aligned ? filtered_alike(time, values) : values;
+    return as_vector(aligned ? filtered_alike(time, values) : values);
   };
 
   const Indices indices = free_losses(held.problem);
   const model::Mechanics rest = held.problem.mechanics(without(held.point, indices), recorded.rig);
-  Equations equations{term([&](double phi, double omega) {
+  Differences d{aligned ? forward_average(time) : Samples(time.begin(), time.end()),
+                term([](double, double omega) { return omega; }), as_vector(measured.acceleration)};
+  const Eigen::VectorXd undamped = term([&](double phi, double omega) {
     return rest.accelerate({phi, 0}, {omega, 0})[0];
-  })};
-  for (std::size_t i = 0; i < equations.target.size(); ++i) {
-    equations.target[i] =
-        rest.inertia * (1 + rest.added_inertia) * (measured.acceleration[i] - equations.target[i]);
-  }
-  for (const problem::Point& unit : unit_points(held.point, indices)) {
+  });
+  d.torque = rest.inertia * (1 + rest.added_inertia) * (d.acceleration - undamped);
+  d.unit_torques.resize(d.torque.size(), std::ssize(indices));
+  for (Eigen::Index k = 0; const problem::Point& unit : unit_points(held.point, indices)) {
     const model::Mechanics with = held.problem.mechanics(unit, recorded.rig);
-    equations.columns.push_back(term([&](double phi, double omega) {
+    d.unit_torques.col(k++) = term([&](double phi, double omega) {
       return total_torque(with, phi, omega) - total_torque(rest, phi, omega);
-    }));
+    });
   }
-
-  const auto extend = [&](Samples& to, std::span<const double> from) {
-    to.insert(to.end(), from.begin(), from.begin() + std::ssize(equations.target));
-  };
-  extend(all.time, aligned ? std::span<const double>(forward_average(time)) : time);
-  extend(all.rate, term([](double, double omega) { return omega; }));
-  extend(all.acceleration, measured.acceleration);
-  extend(all.weight, taper(equations.target.size()));
-  all.equations.append(equations);
-}
-
-Differences differences_of_run(const search::Fit& held, std::size_t run, Average average) {
-  Differences all;
-  const recording::Series& data = held.problem.spec().runs[run].data;
-  for (const signal::IndexRange& stretch : stretches(data, fewest_for_differences)) {
-    add_stretch(held, run, stretch, average, all);
-  }
-  return all;
+  return d;
 }
 
 /// Q1 is what the other terms leave of the torque, and c1 is that over minus the rate.
-problem::Table differences_table(const search::Fit& fit, const std::vector<Differences>& runs) {
+problem::Table differences_table(const search::Fit& fit,
+                                 const std::vector<std::vector<Differences>>& runs) {
   const bool si = fit.problem.mechanics(fit.point, 0).si;
   problem::Table table{"differences",
                        "The viscous torque and coefficient at each sample",
@@ -162,20 +133,17 @@ problem::Table differences_table(const search::Fit& fit, const std::vector<Diffe
                         {"acceleration", "rad/s^2"},
                         {"Q1", si ? "N m" : "1/s^2"},
                         {"c1", si ? "N m s" : "1/s"}}};
-  const Indices indices = free_losses(fit.problem);
+  const std::vector<double> others = transformed(free_losses(fit.problem), [&](std::size_t i) {
+    return fit.problem.parameters()[i].term->name == "viscous" ? 0 : fit.point[i];
+  });
   for (std::size_t run = 0; run < runs.size(); ++run) {
-    const Differences& d = runs[run];
-    Samples viscous = d.equations.target;
-    for (std::size_t k = 0; k < indices.size(); ++k) {
-      if (fit.problem.parameters()[indices[k]].term->name == "viscous") continue;
-      for (std::size_t i = 0; i < viscous.size(); ++i) {
-        viscous[i] -= fit.point[indices[k]] * d.equations.columns[k][i];
+    for (const Differences& d : runs[run]) {
+      const Eigen::VectorXd viscous = d.torque - d.unit_torques.lazyProduct(as_vector(others));
+      for (Eigen::Index i = 0; i < viscous.size(); ++i) {
+        add_row(table, {fit.problem.spec().runs[run].name},
+                {d.time[i], d.rate[i], d.acceleration[i], viscous[i],
+                 d.rate[i] == 0 ? NAN : -viscous[i] / d.rate[i]});
       }
-    }
-    for (std::size_t i = 0; i < viscous.size(); ++i) {
-      add_row(table, {fit.problem.spec().runs[run].name},
-              {d.time[i], d.rate[i], d.acceleration[i], viscous[i],
-               d.rate[i] == 0 ? NAN : -viscous[i] / d.rate[i]});
     }
   }
   return table;
@@ -183,19 +151,22 @@ problem::Table differences_table(const search::Fit& fit, const std::vector<Diffe
 
 }  // namespace
 
-Fits fit_differences(const Fits& held, const Options& options, search::Runner& runner) {
-  const auto results =
-      for_each_run("differences", held, runner, [&](const search::Fit& fit, std::size_t run) {
-        return differences_of_run(fit, run, options.average);
-      });
+Fits fit_differences(const Fits& held, const Options& options, tasks::Runner& runner) {
+  const auto of_run = [&](const search::Fit& fit, std::size_t run) {
+    return transformed(
+        stretches(fit.problem.spec().runs[run].data, fewest_for_differences),
+        [&](const auto& stretch) { return differences_of(fit, run, stretch, options.average); });
+  };
+  const auto results = for_each_run("differences", held, runner, of_run);
   Fits fits;
   for (std::size_t k = 0; k < held.size(); ++k) {
-    Equations equations;
-    for (const Differences& run : results[k]) equations.append(weighted(run));
     const problem::Problem& problem = held[k].problem;
-    const Indices indices = free_losses(problem);
-    const auto values = solve_within(equations, bounds_of(problem, indices), Optimiser::nnls);
-    fits.push_back({problem, with_values(held[k].point, indices, values)});
+    problem::Quadratic sums;
+    for (const std::vector<Differences>& run : results[k]) {
+      for (const Differences& stretch : run) sums.add(tapered_sums(stretch, free_losses(problem)));
+    }
+    fits.push_back(
+        {problem, solve_within(sums, problem.parameters(), held[k].point, Optimiser::nnls)});
     fits.back().findings.tables.push_back(differences_table(fits.back(), results[k]));
   }
   return fits;

@@ -20,11 +20,7 @@ bool is_two_link_energy(const problem::Spec& spec, const Options& options) {
 problem::Spec with_rig_fixed(problem::Spec spec) {
   const problem::Problem problem(spec);
   for (const problem::Parameter& parameter : problem.parameters()) {
-    if (parameter.term != nullptr || parameter.segment) continue;
-    spec.settings[parameter.name].fixed = true;
-    for (problem::Rig& rig : spec.rigs) {
-      if (rig.settings.contains(parameter.name)) rig.settings[parameter.name].fixed = true;
-    }
+    if (parameter.term == nullptr && !parameter.segment) fix_parameter(spec, parameter.name);
   }
   return spec;
 }
@@ -47,14 +43,9 @@ std::vector<problem::Problem> pose(const std::vector<problem::Spec>& specs,
 }
 
 /// Integrates each estimate's point, and checks it against CVODE.
-Fits checked(Fits estimates, search::Runner& runner) {
-  std::vector<problem::Problem> problems;
-  std::vector<problem::Point> points;
-  for (const search::Fit& fit : estimates) {
-    problems.push_back(fit.problem);
-    points.push_back(fit.point);
-  }
-  const Fits adopted = search::adopt(problems, points, runner);
+Fits checked(Fits estimates, tasks::Runner& runner) {
+  const Fits adopted = search::adopt(transformed(estimates, &search::Fit::problem),
+                                     transformed(estimates, &search::Fit::point), runner);
   for (std::size_t k = 0; k < estimates.size(); ++k) {
     search::Fit& fit = estimates[k];
     fit.steps = adopted[k].steps;
@@ -68,7 +59,7 @@ Fits checked(Fits estimates, search::Runner& runner) {
 
 /// The energy needs no trajectory. The segments' states are fitted afterwards, to score the result.
 Fits two_link_energy(const std::vector<problem::Problem>& problems, const Options& options,
-                     search::Runner& runner) {
+                     tasks::Runner& runner) {
   Fits fits;
   for (const problem::Problem& problem : problems) fits.push_back({problem, problem.values()});
   fits = fit_energy(fits, options, runner);
@@ -76,7 +67,7 @@ Fits two_link_energy(const std::vector<problem::Problem>& problems, const Option
   return checked(std::move(fits), runner);
 }
 
-Fits by_paper(const Fits& held, const Options& options, search::Runner& runner) {
+Fits by_paper(const Fits& held, const Options& options, tasks::Runner& runner) {
   if (options.method == Method::gradient) return follow_gradient(held, options, runner);
   if (options.method == Method::bisection) return bisect(held, runner);
   if (options.method == Method::intersection) return intersect(held, options, runner);
@@ -86,7 +77,7 @@ Fits by_paper(const Fits& held, const Options& options, search::Runner& runner) 
 
 /// Replaces each least-squares fit with the method's. One that failed has nothing to hold, and
 /// stays as it is.
-void apply_method(Fits& fits, const Options& options, search::Runner& runner) {
+void apply_method(Fits& fits, const Options& options, tasks::Runner& runner) {
   Fits held = fits;
   std::erase_if(held, [](const search::Fit& fit) { return std::isnan(fit.objective); });
   Fits estimates = checked(by_paper(held, options, runner), runner);
@@ -99,10 +90,9 @@ void apply_method(Fits& fits, const Options& options, search::Runner& runner) {
 }  // namespace
 
 std::vector<search::Fit> estimate(const std::vector<problem::Spec>& specs, const Options& options,
-                                  search::Runner& runner) {
+                                  tasks::Runner& runner) {
   if (specs.empty()) return {};
   const std::vector<problem::Problem> problems = pose(specs, options);
-  const Smoothing smoothing{options.derivatives, options.window};
   Fits fits;
   if (is_two_link_energy(specs.front(), options)) {
     fits = two_link_energy(problems, options, runner);
@@ -110,12 +100,12 @@ std::vector<search::Fit> estimate(const std::vector<problem::Spec>& specs, const
     fits = search::fit(problems, options.fit, runner);
     if (options.method != Method::lm) apply_method(fits, options, runner);
     if (specs.front().family().has_ratios) {
-      const auto balances = unit_balances(fits, smoothing, runner);
+      const auto balances = unit_balances(fits, options, runner);
       for (std::size_t k = 0; k < fits.size(); ++k) add_energy_tables(fits[k], balances[k]);
     }
   }
   for (search::Fit& fit : fits) {
-    record_smoothing(fit, smoothing);
+    record_smoothing(fit, options);
     flag_negative(fit.problem, fit.point, fit.findings);
   }
   return fits;

@@ -12,8 +12,7 @@
 //                      energy_scatter: parameter*, unit*, together, mean, scatter
 //   energy, and every method on two links
 //                      energy_profile: run*, time, measured, predicted
-//                      loss_shares: term*, joint*, loss, share; "all" marks a total, shares are in
-//                      %
+//                      loss_shares: term*, joint*, loss, share (%); "all" marks a total
 #pragma once
 
 #include <optional>
@@ -32,7 +31,13 @@ std::optional<std::string> refusal(const problem::Spec& spec, const Options& opt
 /// A Fit for each of the Specs that problem::split() gives, but for `bisection`, which gives one
 /// for each run, named after it. Throws InputError with the refusal, before any work.
 std::vector<search::Fit> estimate(const std::vector<problem::Spec>& specs, const Options& options,
-                                  search::Runner& runner);
+                                  tasks::Runner& runner);
+
+/// The loss that the fit's terms predict along the measured path, over the measured drop, for all
+/// runs together: 1 if they agree. NaN where no angle was measured, or no energy lost.
+///
+/// It integrates no trajectory. The derivatives are smoothed, unless estimate() was told otherwise.
+double energy_closure(const search::Fit& fit);
 
 /// True if the method's estimate is meant to be the objective's minimum, so that the objective's
 /// curvature speaks of its uncertainty.

@@ -6,7 +6,7 @@
 
 #include "methods/coefficients.hpp"
 #include "methods/options.hpp"
-#include "search/fit.hpp"
+#include "problem/normal.hpp"
 
 namespace pendula::methods {
 
@@ -14,29 +14,26 @@ namespace pendula::methods {
 // each with its own point, starts and findings. estimate() integrates and checks the point.
 using Fits = std::vector<search::Fit>;
 
-Fits follow_gradient(const Fits& held, const Options& options, search::Runner& runner);
-Fits bisect(const Fits& held, search::Runner& runner);
-Fits intersect(const Fits& held, const Options& options, search::Runner& runner);
-Fits fit_differences(const Fits& held, const Options& options, search::Runner& runner);
-Fits fit_energy(const Fits& held, const Options& options, search::Runner& runner);
+Fits follow_gradient(const Fits& held, const Options& options, tasks::Runner& runner);
+Fits bisect(const Fits& held, tasks::Runner& runner);
+Fits intersect(const Fits& held, const Options& options, tasks::Runner& runner);
+Fits fit_differences(const Fits& held, const Options& options, tasks::Runner& runner);
+Fits fit_energy(const Fits& held, const Options& options, tasks::Runner& runner);
 
 /// Fits the segments' initial states of two links. The offsets must be fixed.
-void fit_states(Fits& fits, search::Runner& runner);
+void fit_states(Fits& fits, tasks::Runner& runner);
 
 /// The fewest samples without a gap that fit_differences() can use.
 inline constexpr std::size_t fewest_for_differences = 49;
 
-/// The table `search_path`, without rows.
-problem::Table empty_path(const problem::Problem& problem, const Indices& indices);
-
-/// The objective's partial derivatives by these coefficients.
-std::vector<double> gradient_along(const problem::NormalEquations& normal, const Indices& indices);
-
-/// For each of these coefficients, a change that moves the fit's residuals by the same amount.
-std::vector<double> equal_effects(const search::Fit& fit, const Indices& indices);
+/// Linear least squares: `point` with the model's parameters at their best within their bounds. The
+/// model is of a sum of squares about the point where they are all 0.
+problem::Point solve_within(const problem::Quadratic& model,
+                            const std::vector<problem::Parameter>& parameters, problem::Point point,
+                            Optimiser optimiser);
 
 /// Runs `task` for every run of every fit, as one stage. The results are [fit][run].
-auto for_each_run(const std::string& stage, const Fits& fits, search::Runner& runner,
+auto for_each_run(const std::string& stage, const Fits& fits, tasks::Runner& runner,
                   const auto& task) {
   return runner.gather_groups(
       stage, fits.size(), [&](std::size_t i) { return fits[i].problem.spec().runs.size(); },

@@ -14,19 +14,15 @@ namespace {
 
 constexpr int iterations_a_task = 250;  // what a kill may cost
 
-using PathRows = std::vector<std::vector<double>>;  // iteration, objective, step, position
-
 /// All the walks on one problem.
 struct MultiStart {
-  const search::Fit* held = nullptr;
+  const search::Fit& held;
   Indices indices;
   std::vector<Range> ranges;
-  std::vector<problem::Point> firsts;
   std::vector<Walk> walks;
-  std::vector<PathRows> paths;
 
-  problem::Point point(const Walk& walk) const {
-    return with_values(held->point, indices, walk.position);
+  problem::Point point(std::span<const double> position) const {
+    return with_values(held.point, indices, position);
   }
 };
 
@@ -53,7 +49,7 @@ Prepared prepare_walks(const search::Fit& held) {
 MultiStart begin_multi_start(const search::Fit& held, const Prepared& prepared,
                              const search::FitOptions& options) {
   const auto& [scales, centre] = prepared;
-  MultiStart multi_start{&held, free_coefficients(held.problem)};
+  MultiStart multi_start{held, free_coefficients(held.problem)};
   for (std::size_t k = 0; k < scales.size(); ++k) {
     const problem::Parameter& parameter = held.problem.parameters()[multi_start.indices[k]];
     multi_start.ranges.push_back({parameter.lower, parameter.upper, scales[k]});
@@ -64,129 +60,111 @@ MultiStart begin_multi_start(const search::Fit& held, const Prepared& prepared,
                    : search::scattered_start(held.problem, centre, options.seed, start - 1);
     multi_start.walks.push_back(
         begin_walk(values_at(first, multi_start.indices), multi_start.ranges));
-    multi_start.firsts.push_back(multi_start.point(multi_start.walks.back()));
   }
-  multi_start.paths.resize(multi_start.walks.size());
   return multi_start;
 }
 
 /// Some walks of one multi-start, which share the lanes.
 struct StartBatch {
-  MultiStart* multi_start = nullptr;
-  std::vector<std::size_t> starts;
+  const MultiStart* multi_start = nullptr;
+  std::vector<Walk*> walks;
 };
 
 std::vector<StartBatch> open_batches(std::vector<MultiStart>& searches) {
   std::vector<StartBatch> batches;
   for (MultiStart& multi_start : searches) {
-    const bool lanes = multi_start.held->problem.spec().solver.solver == integrate::Solver::simd;
+    const bool lanes = multi_start.held.problem.spec().solver.solver == integrate::Solver::simd;
     const std::size_t walks_a_task = lanes ? 8 : 1;
-    for (std::size_t start = 0; start < multi_start.walks.size(); ++start) {
-      if (multi_start.walks[start].done) continue;
-      if (batches.empty() || batches.back().multi_start != &multi_start ||
-          batches.back().starts.size() == walks_a_task) {
-        batches.push_back({&multi_start});
-      }
-      batches.back().starts.push_back(start);
+    for (std::size_t open = 0; Walk & walk : multi_start.walks) {
+      if (walk.done) continue;
+      if (open++ % walks_a_task == 0) batches.push_back({&multi_start});
+      batches.back().walks.push_back(&walk);
     }
   }
   return batches;
 }
 
 void take_step(const MultiStart& multi_start, const problem::NormalEquations& normal,
-               const Options& options, Walk& walk, PathRows& path) {
+               const Options& options, Walk& walk) {
   std::vector<double> row{static_cast<double>(walk.iteration), normal.evaluation.objective,
                           walk.step};
   row.insert(row.end(), walk.position.begin(), walk.position.end());
   // A long walk crawls along the trough, where every tenth point shows as much.
   const bool kept = walk.iteration < 200 || walk.iteration % 10 == 0;
-  advance(walk, normal.evaluation.objective, gradient_along(normal, multi_start.indices),
-          multi_start.ranges, options);
-  if (kept || walk.done) path.push_back(std::move(row));
+  const std::vector<double> gradient =
+      transformed(multi_start.indices, [&](std::size_t i) { return normal.derivatives(i).first; });
+  advance(walk, normal.evaluation.objective, gradient, multi_start.ranges, options);
+  if (kept || walk.done) walk.path.push_back(std::move(row));
 }
 
-/// A batch's walks as they now stand, and the rows that each adds to its path.
-using Walked = std::pair<std::vector<Walk>, std::vector<PathRows>>;
-
-Walked walk_batch(const StartBatch& batch, const Options& options) {
+/// The batch's walks as they now stand, with only the new rows of their paths.
+std::vector<Walk> walk_batch(const StartBatch& batch, const Options& options) {
   const MultiStart& multi_start = *batch.multi_start;
   std::vector<Walk> walks;
-  walks.reserve(batch.starts.size());
-  for (const std::size_t start : batch.starts) walks.push_back(multi_start.walks[start]);
-  std::vector<PathRows> paths(walks.size());
+  for (const Walk* walk : batch.walks) walks.emplace_back(*walk).path.clear();
   for (int iteration = 0; iteration < iterations_a_task; ++iteration) {
     std::vector<problem::Point> points;
     for (const Walk& walk : walks) {
-      if (!walk.done) points.push_back(multi_start.point(walk));
+      if (!walk.done) points.push_back(multi_start.point(walk.position));
     }
     if (points.empty()) break;
-    const auto normals = multi_start.held->problem.linearise(points, multi_start.held->steps);
-    for (std::size_t k = 0, next = 0; k < walks.size(); ++k) {
-      if (!walks[k].done) take_step(multi_start, normals[next++], options, walks[k], paths[k]);
+    const auto normals = multi_start.held.problem.linearise(points, multi_start.held.steps);
+    for (std::size_t next = 0; Walk & walk : walks) {
+      if (!walk.done) take_step(multi_start, normals[next++], options, walk);
     }
   }
-  return {walks, paths};
-}
-
-void finish_batch(const StartBatch& batch, const Walked& walked) {
-  for (std::size_t k = 0; k < batch.starts.size(); ++k) {
-    batch.multi_start->walks[batch.starts[k]] = walked.first[k];
-    std::ranges::copy(walked.second[k],
-                      std::back_inserter(batch.multi_start->paths[batch.starts[k]]));
-  }
+  return walks;
 }
 
 /// The step also dies away on a narrow trough's floor or in a side trough, so least squares judges.
-bool is_at_minimum(const MultiStart& multi_start, const Walk& walk) {
-  const std::vector<double> optimum = values_at(multi_start.held->point, multi_start.indices);
+bool is_at_minimum(const search::Descent& best, const search::Fit& held) {
   const auto agree = [](double a, double b) { return std::abs(a - b) <= 2e-3 * std::abs(b); };
-  if (std::ranges::equal(walk.position, optimum, agree)) return true;
-  return walk.status == search::Status::converged &&
-         walk.objective <= 1.0001 * multi_start.held->objective;
+  if (std::ranges::equal(best.last, held.point, agree)) return true;
+  return best.status == search::Status::converged && best.objective <= 1.0001 * held.objective;
 }
 
-std::string why_it_ended(const Walk& best, const Options& options) {
+std::string why_it_ended(const search::Descent& best, const Options& options) {
   if (best.status == search::Status::failed) return "no start could be integrated";
   if (best.status == search::Status::iteration_limit) {
-    return fmt::format("it was still moving after {} iterations", best.iteration);
+    return fmt::format("it was still moving after {} iterations", best.iterations);
   }
-  return fmt::format("its step died away after {} iterations{}", best.iteration,
+  return fmt::format("its step died away after {} iterations{}", best.iterations,
                      options.w1 * (1 + options.w2) > 1
                          ? ""
                          : ", since it cannot grow unless w1 (1 + w2) is above 1");
 }
 
 search::Fit conclude(const MultiStart& multi_start, const Options& options) {
-  const search::Fit& held = *multi_start.held;
-  const Walk* best = &multi_start.walks.front();
+  const search::Fit& held = multi_start.held;
+  search::Fit fit{held.problem};
+  problem::Table& path =
+      fit.findings.tables.emplace_back(empty_path(held.problem, multi_start.indices));
   for (const Walk& walk : multi_start.walks) {
-    if (walk.objective < best->objective || std::isnan(best->objective)) best = &walk;
+    for (const auto& row : walk.path)
+      add_row(path, {}, {static_cast<double>(fit.starts.size())}, row);
+    const auto first = std::span(walk.path.front()).last(walk.position.size());
+    fit.starts.push_back({multi_start.point(first), multi_start.point(walk.position),
+                          walk.objective, walk.status, walk.iteration});
   }
-  search::Fit fit{held.problem, multi_start.point(*best)};
-  problem::Table path = empty_path(held.problem, multi_start.indices);
-  for (std::size_t start = 0; start < multi_start.walks.size(); ++start) {
-    const Walk& walk = multi_start.walks[start];
-    fit.starts.push_back({multi_start.firsts[start], multi_start.point(walk), walk.objective,
-                          walk.status, walk.iteration});
-    if (walk.objective <= 1.0001 * best->objective) ++fit.reached;
-    for (const auto& row : multi_start.paths[start])
-      add_row(path, {}, {static_cast<double>(start)}, row);
+  const search::Descent& best = search::best_of(fit.starts);
+  fit.point = best.last;
+  for (const Walk& walk : multi_start.walks) {
+    if (walk.objective <= 1.0001 * best.objective) ++fit.reached;
   }
-  fit.findings.tables.push_back(std::move(path));
-  fit.findings.measures.push_back({"iterations", static_cast<double>(best->iteration), "1"});
-  if (!is_at_minimum(multi_start, *best)) {
+  fit.findings.measures.push_back({"iterations", static_cast<double>(best.iterations), "1"});
+  if (!is_at_minimum(best, held)) {
     fit.findings.warnings.push_back(
         {Code::not_converged, held.problem.spec().name, "",
          fmt::format("the gradient method did not converge: {}. Its objective is {:.6g}, where "
                      "--method lm reaches {:.6g}",
-                     why_it_ended(*best, options), best->objective, held.objective)});
+                     why_it_ended(best, options), best.objective, held.objective)});
   }
   return fit;
 }
 
 }  // namespace
 
-Fits follow_gradient(const Fits& held, const Options& options, search::Runner& runner) {
+Fits follow_gradient(const Fits& held, const Options& options, tasks::Runner& runner) {
   const auto prepared = runner.gather<Prepared>(
       {"gradient starts", held.size(), [&](std::size_t k) { return prepare_walks(held[k]); }});
   std::vector<MultiStart> searches;
@@ -194,14 +172,17 @@ Fits follow_gradient(const Fits& held, const Options& options, search::Runner& r
     searches.push_back(begin_multi_start(held[k], prepared[k], options.fit));
   }
   for (auto batches = open_batches(searches); !batches.empty(); batches = open_batches(searches)) {
-    const auto results = runner.gather<Walked>({"gradient", batches.size(), [&](std::size_t k) {
-                                                  return walk_batch(batches[k], options);
-                                                }});
-    for (std::size_t k = 0; k < batches.size(); ++k) finish_batch(batches[k], results[k]);
+    const auto task = [&](std::size_t k) { return walk_batch(batches[k], options); };
+    auto results = runner.gather<std::vector<Walk>>({"gradient", batches.size(), task});
+    for (std::size_t k = 0; k < batches.size(); ++k) {
+      for (std::size_t next = 0; Walk * walk : batches[k].walks) {
+        Walk& further = results[k][next++];
+        further.path.insert(further.path.begin(), walk->path.begin(), walk->path.end());
+        *walk = std::move(further);
+      }
+    }
   }
-  Fits fits;
-  for (const MultiStart& multi_start : searches) fits.push_back(conclude(multi_start, options));
-  return fits;
+  return transformed(searches, [&](const MultiStart& one) { return conclude(one, options); });
 }
 
 }  // namespace pendula::methods

@@ -1,9 +1,8 @@
 #include "methods/measured.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
+#include "methods/lists.hpp"
 #include "signal/derivatives.hpp"
 #include "signal/oscillation.hpp"
 
@@ -20,12 +19,9 @@ std::vector<signal::IndexRange> stretches(const recording::Series& data, std::si
   const std::vector<double>& time = data.time;
   if (time.size() < fewest) return {};
   const double gap = 3.5 * signal::sample_interval(time);  // a dropped frame or two is none
-  std::vector<signal::IndexRange> found;
-  for (std::size_t first = 0, next = 1; next <= time.size(); ++next) {
-    if (next < time.size() && time[next] - time[next - 1] <= gap) continue;
-    if (next - first >= fewest) found.push_back({first, next});
-    first = next;
-  }
+  std::vector<signal::IndexRange> found =
+      signal::divide(time.size(), [&](std::size_t i) { return time[i] - time[i - 1] > gap; });
+  std::erase_if(found, [&](const signal::IndexRange& part) { return part.size() < fewest; });
   return found;
 }
 
@@ -43,18 +39,14 @@ std::size_t fewest_for_path(const recording::Series& data) {
 
 std::vector<double> block_means(std::span<const double> values, std::size_t size) {
   std::vector<double> means(values.size() / size);
-  for (std::size_t k = 0; k < means.size(); ++k) {
-    const auto block = values.subspan(k * size, size);
-    means[k] = std::accumulate(block.begin(), block.end(), 0.0) / static_cast<double>(size);
-  }
+  for (std::size_t k = 0; k < means.size(); ++k) means[k] = mean_of(values.subspan(k * size, size));
   return means;
 }
 
 std::vector<MeasuredPath> measured_paths(const recording::Series& data,
-                                         const model::PerLink& offsets,
-                                         const Smoothing& smoothing) {
-  const bool plain = smoothing.derivatives == Derivatives::plain;
-  int window = smoothing.window;
+                                         const model::PerLink& offsets, const Options& options) {
+  const bool plain = options.derivatives == Derivatives::plain;
+  int window = options.window;
   int block = 1;
   if (!plain && window == 0) {
     const int natural = natural_window(data);

@@ -18,11 +18,6 @@ std::vector<signal::IndexRange> stretches(const recording::Series& data, std::si
 /// for one link, and 0.05 s for two. Odd, and at least 7.
 int natural_window(const recording::Series& data);
 
-struct Smoothing {
-  Derivatives derivatives = Derivatives::smoothed;
-  int window = 0;  ///< 0 takes the natural one
-};
-
 struct MeasuredPath {
   std::vector<double> time;
   std::vector<model::Kinematics> motion;
@@ -34,7 +29,7 @@ std::size_t fewest_for_path(const recording::Series& data);
 /// One path for each stretch of a recording of angles, less `offsets`. A recording whose natural
 /// window is long is first averaged in blocks, which keeps the cost in proportion to its samples.
 std::vector<MeasuredPath> measured_paths(const recording::Series& data,
-                                         const model::PerLink& offsets, const Smoothing& smoothing);
+                                         const model::PerLink& offsets, const Options& options);
 
 /// The means of consecutive blocks of `size` values. A last, shorter block is left out.
 std::vector<double> block_means(std::span<const double> values, std::size_t size);

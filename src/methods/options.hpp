@@ -25,7 +25,11 @@ inline std::string_view name(Method method) {
 
 /// The terms to fit where the user names none: those of the method's paper if it cannot serve the
 /// usual three.
-std::vector<std::string> default_damping(Method method);
+inline std::vector<std::string> default_damping(Method method) {
+  if (method == Method::bisection || method == Method::finite_difference) return {"viscous"};
+  if (method == Method::intersection) return {"viscous", "quadratic"};
+  return problem::Spec{}.damping;
+}
 
 enum class Average { aligned, printed };
 enum class Derivatives { smoothed, plain };

@@ -17,8 +17,8 @@ using Need = std::optional<std::string>;
 constexpr std::size_t most_distances = 1 << 24;
 
 std::string listed(const problem::Problem& problem, const Indices& indices) {
-  std::vector<std::string> labels;
-  for (const std::size_t i : indices) labels.push_back(parameter_label(problem, i));
+  const auto labels =
+      transformed(indices, [&](std::size_t i) { return parameter_label(problem, i); });
   return labels.empty() ? "none" : fmt::to_string(fmt::join(labels, ", "));
 }
 

@@ -1,9 +1,9 @@
-#include "methods/regression.hpp"
-
+// Linear least squares within bounds: the last step of the methods that integrate nothing.
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 
+#include "methods/estimators.hpp"
 #include "search/box.hpp"
 
 namespace pendula::methods {
@@ -61,51 +61,31 @@ VectorXd minimise_by_bfgs(const MatrixXd& gram, const VectorXd& first_gradient,
 
 }  // namespace
 
-void Equations::append(const Equations& more) {
-  target.insert(target.end(), more.target.begin(), more.target.end());
-  columns.resize(more.columns.size());
-  for (std::size_t k = 0; k < columns.size(); ++k) {
-    columns[k].insert(columns[k].end(), more.columns[k].begin(), more.columns[k].end());
-  }
-}
-
-std::vector<Bounds> bounds_of(const problem::Problem& problem, const Indices& indices) {
-  std::vector<Bounds> bounds;
-  for (const std::size_t i : indices) {
-    bounds.push_back({problem.parameters()[i].lower, problem.parameters()[i].upper});
-  }
-  return bounds;
-}
-
-std::vector<double> solve_within(const Equations& equations, std::span<const Bounds> bounds,
-                                 Optimiser optimiser) {
-  if (bounds.empty()) return {};
-  // The unknowns count from a point within the bounds, in units that give each column a length
-  // of 1.
-  const Index n = std::ssize(bounds);
-  const Index rows = std::ssize(equations.target);
-  MatrixXd a(rows, n);
-  VectorXd misfit = -VectorXd::Map(equations.target.data(), rows);
+problem::Point solve_within(const problem::Quadratic& model,
+                            const std::vector<problem::Parameter>& parameters, problem::Point point,
+                            Optimiser optimiser) {
+  // The unknowns count from a point within the bounds, in units that give the hessian a diagonal
+  // of ones.
+  const Index n = std::ssize(model.indices);
   VectorXd origin(n), scale(n), lower(n), upper(n);
   for (Index k = 0; k < n; ++k) {
-    a.col(k) = VectorXd::Map(equations.columns[k].data(), rows);
-    origin(k) = std::clamp(0.0, bounds[k].lower, bounds[k].upper);
-    misfit += origin(k) * a.col(k);
-    scale(k) = a.col(k).norm() > 0 ? a.col(k).norm() : 1;
-    a.col(k) /= scale(k);
-    lower(k) = (bounds[k].lower - origin(k)) * scale(k);
-    upper(k) = (bounds[k].upper - origin(k)) * scale(k);
+    const problem::Parameter& parameter = parameters[model.indices[k]];
+    origin(k) = std::clamp(0.0, parameter.lower, parameter.upper);
+    scale(k) = model.hessian(k, k) > 0 ? std::sqrt(model.hessian(k, k)) : 1;
+    lower(k) = (parameter.lower - origin(k)) * scale(k);
+    upper(k) = (parameter.upper - origin(k)) * scale(k);
   }
   const auto minimise = optimiser == Optimiser::bfgs ? minimise_by_bfgs : search::minimise_in_box;
-  const VectorXd move =
-      minimise(a.transpose().lazyProduct(a), a.transpose().lazyProduct(misfit), lower, upper);
-  std::vector<double> x(n);
+  const VectorXd move = minimise(
+      model.hessian.cwiseQuotient(scale.lazyProduct(scale.transpose())),
+      (model.gradient + model.hessian.lazyProduct(origin)).cwiseQuotient(scale), lower, upper);
   for (Index k = 0; k < n; ++k) {
-    x[k] = origin(k) + move(k) / scale(k);
-    if (move(k) <= lower(k)) x[k] = bounds[k].lower;
-    if (move(k) >= upper(k)) x[k] = bounds[k].upper;
+    const std::size_t index = model.indices[k];
+    point[index] = origin(k) + move(k) / scale(k);
+    if (move(k) <= lower(k)) point[index] = parameters[index].lower;
+    if (move(k) >= upper(k)) point[index] = parameters[index].upper;
   }
-  return x;
+  return point;
 }
 
 }  // namespace pendula::methods

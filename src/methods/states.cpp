@@ -17,14 +17,6 @@ recording::Series samples_of(const recording::Series& data, const problem::Segme
   return part;
 }
 
-Indices states_of(const problem::Problem& problem, std::size_t segment) {
-  Indices indices;
-  for (std::size_t i = 0; i < problem.parameters().size(); ++i) {
-    if (problem.parameters()[i].segment == segment) indices.push_back(i);
-  }
-  return indices;
-}
-
 /// The states of a run's segments, in order. They share nothing, and together all would wait for
 /// the slowest to converge, so each segment is a problem of its own.
 std::vector<double> fit_run_states(const search::Fit& fit, std::size_t run) {
@@ -42,14 +34,16 @@ std::vector<double> fit_run_states(const search::Fit& fit, std::size_t run) {
         search::lengthen_segments(screening.problem(), screening.run(0).front().last, alone);
     const problem::Steps steps = alone.calibrate({&start, 1}, 1e-4);
     const search::Descent descent = search::descend(alone, {&start, 1}, steps, {30, 1e-4}).front();
-    for (const double value : values_at(descent.last, states_of(alone, 0))) states.push_back(value);
+    for (std::size_t i = 0; i < descent.last.size(); ++i) {
+      if (alone.parameters()[i].segment == 0U) states.push_back(descent.last[i]);
+    }
   }
   return states;
 }
 
 }  // namespace
 
-void fit_states(Fits& fits, search::Runner& runner) {
+void fit_states(Fits& fits, tasks::Runner& runner) {
   const auto results = for_each_run("states", fits, runner, fit_run_states);
   for (std::size_t k = 0; k < fits.size(); ++k) {
     const std::vector<problem::Parameter>& parameters = fits[k].problem.parameters();

@@ -24,9 +24,10 @@ struct Walk {
   int iteration = 0;
   bool done = false;
   search::Status status = search::Status::iteration_limit;
+  std::vector<std::vector<double>> path;  ///< rows of the iteration, objective, step and position
 
   void serialize(auto& archive) {
-    archive(position, direction, step, objective, iteration, done, status);
+    archive(position, direction, step, objective, iteration, done, status, path);
   }
 };
 

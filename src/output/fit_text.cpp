@@ -1,14 +1,11 @@
-#include "output/fit_text.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
-#include "analysis/tables.hpp"
 #include "output/layout.hpp"
+#include "output/output.hpp"
 #include "output/rows.hpp"
 #include "problem/parameters/laws.hpp"
 
@@ -24,22 +21,16 @@ std::string state_note(analysis::State state) {
 
 /// One of several rigs' own form of a shared coefficient, such as `alpha1[L100]`.
 bool is_rigs_form(const analysis::Estimate& estimate) {
-  return estimate.state == analysis::State::derived && estimate.name.ends_with(']');
+  return estimate.state == analysis::State::derived && estimate.rig;
 }
 
 /// A row for each rig, so that these do not bury the few numbers that were fitted.
 std::string rigs_forms_text(const analysis::FitReport& fit, const problem::Spec& spec) {
   problem::Table table{.title = "For each rig, that is", .reach = problem::Table::Reach::terminal};
-  std::map<std::string, std::size_t> rows;
-  for (std::size_t row = 0; row < spec.rigs.size(); ++row) {
-    rows["[" + spec.rigs[row].build.name + "]"] = row;
-    put(table, row, "rig", spec.rigs[row].build.name);
-  }
+  for (const problem::Rig& rig : spec.rigs) append(table, "rig", rig.build.name);
   for (const analysis::Estimate& estimate : fit.parameters) {
-    if (!is_rigs_form(estimate)) continue;
-    const std::size_t bracket = estimate.name.find('[');
-    put(table, rows.at(estimate.name.substr(bracket)), estimate.name.substr(0, bracket),
-        estimate.value, estimate.unit);
+    if (is_rigs_form(estimate))
+      put(table, *estimate.rig, estimate.quantity, estimate.value, estimate.unit);
   }
   pad(table, spec.rigs.size());
   if (table.columns.size() < 2) return "";
@@ -86,11 +77,8 @@ std::string runs_text(const analysis::FitReport& fit, const problem::Spec& spec)
     note.cells.emplace_back(run.holdout ? "holdout" : "");
   }
   const auto measured = [&](const char* key, const char* header, const char* its_unit, int places) {
-    TextColumn column{header, its_unit, true};
-    for (const analysis::RunReport& run : fit.runs) {
-      column.cells.push_back(decimal(measure(run.findings, key), places));
-    }
-    return column;
+    const auto cell = [&](const auto& run) { return decimal(measure(run.findings, key), places); };
+    return TextColumn{header, its_unit, true, transformed(fit.runs, cell)};
   };
   std::vector columns{name, rig,   samples, verdict,
                       rms,  noise, avg,     measured("fit_percent", "fit", "%", 2)};
@@ -155,10 +143,8 @@ std::string verdict_text(const analysis::FitReport& fit) {
 }
 
 std::string laws_text(const analysis::FitReport& fit, const problem::Spec& spec) {
-  const auto& tables = fit.findings.tables;
-  const auto ranking = std::ranges::find(tables, "law_ranking", &problem::Table::name);
-  return paragraph(ranking != tables.end() ? ranking->title
-                                           : fmt::format("Laws: {}.", problem::law_text(spec)));
+  const problem::Table* ranking = find_named(fit.findings.tables, "law_ranking");
+  return paragraph(ranking ? ranking->title : fmt::format("Laws: {}.", problem::law_text(spec)));
 }
 
 std::string fit_text(const analysis::FitReport& fit, const problem::Spec& spec) {
@@ -188,9 +174,6 @@ std::string fit_text(const analysis::FitReport& fit, const problem::Spec& spec) 
 /// The estimates, what a lab course asks for, and the rms; the CSV has every column.
 std::string each_text(const store::Result& result) {
   const problem::Table rows = fit_rows(result);
-  const auto named = [&](const std::string& name) {
-    return std::ranges::find(rows.columns, name, &problem::Column::name);
-  };
   std::vector<std::string> wanted{"name", "status", "verdict", "rms", "noise"};
   for (const analysis::FitReport& fit : result.reports) {
     for (const analysis::Estimate& estimate : fit.parameters) {
@@ -203,15 +186,15 @@ std::string each_text(const store::Result& result) {
 
   std::vector<TextColumn> columns;
   for (const std::string& name : wanted) {
-    if (named(name) == rows.columns.end()) continue;
-    problem::Column column = *named(name);
+    if (!find_named(rows.columns, name)) continue;
+    problem::Column column = *find_named(rows.columns, name);
     if ((name == "rms" || name == "noise") && column.unit.starts_with("rad")) {
       column.unit = "m" + column.unit;
       for (double& value : column.numbers) value *= 1e3;
     }
     TextColumn& text = columns.emplace_back(text_column(column));
-    const auto sigma = named(name + "_sigma");
-    for (std::size_t row = 0; sigma != rows.columns.end() && row < text.cells.size(); ++row) {
+    const problem::Column* sigma = find_named(rows.columns, name + "_sigma");
+    for (std::size_t row = 0; sigma && row < text.cells.size(); ++row) {
       if (!(sigma->numbers[row] > 0)) continue;
       text.cells[row] =
           fmt::format("{} ± {}", figure_beside(column.numbers[row], sigma->numbers[row]),

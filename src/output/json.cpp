@@ -110,8 +110,7 @@ Json fit_json(const analysis::FitReport& fit, const problem::Spec& spec) {
     parameters.emplace_back(std::move(label), std::move(row));
   }
   object["parameters"] = std::move(parameters);
-  object["runs"] = Json::array();
-  for (const analysis::RunReport& run : fit.runs) object["runs"].push_back(run_json(run));
+  object["runs"] = transformed(fit.runs, run_json);
   add_findings(object, fit.findings);
   if (spec.family().has_ratios) {
     object["constants"] = measures_json(load_constants(spec));
@@ -162,8 +161,7 @@ Json recording_json(const store::Swing& swing) {
 }
 
 Json recordings_json(const store::Result& result) {
-  Json list = Json::array();
-  for (const store::Swing& swing : result.recordings) list.push_back(recording_json(swing));
+  Json list = transformed(result.recordings, recording_json);
   for (const store::Failure& failure : result.failures) list.push_back(failure_json(failure));
   return list;
 }

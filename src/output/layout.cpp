@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "methods/lists.hpp"
+
 namespace pendula::output {
 namespace {
 
@@ -98,8 +100,7 @@ std::string with_unit(const std::string& number, const std::string& unit) {
 }
 
 std::string equations(const std::vector<problem::Measure>& measures) {
-  std::vector<std::string> parts(measures.size());
-  std::ranges::transform(measures, parts.begin(), [](const problem::Measure& found) {
+  const auto parts = transformed(measures, [](const problem::Measure& found) {
     return fmt::format("{} = {}", found.name,
                        with_unit(fmt::format("{:.6g}", found.value), found.unit));
   });
@@ -113,7 +114,7 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
-std::string paragraph(std::string_view text, std::size_t indent, std::size_t hanging) {
+std::string paragraph(std::string_view text, std::size_t indent) {
   const std::string safe = printable(text);
   std::string done;
   std::string line;
@@ -125,7 +126,7 @@ std::string paragraph(std::string_view text, std::size_t indent, std::size_t han
       line = spaces(indent) + word;
     } else if (width_of(line) + 1 + width_of(word) > prose_width) {
       done += line + '\n';
-      line = spaces(hanging) + word;
+      line = "  " + word;
     } else {
       line += " " + word;
     }
@@ -141,11 +142,8 @@ TextColumn text_column(const problem::Column& column, std::optional<int> places)
     return std::isnan(value) || (value == std::round(value) && std::abs(value) < 1e15);
   });
   for (const double value : column.numbers) {
-    if (places || integers) {
-      shown.cells.push_back(decimal(value, places.value_or(0)));
-    } else {
-      shown.cells.push_back(figure(value, digits));
-    }
+    shown.cells.push_back(places || integers ? decimal(value, places.value_or(0))
+                                             : figure(value, digits));
   }
   return shown;
 }
@@ -174,8 +172,7 @@ std::string terminal_tables(const problem::Findings& findings) {
   std::string text;
   for (const problem::Table& table : findings.tables) {
     if (table.reach != problem::Table::Reach::terminal) continue;
-    std::vector<TextColumn> columns(table.columns.size());
-    std::ranges::transform(table.columns, columns.begin(), [&](const problem::Column& column) {
+    const auto columns = transformed(table.columns, [&](const problem::Column& column) {
       if (table.name == "correlations") return text_column(column, 3);
       return column.name == "share" ? text_column(column, 1) : text_column(column);
     });

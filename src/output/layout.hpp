@@ -34,8 +34,8 @@ std::string equations(const std::vector<problem::Measure>& measures);
 /// Without control characters, which a terminal would obey.
 std::string printable(std::string_view text);
 
-/// Breaks `text` between words, and ends it with a newline. Later lines are indented by `hanging`.
-std::string paragraph(std::string_view text, std::size_t indent = 2, std::size_t hanging = 2);
+/// Breaks `text` between words, and ends it with a newline. Later lines are indented by two.
+std::string paragraph(std::string_view text, std::size_t indent = 2);
 
 struct TextColumn {
   std::string header;

@@ -1,7 +1,6 @@
 // A result for people and for scripts: see docs/results.md.
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "store/result.hpp"
@@ -11,6 +10,11 @@ namespace pendula::output {
 /// Tables for a terminal, with the warnings last. It includes how each recording was read: in a
 /// line or two, or in full for `inspect`.
 std::string text(const store::Result& result);
+
+/// The part of that about the fits: each in full, of a comparison only those that it chose, and
+/// with
+/// `--each` a row for each.
+std::string fits_text(const store::Result& result);
 
 /// One JSON object, and a newline.
 std::string json(const store::Result& result);

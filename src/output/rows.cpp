@@ -1,9 +1,11 @@
 #include "output/rows.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/tables.hpp"
+#include "output/output.hpp"
 
 namespace pendula::output {
 namespace {
@@ -20,13 +22,12 @@ void end_with_failures(problem::Table& rows, std::size_t row,
 
 /// The comparison's own columns, such as each fit's time, matched to the fits by name.
 void put_comparison(problem::Table& rows, const store::Result& result) {
-  const auto& tables = result.findings.tables;
-  const auto table = std::ranges::find(tables, "comparison", &problem::Table::name);
-  if (table == tables.end() || table->columns.empty()) return;
+  const problem::Table* table = find_named(result.findings.tables, "comparison");
+  if (!table || table->columns.empty()) return;
   const std::vector<std::string>& names = table->columns.front().texts;
   for (std::size_t c = 1; c < table->columns.size(); ++c) {
     const problem::Column& column = table->columns[c];
-    if (std::ranges::count(rows.columns, column.name, &problem::Column::name) > 0) continue;
+    if (find_named(rows.columns, column.name)) continue;
     for (std::size_t row = 0; row < result.reports.size(); ++row) {
       const std::size_t at = std::ranges::find(names, result.reports[row].name) - names.begin();
       if (at < column.texts.size()) put(rows, row, column.name, column.texts[at]);
@@ -36,6 +37,45 @@ void put_comparison(problem::Table& rows, const store::Result& result) {
 }
 
 bool has_failed(const analysis::FitReport& fit) { return fit.refused || std::isnan(fit.objective); }
+
+/// A row for each recording and each failure: name, status, samples, window, decisions, message.
+problem::Table recording_rows(const store::Result& result) {
+  const std::size_t count = result.recordings.size();
+  problem::Table rows;
+  for (std::size_t row = 0; row < count; ++row) {
+    const recording::Recording& source = result.recordings[row].recording;
+    const std::vector<double>& time = source.used.time;
+    put(rows, row, "name", source.name);
+    put(rows, row, "status", "ok");
+    put(rows, row, "samples", static_cast<double>(time.size()));
+    put(rows, row, "left_out", static_cast<double>(source.left_out.time.size()));
+    put(rows, row, "first_time", time.empty() ? analysis::missing : time.front(), "s");
+    put(rows, row, "last_time", time.empty() ? analysis::missing : time.back(), "s");
+    for (const recording::Decision& decision : source.decisions) {
+      put(rows, row, decision.key, decision.value);
+    }
+  }
+  if (count > 0) put(rows, 0, "message", "");
+  end_with_failures(rows, count, result.failures);
+  return rows;
+}
+
+std::string csv_text(const std::string& text) {
+  // A spreadsheet takes such a cell for a formula, unless an apostrophe leads.
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  const bool formula =
+      first != std::string::npos && std::string_view("=+-@").find(text[first]) != std::string::npos;
+  std::string cell = formula ? "'" + text : text;
+  if (cell.find_first_of(",;\"\t\r\n") == std::string::npos) return cell;
+  std::string quoted = "\"";
+  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+std::string csv_cell(const problem::Column& column, std::size_t row) {
+  if (!column.texts.empty()) return csv_text(column.texts[row]);
+  return std::isnan(column.numbers[row]) ? "" : fmt::format("{}", column.numbers[row]);
+}
 
 }  // namespace
 
@@ -91,25 +131,21 @@ problem::Table fit_rows(const store::Result& result) {
   return rows;
 }
 
-problem::Table recording_rows(const store::Result& result) {
-  const std::size_t count = result.recordings.size();
-  problem::Table rows;
-  for (std::size_t row = 0; row < count; ++row) {
-    const recording::Recording& source = result.recordings[row].recording;
-    const std::vector<double>& time = source.used.time;
-    put(rows, row, "name", source.name);
-    put(rows, row, "status", "ok");
-    put(rows, row, "samples", static_cast<double>(time.size()));
-    put(rows, row, "left_out", static_cast<double>(source.left_out.time.size()));
-    put(rows, row, "first_time", time.empty() ? analysis::missing : time.front(), "s");
-    put(rows, row, "last_time", time.empty() ? analysis::missing : time.back(), "s");
-    for (const recording::Decision& decision : source.decisions) {
-      put(rows, row, decision.key, decision.value);
+std::string csv(const store::Result& result) {
+  const problem::Table table =
+      result.provenance.command == "inspect" ? recording_rows(result) : fit_rows(result);
+  std::string text;
+  const auto add_line = [&](const auto& cell) {
+    for (const problem::Column& column : table.columns) {
+      text += cell(column) + (&column == &table.columns.back() ? '\n' : ',');
     }
+  };
+  add_line([](const problem::Column& column) { return csv_text(column.name); });
+  const std::size_t rows = table.columns.empty() ? 0 : table.columns.front().texts.size();
+  for (std::size_t row = 0; row < rows; ++row) {
+    add_line([&](const problem::Column& column) { return csv_cell(column, row); });
   }
-  if (count > 0) put(rows, 0, "message", "");
-  end_with_failures(rows, count, result.failures);
-  return rows;
+  return text;
 }
 
 }  // namespace pendula::output

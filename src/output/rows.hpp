@@ -20,9 +20,6 @@ std::string message_of(const analysis::FitReport& fit);
 /// measures, a comparison's columns, and the message.
 problem::Table fit_rows(const store::Result& result);
 
-/// A row for each recording and each failure: name, status, samples, window, decisions, message.
-problem::Table recording_rows(const store::Result& result);
-
 /// The numbers of a two-link rig that the joints' loads need, beside the fitted ones.
 std::vector<problem::Measure> load_constants(const problem::Spec& spec);
 

@@ -5,7 +5,6 @@
 #include <map>
 #include <set>
 
-#include "output/fit_text.hpp"
 #include "output/layout.hpp"
 #include "output/output.hpp"
 

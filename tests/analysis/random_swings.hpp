@@ -41,7 +41,7 @@ inline RandomSwing random_swing(unsigned seed) {
 
 /// The default fit, as `pendula fit` makes it.
 inline analysis::FitReport default_fit(const std::vector<recording::Series>& runs) {
-  search::SerialRunner runner;
+  tasks::SerialRunner runner;
   const problem::Problem problem(spec_of(runs, {"viscous", "quadratic", "coulomb"}));
   return analysis::review(search::fit({problem}, {}, runner), {}, runner).reports.front();
 }

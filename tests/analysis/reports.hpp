@@ -8,7 +8,6 @@
 
 #include "analysis/summary.hpp"
 #include "analysis/swings.hpp"
-#include "analysis/tables.hpp"
 
 namespace pendula::test {
 
@@ -33,13 +32,13 @@ inline std::vector<std::string> codes(const problem::Findings& findings) {
 }
 
 inline search::Fit fitted(const problem::Spec& spec) {
-  search::SerialRunner runner;
+  tasks::SerialRunner runner;
   return search::fit({problem::Problem(spec)}, {.starts = 0}, runner).front();
 }
 
 inline analysis::FitReport reported(const search::Fit& fit,
                                     const analysis::SummaryOptions& options = {}) {
-  search::SerialRunner runner;
+  tasks::SerialRunner runner;
   return analysis::summarise(analysis::examine({fit}, runner), options, runner).front();
 }
 

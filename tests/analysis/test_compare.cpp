@@ -1,5 +1,5 @@
+#include "analysis/comparison/candidates.hpp"
 #include "analysis/comparison/compare.hpp"
-#include "analysis/comparison/forecast.hpp"
 #include "analysis/reports.hpp"
 #include "support/errors.hpp"
 
@@ -9,7 +9,7 @@ namespace {
 using namespace test;
 
 Comparison compared(const problem::Spec& spec, By by) {
-  search::SerialRunner runner;
+  tasks::SerialRunner runner;
   return compare(spec, {.by = by, .method = {.fit = {.starts = 0}}}, runner);
 }
 

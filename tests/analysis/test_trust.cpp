@@ -151,7 +151,7 @@ TEST(Score, HoldsAnEarlierFitAndFindsTheNewRelease) {
   const search::Fit earlier = fitted(spec_of({short_swing(1)}));
   problem::Spec later = spec_of({short_swing(2, {.release = 1})}, {"coulomb"});
   later.rigs[0].build.name = "tuesday";
-  search::SerialRunner runner;
+  tasks::SerialRunner runner;
   const FitReport report = reported(score({{earlier.problem, earlier.point}}, later, runner).at(0));
   EXPECT_EQ(report.name, "tuesday");
   EXPECT_EQ(named(report.parameters, "alpha2").state, State::fixed);
@@ -169,7 +169,7 @@ TEST(Score, RefusesToGuessBetweenRigs) {
     const problem::Problem problem(spec);
     earlier.push_back({problem, problem.values()});
   }
-  search::SerialRunner runner;
+  tasks::SerialRunner runner;
   EXPECT_TRUE(refuses([&] { score(earlier, spec_of({short_swing(2)}), runner); },
                       {"no rig 'rig'", "short, long"}));
 }

@@ -1,4 +1,4 @@
-#include "analysis/diagnostics/noise.hpp"
+#include "analysis/diagnostics/pattern.hpp"
 #include "analysis/random_swings.hpp"
 #include "analysis/reports.hpp"
 #include "support/pendulums.hpp"
@@ -16,7 +16,7 @@ constexpr Swing bob_swing{.omega0 = 5.2,
                           .sample_rate = 40};
 
 FitReport reviewed(const problem::Spec& spec, const ReviewOptions& options = {}) {
-  search::SerialRunner runner;
+  tasks::SerialRunner runner;
   return review(search::fit({problem::Problem(spec)}, {}, runner), options, runner).reports.front();
 }
 

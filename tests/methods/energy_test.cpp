@@ -2,8 +2,7 @@
 
 #include <numeric>
 
-#include "methods/energy/closure.hpp"
-#include "methods/regression.hpp"
+#include "methods/estimators.hpp"
 #include "methods/swings.hpp"
 
 namespace pendula::methods {
@@ -14,26 +13,23 @@ using namespace test;
 TEST(Regression, BothOptimisersMeetTheOptimalityConditionsWithinAnyBounds) {
   std::mt19937 random(7);
   std::normal_distribution<double> normal;
-  const std::array<Bounds, 4> kinds{
-      {{0, HUGE_VAL}, {-HUGE_VAL, HUGE_VAL}, {0.1, 0.4}, {-HUGE_VAL, 0}}};
+  const std::array<problem::Parameter, 4> kinds{
+      {{.lower = 0}, {}, {.lower = 0.1, .upper = 0.4}, {.upper = 0}}};
   for (int trial = 0; trial < 200; ++trial) {
-    Equations equations{std::vector<double>(12)};
-    for (double& value : equations.target) value = normal(random);
-    std::vector<Bounds> bounds;
+    problem::Linearisation rows{{}, Eigen::VectorXd(12), Eigen::MatrixXd(12, trial % 6 + 1)};
+    for (double& value : rows.residuals) value = -normal(random);
+    std::vector<problem::Parameter> bounds;
     for (int k = 0; k <= trial % 6; ++k) {
+      rows.indices.push_back(k);
       bounds.push_back(kinds[random() % kinds.size()]);
-      auto& column = equations.columns.emplace_back();
-      for (int i = 0; i < 12; ++i) column.push_back(i + 0.3 * normal(random));  // much alike
+      for (int i = 0; i < 12; ++i) rows.jacobian(i, k) = i + 0.3 * normal(random);  // much alike
     }
     for (const Optimiser optimiser : {Optimiser::nnls, Optimiser::bfgs}) {
-      const std::vector<double> x = solve_within(equations, bounds, optimiser);
-      std::vector<double> residual = equations.target;
-      for (std::size_t k = 0; k < x.size(); ++k) {
-        for (int i = 0; i < 12; ++i) residual[i] -= x[k] * equations.columns[k][i];
-      }
-      for (std::size_t k = 0; k < x.size(); ++k) {
-        const double pull =
-            std::inner_product(residual.begin(), residual.end(), equations.columns[k].begin(), 0.0);
+      const problem::Point x =
+          solve_within(rows.sums(0, 12), bounds, problem::Point(bounds.size()), optimiser);
+      const Eigen::VectorXd residual = rows.residuals + rows.jacobian.lazyProduct(as_vector(x));
+      for (int k = 0; k <= trial % 6; ++k) {
+        const double pull = -residual.dot(rows.jacobian.col(k));
         const double room = pull > 0 ? bounds[k].upper - x[k] : x[k] - bounds[k].lower;
         ASSERT_GE(room, 0);
         ASSERT_TRUE(std::abs(pull) < 1e-6 || room == 0) << trial << ": " << pull << ", " << room;

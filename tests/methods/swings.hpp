@@ -104,7 +104,7 @@ inline problem::Spec two_links(double viscous1, double viscous2,
 }
 
 inline std::vector<search::Fit> estimate_all(const problem::Spec& spec, methods::Options options) {
-  search::SerialRunner runner;
+  tasks::SerialRunner runner;
   options.fit.starts = std::min<std::size_t>(options.fit.starts, 2);
   return methods::estimate(problem::split(spec), options, runner);
 }

@@ -114,7 +114,7 @@ search::Grid damping_plane() {
 
 Valleys valleys_of(const search::Grid& grid, const std::vector<std::string>& axes,
                    const Landscape& landscape) {
-  search::SerialRunner runner;
+  tasks::SerialRunner runner;
   const auto surfaces = search::prepare_surfaces({three_releases()}, damping_plane(), {}, runner);
   return find_valleys(surfaces.at(0), grid, axes, reader(grid, landscape), runner);
 }
@@ -159,7 +159,7 @@ TEST(Valleys, OfManyRunsKeepTheCrossingsWhereMostLinesMeet) {
   };
   spec.settings["omega0"].value = 5;
   const problem::Problem problem(spec);
-  search::SerialRunner runner;
+  tasks::SerialRunner runner;
   const search::Grid grid = damping_plane();
   const Valleys valleys =
       find_valleys({problem, problem.values()}, grid, {}, reader(grid, lines), runner);

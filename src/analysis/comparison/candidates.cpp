@@ -7,21 +7,13 @@
 #include <utility>
 
 #include "analysis/laws/ranking.hpp"
+#include "methods/coefficients.hpp"
 #include "pendula/error.hpp"
 #include "problem/parameters/laws.hpp"
 #include "problem/variations.hpp"
 
 namespace pendula::analysis {
 namespace {
-
-/// Fixes ω0 at the rig's, as the added inertia's term does: a free ω0 would stand in for that term
-/// in the models that lack it.
-void hold_natural_frequency(problem::Spec& spec) {
-  spec.settings["omega0"].fixed = true;
-  for (problem::Rig& rig : spec.rigs) {
-    if (rig.settings.contains("omega0")) rig.settings["omega0"].fixed = true;
-  }
-}
 
 /// The model itself, and then without each free parameter that has min = 0.
 std::vector<Candidate> by_omission(const problem::Spec& whole, const methods::Options& method) {
@@ -30,12 +22,13 @@ std::vector<Candidate> by_omission(const problem::Spec& whole, const methods::Op
     const auto setting = whole.settings.find(name);
     if (setting == whole.settings.end() || setting->second.fixed || setting->second.min != 0)
       continue;
-    all.push_back({"without " + name,
-                   problem::with_setting(whole, name, {.value = 0, .fixed = true}), method});
+    all.push_back({{"without " + name},
+                   problem::with_setting(whole, name, {.value = 0, .fixed = true}),
+                   method});
   }
   if (all.empty())
     throw InputError("compare leaves out each parameter that has min = 0 in turn, and none has");
-  all.push_back({"full", whole, method});
+  all.push_back({{"full"}, whole, method});
   for (Candidate& candidate : all)
     candidate.terms = all.size() - (candidate.name == "full" ? 1 : 2);
   return all;
@@ -43,16 +36,14 @@ std::vector<Candidate> by_omission(const problem::Spec& whole, const methods::Op
 
 /// The Spec with only these of its built-in and written terms.
 problem::Spec with_terms(problem::Spec spec, const std::vector<std::string>& names) {
-  const auto is_left_out = [&](const std::string& name) {
-    return std::ranges::count(names, name) == 0;
-  };
   const std::vector<std::string> before = std::exchange(spec.damping, names);
   std::erase_if(spec.damping,
                 [&](const std::string& name) { return std::ranges::count(before, name) == 0; });
   if (!spec.written) return spec;
   model::Definition definition = spec.written->definition;
-  std::erase_if(definition.terms,
-                [&](const model::Formula& term) { return is_left_out(term.name); });
+  std::erase_if(definition.terms, [&](const model::Formula& term) {
+    return std::ranges::count(names, term.name) == 0;
+  });
   spec.written = model::family_of(std::move(definition));
   return spec;
 }
@@ -60,14 +51,15 @@ problem::Spec with_terms(problem::Spec spec, const std::vector<std::string>& nam
 std::vector<Candidate> by_damping(const problem::Spec& whole, const methods::Options& method) {
   constexpr std::size_t most_terms = 7;  // each one doubles the number of fits
   if (!whole.family().is_pendulum()) return by_omission(whole, method);
-  Candidate full{"", whole, method};
+  Candidate full{{}, whole, method};
   std::vector<std::string> terms;
   for (const std::string& term : whole.damping) model::find_term(term, whole.links);
   for (const model::TermInfo& term : model::term_catalog()) {
     if (std::ranges::find(whole.damping, term.name) == whole.damping.end()) continue;
     terms.emplace_back(term.name);
     if (term.action != model::Action::inertia) continue;
-    hold_natural_frequency(full.spec);
+    // A free ω0 would stand in for the added inertia in the models that lack it.
+    methods::fix_parameter(full.spec, "omega0");
     full.note = "omega0 held at the rig's";
   }
   for (const model::TermInfo& term : whole.family().terms) terms.emplace_back(term.name);
@@ -94,7 +86,7 @@ std::vector<Candidate> by_solver(const problem::Spec& whole, const methods::Opti
   using enum integrate::Solver;
   std::vector<Candidate> all;
   for (const integrate::Solver solver : {simd, cvode, euler, rk23, rk45}) {
-    all.push_back({std::string(integrate::name(solver)), whole, method});
+    all.push_back({{std::string(integrate::name(solver))}, whole, method});
     all.back().spec.solver.solver = solver;
     if (whole.written && !is_refined(solver))
       all.back().excuse = "it serves only the built-in equations";
@@ -107,7 +99,7 @@ std::vector<Candidate> by_method(const problem::Spec& whole, methods::Options op
   std::vector<Candidate> all;
   for (const methods::Method method : methods::all_methods) {
     options.method = method;
-    all.push_back({std::string(methods::name(method)), whole, options});
+    all.push_back({{std::string(methods::name(method))}, whole, options});
     if (method == methods::Method::gradient && whole.family().has_ratios && asked != method) {
       all.back().excuse = "on two links it takes minutes or hours; --method gradient includes it";
     }
@@ -118,7 +110,7 @@ std::vector<Candidate> by_method(const problem::Spec& whole, methods::Options op
 std::vector<Candidate> by_law(const problem::Spec& whole, const methods::Options& method) {
   std::vector<Candidate> all;
   for (std::vector<std::string>& laws : law_sets(whole)) {
-    Candidate& candidate = all.emplace_back(Candidate{"", whole, method});
+    Candidate& candidate = all.emplace_back(Candidate{{}, whole, method});
     candidate.spec.laws = std::move(laws);
     candidate.name = problem::law_text(candidate.spec);
   }

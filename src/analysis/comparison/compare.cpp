@@ -4,15 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "analysis/comparison/candidates.hpp"
-#include "analysis/comparison/forecast.hpp"
 #include "analysis/diagnostics/amendments.hpp"
-#include "analysis/review.hpp"
-#include "analysis/tables.hpp"
-#include "analysis/timing.hpp"
 #include "methods/estimate.hpp"
 #include "pendula/error.hpp"
 #include "problem/variations.hpp"
@@ -23,13 +18,36 @@ namespace {
 /// A rival must lower the objective by this share, so that rounding does not unseat the default.
 constexpr double least_gain_of_rival = 0.001;
 
-/// A candidate that was fitted: to each rig or run, if they have coefficients of their own.
-struct FittedCandidate {
-  Contender contender;  ///< over all of its fits
-  std::string note;
-  double seconds = 0;
-  std::size_t first = 0;  ///< its fits are [first, last) of the comparison's
-  std::size_t last = 0;
+/// Passes stages on to another runner, and adds up the CPU time of their tasks wherever they ran.
+/// Each task's time travels with its result, so a resumed job still counts it.
+class TimedRunner final : public tasks::Runner {
+ public:
+  explicit TimedRunner(tasks::Runner& inner) : inner_(inner) {}
+
+  void run(tasks::Stage<tasks::Payload> stage, tasks::Receivers receivers,
+           const tasks::Sink<tasks::Payload>& sink) override {
+    using Timed = std::pair<tasks::Payload, double>;
+    const auto timed = [&](std::size_t task) {
+      const double start = tasks::thread_seconds();
+      return Timed{stage.run(task), tasks::thread_seconds() - start};
+    };
+    seconds_ = seconds();
+    const auto keep = [&](std::size_t task, Timed result) {
+      seconds_ += result.second;
+      sink(task, std::move(result.first));
+    };
+    inner_.stream<Timed>({stage.name, stage.tasks, timed, stage.wide, stage.growth}, keep,
+                         receivers);
+    resumed_ = tasks::thread_seconds();
+  }
+
+  /// The tasks' time, and the calling thread's between the stages.
+  double seconds() const { return seconds_ + tasks::thread_seconds() - resumed_; }
+
+ private:
+  tasks::Runner& inner_;
+  double seconds_ = 0;
+  double resumed_ = tasks::thread_seconds();  ///< when the last stage ended
 };
 
 std::optional<std::string> first_refusal(const std::vector<problem::Spec>& specs,
@@ -45,46 +63,36 @@ void rename_fit(FitReport& report, std::string name) {
   for (problem::Warning& warning : report.findings.warnings) warning.fit = report.name;
 }
 
-FittedCandidate fit_candidate(Comparison& comparison, const Candidate& candidate,
-                              const std::vector<problem::Spec>& specs, bool profile,
-                              search::Runner& runner) {
+void fit_candidate(Candidate& candidate, const std::vector<problem::Spec>& specs, bool profile,
+                   tasks::Runner& runner) {
   TimedRunner timed(runner);
   std::vector<search::Fit> fits = methods::estimate(specs, candidate.method, timed);
-  FittedCandidate fitted{{candidate.name, candidate.terms, 0, candidate.forecast},
-                         candidate.note,
-                         timed.seconds(),
-                         comparison.fits.size(),
-                         comparison.fits.size() + fits.size()};
-  Reviewed reviewed =
+  candidate.seconds = timed.seconds();
+  candidate.fitted =
       review(std::move(fits),
              {.method = candidate.method, .profile = profile, .accept_poor = true, .amend = false},
              runner);
-  for (std::size_t i = 0; i < reviewed.fits.size(); ++i) {
-    FitReport& report = reviewed.reports[i];
-    fitted.contender.objective += report.objective;
+  const bool several = candidate.fitted.reports.size() > 1;
+  for (FitReport& report : candidate.fitted.reports) {
+    candidate.objective += report.objective;
     report.refused = false;  // a row that fails is a finding
-    rename_fit(report, reviewed.fits.size() == 1
-                           ? candidate.name
-                           : fmt::format("{}[{}]", candidate.name, report.name));
-    comparison.fits.push_back(std::move(reviewed.fits[i]));
-    comparison.reports.push_back(std::move(report));
+    rename_fit(report,
+               several ? fmt::format("{}[{}]", candidate.name, report.name) : candidate.name);
   }
-  return fitted;
 }
 
 /// The study's own model by the default method and solver, for each set of coefficients.
-Reviewed review_whole(problem::Spec whole, const CompareOptions& options, search::Runner& runner) {
+Reviewed review_whole(problem::Spec whole, const CompareOptions& options, tasks::Runner& runner) {
   if (!integrate::is_refined(whole.solver.solver) || options.by == By::solver) whole.solver = {};
-  search::NarrowRunner narrow(runner);
+  tasks::NarrowRunner narrow(runner);
   return review(methods::estimate(problem::split(whole), {}, narrow),
                 {.accept_poor = options.accept_poor}, narrow);
 }
 
 /// Puts the sets of laws in the order of the full fit's ranking, whose first is its choice.
 void rank_by_law(std::vector<Candidate>& all, const FitReport& full) {
-  const auto& tables = full.findings.tables;
-  const auto ranking = std::ranges::find(tables, "law_ranking", &problem::Table::name);
-  if (ranking == tables.end()) throw InputError("no rig can be fitted alone, so no law is ranked");
+  const problem::Table* ranking = find_named(full.findings.tables, "law_ranking");
+  if (!ranking) throw InputError("no rig can be fitted alone, so no law is ranked");
   const std::vector<std::string>& names = ranking->columns[0].texts;
   const auto row_of = [&](const Candidate& candidate) {
     return std::ranges::find(names, candidate.name) - names.begin();
@@ -96,14 +104,14 @@ void rank_by_law(std::vector<Candidate>& all, const FitReport& full) {
   }
 }
 
-std::vector<FittedCandidate> fit_candidates(Comparison& comparison, const problem::Spec& whole,
-                                            const Reviewed& full, const CompareOptions& options,
-                                            search::Runner& runner) {
-  std::vector<FittedCandidate> fitted;
+std::vector<Candidate> fit_candidates(const problem::Spec& whole, const Reviewed& full,
+                                      const CompareOptions& options, tasks::Runner& runner,
+                                      problem::Findings& findings) {
+  std::vector<Candidate> fitted;
   std::string reason = "compare --by damping needs at least one damping term";
   std::vector<Candidate> all = candidates(whole, options);
   if (options.by == By::law) rank_by_law(all, full.reports.front());
-  for (const Candidate& candidate : all) {
+  for (Candidate& candidate : all) {
     std::vector<problem::Spec> specs;
     std::vector<problem::Spec> parts = problem::split(candidate.spec);
     for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -112,10 +120,10 @@ std::vector<FittedCandidate> fit_candidates(Comparison& comparison, const proble
     }
     if (const auto refusal = first_refusal(specs, candidate)) {
       reason = *refusal;
-      comparison.findings.warnings.push_back(
+      findings.warnings.push_back(
           {Code::skipped, "", "", fmt::format("{} is left out: {}", candidate.name, reason)});
     } else {
-      fitted.push_back(fit_candidate(comparison, candidate, specs, options.profile, runner));
+      fit_candidate(fitted.emplace_back(std::move(candidate)), specs, options.profile, runner);
     }
   }
   if (fitted.empty()) throw InputError(reason);
@@ -126,8 +134,8 @@ std::vector<FittedCandidate> fit_candidates(Comparison& comparison, const proble
 /// The full model holds every rival, so this allows for each that the data cannot rule out.
 void allow_for(FitReport& chosen, const FitReport& full) {
   for (Estimate& estimate : chosen.parameters) {
-    const auto other = std::ranges::find(full.parameters, estimate.name, &Estimate::name);
-    if (!(estimate.sigma > 0) || other == full.parameters.end()) continue;
+    const Estimate* other = find_named(full.parameters, estimate.name);
+    if (!(estimate.sigma > 0) || !other) continue;
     estimate.sigma =
         std::fmax(std::fmax(estimate.sigma, other->sigma), std::abs(estimate.value - other->value));
   }
@@ -135,12 +143,11 @@ void allow_for(FitReport& chosen, const FitReport& full) {
 
 /// The data can never rule out the full model, whose sigmas also cover the corrections. What it
 /// adopted is said once.
-void inherit(Comparison& comparison, const FittedCandidate& best, const Reviewed& full) {
-  for (std::size_t i = best.first; i < best.last; ++i) {
-    const auto own =
-        std::ranges::find(full.reports, comparison.fits[i].problem.spec().name, &FitReport::name);
-    if (own == full.reports.end()) continue;
-    FitReport& report = comparison.reports[i];
+void inherit(Reviewed& best, const Reviewed& full) {
+  for (std::size_t i = 0; i < best.fits.size(); ++i) {
+    const FitReport* own = find_named(full.reports, best.fits[i].problem.spec().name);
+    if (!own) continue;
+    FitReport& report = best.reports[i];
     allow_for(report, *own);
     for (const problem::Warning& warning : own->findings.warnings) {
       if (is_amendment(warning))
@@ -149,93 +156,75 @@ void inherit(Comparison& comparison, const FittedCandidate& best, const Reviewed
   }
 }
 
-std::optional<std::size_t> choose_model(Comparison& comparison,
-                                        const std::vector<FittedCandidate>& fitted,
-                                        const std::vector<double>& forecasts) {
-  std::vector<Contender> contenders;
-  for (const FittedCandidate& candidate : fitted) {
-    Contender& contender = contenders.emplace_back(candidate.contender);
-    for (std::size_t i = candidate.first; i < candidate.last; ++i) {
-      contender.forecast += forecasts[i] / static_cast<double>(candidate.last - candidate.first);
-    }
-  }
-  const integrate::Options& solver = comparison.fits.front().problem.spec().solver;
+std::optional<std::size_t> choose_model(const std::vector<Candidate>& all,
+                                        std::vector<problem::Warning>& warnings) {
+  const integrate::Options& solver = all.front().fitted.fits.front().problem.spec().solver;
   const Choice choice = choose(
-      contenders,
+      {all.begin(), all.end()},
       integrate::tolerance(integrate::is_refined(solver.solver) ? solver : integrate::Options{}));
-  std::vector<problem::Warning>& warnings = comparison.findings.warnings;
   if (choice.best && !choice.by_forecast) {
     warnings.push_back({Code::no_forecast, "", "",
                         "the record is too short to forecast, so the models were judged by their "
                         "objectives, which favours needless terms"});
   }
   if (!choice.close.empty()) {
-    std::vector<std::string> rivals(choice.close.size());
-    std::ranges::transform(choice.close, rivals.begin(),
-                           [&](std::size_t i) { return contenders[i].name; });
+    const auto rivals = transformed(choice.close, [&](std::size_t i) { return all[i].name; });
     warnings.push_back(
         {Code::close_choice, "", "",
          fmt::format("the choice of {} over {} is close. A weak term, dry friction above all, is "
                      "easily missed or taken for another: record the swing until it stops",
-                     contenders[*choice.best].name, fmt::join(rivals, " and "))});
+                     all[*choice.best].name, fmt::join(rivals, " and "))});
   }
   return choice.best;
 }
 
 /// The earliest that no later one beats by the least gain.
 /// One with a fit for each run has more freedom than the rest, and does not compete.
-std::optional<std::size_t> choose_lowest(const Comparison& comparison,
-                                         const std::vector<FittedCandidate>& fitted) {
+std::optional<std::size_t> choose_lowest(const std::vector<Candidate>& all) {
   const auto biased = [](const FitReport& report) {
     return has_warning(report.findings, Code::solver_bias);
   };
-  const auto reports_of = [&](const FittedCandidate& candidate) {
-    return std::span(comparison.reports).subspan(candidate.first, candidate.last - candidate.first);
-  };
   std::optional<std::size_t> best;
-  for (std::size_t i = 0; i < fitted.size(); ++i) {
-    const double objective = fitted[i].contender.objective;
-    const auto reports = reports_of(fitted[i]);
-    if (!std::isfinite(objective) || reports.size() != reports_of(fitted.front()).size()) continue;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const std::vector<FitReport>& reports = all[i].fitted.reports;
+    if (!std::isfinite(all[i].objective) || reports.size() != all[0].fitted.reports.size())
+      continue;
     if (!best) best = i;
-    const double to_beat = (1 - least_gain_of_rival) * fitted[*best].contender.objective;
-    const bool exact = reports_of(fitted[*best]).front().rms < integrate::tolerance({});
-    if (objective < to_beat && !exact && std::ranges::none_of(reports, biased)) best = i;
+    const bool lower = all[i].objective < (1 - least_gain_of_rival) * all[*best].objective;
+    const bool exact = all[*best].fitted.reports.front().rms < integrate::tolerance({});
+    if (lower && !exact && std::ranges::none_of(reports, biased)) best = i;
   }
   return best;
 }
 
 /// Each parameter that any of the fits estimates, but for those of one rig among several.
-std::vector<Estimate> compared_parameters(const Comparison& comparison) {
-  std::vector<Estimate> all;
-  for (const FitReport& report : comparison.reports) {
-    for (const Estimate& estimate : report.parameters) {
-      const bool listed = std::ranges::find(all, estimate.name, &Estimate::name) != all.end();
-      const bool fitted = estimate.state == State::free || estimate.state == State::at_bound;
-      if (fitted && !listed && !estimate.name.ends_with(']')) all.push_back(estimate);
+std::vector<Estimate> compared_parameters(const std::vector<Candidate>& all) {
+  std::vector<Estimate> listed;
+  for (const Candidate& candidate : all) {
+    for (const FitReport& report : candidate.fitted.reports) {
+      for (const Estimate& own : report.parameters) {
+        if (own.is_fitted() && !own.rig && !find_named(listed, own.name)) listed.push_back(own);
+      }
     }
   }
-  return all;
+  return listed;
 }
 
-problem::Table comparison_table(const Comparison& comparison, By by,
-                                const std::vector<FittedCandidate>& fitted,
-                                const std::vector<double>& forecasts) {
+problem::Table comparison_table(const std::vector<Candidate>& all, By by, const std::string& best) {
   problem::Table table{"comparison", fmt::format("Comparison by {}", name(by)),
                        problem::Table::Reach::terminal};
-  const std::vector<Estimate> columns = compared_parameters(comparison);
-  const std::string unit = comparison.fits.front().problem.spec().runs.front().data.unit();
-  for (const FittedCandidate& candidate : fitted) {
+  const std::vector<Estimate> columns = compared_parameters(all);
+  const std::string unit = all.front().fitted.fits.front().problem.spec().runs.front().data.unit();
+  for (const Candidate& candidate : all) {
+    const auto& [fits, reports] = candidate.fitted;
     std::string note = candidate.note;
-    if (candidate.contender.name == comparison.best)
-      note.insert(0, note.empty() ? "best" : "best; ");
-    for (std::size_t i = candidate.first; i < candidate.last; ++i) {
-      const FitReport& report = comparison.reports[i];
+    if (candidate.name == best) note.insert(0, note.empty() ? "best" : "best; ");
+    for (std::size_t i = 0; i < fits.size(); ++i) {
+      const FitReport& report = reports[i];
       append(table, "fit", report.name);
       for (const Estimate& column : columns) {
-        const auto own = std::ranges::find(report.parameters, column.name, &Estimate::name);
-        append(table, column.name, column.unit,
-               own == report.parameters.end() ? missing : own->value);
+        const Estimate* own = find_named(report.parameters, column.name);
+        append(table, column.name, column.unit, own ? own->value : missing);
       }
       append(table, "objective", "", report.objective);
       append(table, "verdict", std::string(name(report.verdict)));
@@ -243,11 +232,10 @@ problem::Table comparison_table(const Comparison& comparison, By by,
       append(table, "avg", unit, report.avg);
       append(table, "fit_percent", "%", measure(report.findings, "fit_percent"));
       append(table, "fpe", "", measure(report.findings, "fpe"));
-      if (by == By::damping) append(table, "forecast_rms", unit, forecasts[i]);
-      if (by == By::law) append(table, "forecast_chi2", "1", candidate.contender.forecast);
-      if (by == By::solver) append(table, "solver_error", "rad", comparison.fits[i].solver_error);
-      append(table, "time", "s",
-             candidate.seconds / static_cast<double>(candidate.last - candidate.first));
+      if (by == By::damping) append(table, "forecast_rms", unit, candidate.forecasts[i]);
+      if (by == By::law) append(table, "forecast_chi2", "1", candidate.forecast);
+      if (by == By::solver) append(table, "solver_error", "rad", fits[i].solver_error);
+      append(table, "time", "s", candidate.seconds / static_cast<double>(fits.size()));
       append(
           table, "note",
           has_warning(report.findings, Code::solver_bias) && note.empty() ? "solver_bias" : note);
@@ -258,9 +246,7 @@ problem::Table comparison_table(const Comparison& comparison, By by,
 
 }  // namespace
 
-std::string_view name(By by) { return by_names.at(static_cast<std::size_t>(by)); }
-
-Comparison compare(problem::Spec whole, const CompareOptions& options, search::Runner& runner) {
+Comparison compare(problem::Spec whole, const CompareOptions& options, tasks::Runner& runner) {
   if (options.by == By::law) {
     if (whole.rigs.size() < 2) throw InputError("compare --by law needs a study with several rigs");
     whole.sharing = problem::Sharing::overall;
@@ -269,23 +255,24 @@ Comparison compare(problem::Spec whole, const CompareOptions& options, search::R
   Comparison comparison;
   Reviewed full = review_whole(whole, options, runner);
   if (!std::ranges::all_of(full.reports, &FitReport::refused)) {
-    const std::vector<FittedCandidate> fitted =
-        fit_candidates(comparison, whole, full, options, runner);
-    std::vector<double> forecasts;
-    if (options.by == By::damping) forecasts = forecast_errors(comparison.fits, runner);
-    const std::optional<std::size_t> best =
-        options.by == By::damping ? choose_model(comparison, fitted, forecasts)
-        : options.by == By::law   ? 0
-                                  : choose_lowest(comparison, fitted);
-    if (best) {
-      comparison.best = fitted[*best].contender.name;
-      inherit(comparison, fitted[*best], full);
-      if (options.by == By::law) {  // the full fit is the same, and has the account of the laws
-        comparison.fits.front() = full.fits.front();
-        rename_fit(comparison.reports.front() = full.reports.front(), comparison.best);
-      }
+    std::vector<Candidate> all = fit_candidates(whole, full, options, runner, comparison.findings);
+    if (options.by == By::damping) add_forecasts(all, runner);
+    const std::optional<std::size_t> best = options.by == By::damping
+                                                ? choose_model(all, comparison.findings.warnings)
+                                            : options.by == By::law ? 0
+                                                                    : choose_lowest(all);
+    if (best) comparison.best = all[*best].name;
+    if (options.by == By::law) {  // the full fit is the same, and has the account of the laws
+      all.front().fitted = full;
+      rename_fit(all.front().fitted.reports.front(), comparison.best);
+    } else if (best) {
+      inherit(all[*best].fitted, full);
     }
-    add(comparison.findings, comparison_table(comparison, options.by, fitted, forecasts));
+    add(comparison.findings, comparison_table(all, options.by, comparison.best));
+    for (Candidate& candidate : all) {
+      std::ranges::move(candidate.fitted.fits, std::back_inserter(comparison.fits));
+      std::ranges::move(candidate.fitted.reports, std::back_inserter(comparison.reports));
+    }
   }
   for (std::size_t i = 0; i < full.fits.size(); ++i) {
     if (!full.reports[i].refused) continue;

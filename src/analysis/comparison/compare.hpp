@@ -10,19 +10,15 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "analysis/report.hpp"
-#include "methods/options.hpp"
-#include "problem/spec.hpp"
-#include "search/fit.hpp"
+#include "analysis/review.hpp"
 
 namespace pendula::analysis {
 
 enum class By { damping, solver, method, law };
 inline constexpr std::array<std::string_view, 4> by_names{"damping", "solver", "method", "law"};
 
-std::string_view name(By by);
+inline std::string_view name(By by) { return by_names.at(static_cast<std::size_t>(by)); }
 
 struct CompareOptions {
   By by = By::damping;
@@ -33,9 +29,7 @@ struct CompareOptions {
 
 /// A fit is named after what was compared: `viscous+quadratic`, `rk45`, `gradient`. Where that
 /// gives several fits, the rig's or run's name follows in brackets: `rk45[L100]`.
-struct Comparison {
-  std::vector<search::Fit> fits;
-  std::vector<FitReport> reports;  ///< one for each fit
+struct Comparison : Reviewed {
   /// By damping, the forecast rule's choice; by solver, the lowest objective among those without a
   /// bias; by method, the lowest objective. It is chosen over all rigs together, and so has no
   /// brackets. Empty if every fit failed.
@@ -45,6 +39,6 @@ struct Comparison {
 
 /// Takes the study's whole Spec, before problem::split(). That model is reviewed first. Every row
 /// takes what it adopted, and a rig for which it is refused has that refusal in place of rows.
-Comparison compare(problem::Spec whole, const CompareOptions& options, search::Runner& runner);
+Comparison compare(problem::Spec whole, const CompareOptions& options, tasks::Runner& runner);
 
 }  // namespace pendula::analysis

@@ -1,11 +1,10 @@
-#include "analysis/comparison/forecast.hpp"
-
+// Chooses a damping model by its forecast.
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <map>
 
-#include "analysis/tables.hpp"
+#include "analysis/comparison/candidates.hpp"
 #include "problem/variations.hpp"
 
 namespace pendula::analysis {
@@ -69,14 +68,23 @@ std::map<std::size_t, std::size_t> finalists(const std::vector<Contender>& conte
 
 }  // namespace
 
-std::vector<double> forecast_errors(const std::vector<search::Fit>& fits, search::Runner& runner) {
+void add_forecasts(std::vector<Candidate>& all, tasks::Runner& runner) {
   // A robust loss leaves each fit weights of its own, and all must be judged by the same.
   std::map<std::string, const problem::Spec*> judges;
-  for (const search::Fit& fit : fits) judges[fit.problem.spec().name] = &fit.problem.spec();
-  const auto task = [&](std::size_t i) {
-    return forecast_error(fits[i], *judges.at(fits[i].problem.spec().name));
+  for (const Candidate& candidate : all) {
+    for (const search::Fit& fit : candidate.fitted.fits)
+      judges[fit.problem.spec().name] = &fit.problem.spec();
+  }
+  const auto task = [&](std::size_t i, std::size_t k) {
+    const search::Fit& fit = all[i].fitted.fits[k];
+    return forecast_error(fit, *judges.at(fit.problem.spec().name));
   };
-  return runner.gather<double>({"forecasts", fits.size(), task});
+  const auto errors = runner.gather_groups(
+      "forecasts", all.size(), [&](std::size_t i) { return all[i].fitted.fits.size(); }, task);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    all[i].forecasts = errors[i];
+    all[i].forecast = mean_of(errors[i]);
+  }
 }
 
 Choice choose(const std::vector<Contender>& contenders, double floor) {

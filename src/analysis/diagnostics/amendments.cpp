@@ -3,10 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
-
-#include "analysis/diagnostics/corrections.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -22,7 +19,7 @@ constexpr double shortest_halved_segment = 0.2;  // seconds
 
 /// A change to a model, which is kept if the new fit is better.
 struct Amendment {
-  std::function<std::optional<problem::Spec>(const Examined&)> propose;
+  Variant propose;
   std::function<bool(const Examined& before, const Examined& after)> is_better;
   Code code;
   std::function<std::string(const problem::Spec&)> message;
@@ -30,24 +27,18 @@ struct Amendment {
 
 /// True if any fit adopted it.
 bool try_amendment(const Amendment& amendment, std::vector<Examined>& fits,
-                   const search::FitOptions& options, search::Runner& runner) {
-  std::vector<Examined*> owners;
-  std::vector<problem::Problem> problems;
-  for (Examined& examined : fits) {
-    if (examined.judgement.verdict == Verdict::good || examined.patterns.empty()) continue;
-    std::optional<problem::Spec> spec = amendment.propose(examined);
-    if (!spec) continue;
-    owners.push_back(&examined);
-    problems.emplace_back(std::move(*spec));
-  }
-  if (problems.empty()) return false;
-  std::vector<Examined> trials = examine(search::fit(problems, options, runner), runner);
+                   const search::FitOptions& options, tasks::Runner& runner) {
+  const auto propose = [&](const Examined& fit) {
+    return fit.may_improve() ? amendment.propose(fit) : std::nullopt;
+  };
+  std::vector<std::optional<Examined>> trials = fit_variants(fits, propose, options, runner);
   bool adopted = false;
-  for (std::size_t i = 0; i < trials.size(); ++i) {
-    if (trials[i].patterns.empty() || !amendment.is_better(*owners[i], trials[i])) continue;
-    *owners[i] = std::move(trials[i]);
-    const problem::Spec& spec = owners[i]->fit.problem.spec();
-    owners[i]->fit.findings.warnings.push_back(
+  for (std::size_t i = 0; i < fits.size(); ++i) {
+    if (!trials[i] || trials[i]->patterns.empty() || !amendment.is_better(fits[i], *trials[i]))
+      continue;
+    fits[i] = std::move(*trials[i]);
+    const problem::Spec& spec = fits[i].fit.problem.spec();
+    fits[i].fit.findings.warnings.push_back(
         {amendment.code, spec.name, "", amendment.message(spec)});
     adopted = true;
   }
@@ -84,7 +75,7 @@ std::optional<problem::Spec> with_halved_segments(const Examined& examined) {
 
 }  // namespace
 
-void amend(std::vector<Examined>& fits, const search::FitOptions& options, search::Runner& runner) {
+void amend(std::vector<Examined>& fits, const search::FitOptions& options, tasks::Runner& runner) {
   const Amendment own_frequencies{
       with_own_frequencies,
       [](const Examined& before, const Examined& after) {

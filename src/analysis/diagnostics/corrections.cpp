@@ -1,11 +1,11 @@
-#include "analysis/diagnostics/corrections.hpp"
-
+// Tries each correction on the fits that are not good.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "analysis/diagnostics/amendments.hpp"
+#include "methods/coefficients.hpp"
 #include "search/budget.hpp"
 #include "search/screening.hpp"
 
@@ -37,8 +37,11 @@ struct Trial {
   double excess = 0;     ///< summed over the runs
   bool interior = true;  ///< the correction is not held back by its range
   Point shift;           ///< of the plain parameters
+  Correction correction{};
 
-  void serialize(auto& archive) { archive(point, objective, verdict, excess, interior, shift); }
+  void serialize(auto& archive) {
+    archive(point, objective, verdict, excess, interior, shift, correction);
+  }
 };
 
 Problem with_correction(problem::Spec spec, Correction correction, double scale_error = 0) {
@@ -51,12 +54,9 @@ Problem with_correction(problem::Spec spec, Correction correction, double scale_
 
 /// The places in a corrected problem's point of the parameters that the plain problem has.
 std::vector<std::size_t> plain_places(const Problem& corrected, Correction correction) {
-  std::vector<std::size_t> places;
-  for (std::size_t i = 0; i < corrected.parameters().size(); ++i) {
-    if (corrected.parameters()[i].name != problem::correction_names[correction])
-      places.push_back(i);
-  }
-  return places;
+  return indices_where(corrected.parameters(), [&](const problem::Parameter& parameter) {
+    return parameter.name != problem::correction_names[correction];
+  });
 }
 
 double total_excess(const Examined& examined) {
@@ -85,7 +85,7 @@ Trial run_trial(const Examined& plain, const Problem& corrected, Correction corr
   const search::Descent end =
       search::descend(corrected, {&descents.front().last, 1}, steps, {20, settled}).front();
 
-  search::SerialRunner serial;
+  tasks::SerialRunner serial;
   const Examined examined =
       examine({search::Fit{corrected, end.last, steps, end.objective}}, serial).front();
   const auto is_interior = [&](std::size_t i) {
@@ -100,9 +100,8 @@ Trial try_correction(const Examined& plain, Correction correction) {
   const problem::Spec& spec = plain.fit.problem.spec();
   const Problem corrected = with_correction(spec, correction, likely_scale_error);
   const std::vector<std::size_t> places = plain_places(corrected, correction);
-  Point start = corrected.values();
-  for (std::size_t i = 0; i < places.size(); ++i) start[places[i]] = plain.fit.point[i];
-  Trial trial = run_trial(plain, corrected, correction, start);
+  Trial trial = run_trial(plain, corrected, correction,
+                          methods::with_values(corrected.values(), places, plain.fit.point));
   if (!trial.interior && std::isfinite(trial.objective)) {
     Trial wide = run_trial(plain, with_correction(spec, correction, largest_scale_error),
                            correction, trial.point);
@@ -113,24 +112,24 @@ Trial try_correction(const Examined& plain, Correction correction) {
   }
   for (std::size_t i = 0; i < places.size(); ++i)
     trial.shift.push_back(trial.point[places[i]] - plain.fit.point[i]);
+  trial.correction = correction;
   return trial;
 }
 
 /// Those that the model lacks, unless the fit is good or the user has chosen.
 std::vector<Correction> candidates_for(const Examined& examined) {
-  const Problem& problem = examined.fit.problem;
-  std::vector<Correction> open;
-  if (examined.judgement.verdict == Verdict::good || examined.patterns.empty() ||
-      !problem.spec().family().swings_freely() || !problem.spec().choose_corrections) {
-    return open;
-  }
+  const problem::Spec& spec = examined.fit.problem.spec();
+  if (!examined.may_improve() || !spec.family().swings_freely() || !spec.choose_corrections)
+    return {};
   // Only a moving zero can hide a swing altogether.
   const bool hidden =
       std::ranges::min(examined.patterns, {}, &Pattern::signal_to_noise).signal_to_noise <
       faintest_swing;
+  std::vector<Correction> open;
   for (const Correction correction : {problem::drift, problem::scale, problem::zero_drift}) {
     if (hidden && correction != problem::zero_drift) continue;
-    if (problem.find(problem::correction_names[correction]).empty()) open.push_back(correction);
+    if (examined.fit.problem.find(problem::correction_names[correction]).empty())
+      open.push_back(correction);
   }
   return open;
 }
@@ -146,11 +145,8 @@ void inherit_search(search::Fit& fit, const search::Fit& plain, Correction corre
   fit.reached = plain.reached;
   fit.starts = plain.starts;
   for (search::Descent& start : fit.starts) {
-    for (Point* point : {&start.first, &start.last}) {
-      Point widened = fit.problem.values();
-      for (std::size_t i = 0; i < places.size(); ++i) widened[places[i]] = (*point)[i];
-      *point = std::move(widened);
-    }
+    start.first = methods::with_values(fit.problem.values(), places, start.first);
+    start.last = methods::with_values(fit.problem.values(), places, start.last);
   }
   std::ranges::copy_if(plain.findings.warnings, std::back_inserter(fit.findings.warnings),
                        is_amendment);
@@ -166,10 +162,9 @@ bool is_significant(const search::Fit& fit, double objective) {
   return search::chi_square_between(fit, objective) < -significant_chi_square;
 }
 
-void try_corrections(std::vector<Examined>& fits, search::Runner& runner) {
-  std::vector<std::vector<Correction>> open(fits.size());
-  std::ranges::transform(fits, open.begin(), candidates_for);
-  auto results = runner.gather_groups(
+void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner) {
+  const std::vector<std::vector<Correction>> open = transformed(fits, candidates_for);
+  const auto results = runner.gather_groups(
       "corrections", fits.size(), [&](std::size_t i) { return open[i].size(); },
       [&](std::size_t i, std::size_t k) { return try_correction(fits[i], open[i][k]); });
 
@@ -177,31 +172,26 @@ void try_corrections(std::vector<Examined>& fits, search::Runner& runner) {
   std::vector<Problem> problems;
   std::vector<Point> points;
   for (std::size_t i = 0; i < fits.size(); ++i) {
-    std::optional<Correction> best;
-    Trial best_trial;
-    for (std::size_t k = 0; k < open[i].size(); ++k) {
-      Trial& trial = results[i][k];
+    const Trial* best = nullptr;
+    for (const Trial& trial : results[i]) {
       if (!(trial.objective < fits[i].fit.objective)) continue;
       fits[i].shifts.push_back(trial.shift);
       if (!trial.interior || !is_significant(fits[i].fit, trial.objective)) continue;
-      if (best && std::pair(best_trial.verdict, best_trial.objective) <
-                      std::pair(trial.verdict, trial.objective))
-        continue;
-      best = open[i][k];
-      best_trial = std::move(trial);
+      if (!best ||
+          std::pair(trial.verdict, trial.objective) <= std::pair(best->verdict, best->objective))
+        best = &trial;
     }
     if (!best) continue;
-    if (best_trial.verdict == Verdict::good) {
-      owners.emplace_back(&fits[i], *best);
-      problems.push_back(with_correction(fits[i].fit.problem.spec(), *best));
-      points.push_back(std::move(best_trial.point));
-    } else if (best_trial.verdict < fits[i].judgement.verdict) {
+    if (best->verdict == Verdict::good) {
+      owners.emplace_back(&fits[i], best->correction);
+      problems.push_back(with_correction(fits[i].fit.problem.spec(), best->correction));
+      points.push_back(best->point);
+    } else if (best->verdict < fits[i].judgement.verdict) {
       fits[i].judgement.reason +=
           fmt::format(". The model does follow the swing if {}: that is `--corrections {}`",
-                      meanings[*best], problem::correction_names[*best]);
+                      meanings[best->correction], problem::correction_names[best->correction]);
     }
   }
-  if (owners.empty()) return;
   std::vector<Examined> adopted = examine(search::adopt(problems, points, runner), runner);
   for (std::size_t k = 0; k < owners.size(); ++k) {
     const auto [owner, correction] = owners[k];

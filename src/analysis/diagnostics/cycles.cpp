@@ -1,11 +1,11 @@
-// A small error in a swing's amplitude leaves a residual shaped like the swing, and one in its
-// phase a residual shaped like its derivative. So a regression on the two, cycle by cycle, measures
-// both.
-#include "analysis/diagnostics/cycles.hpp"
-
+// One link's measured envelope and period against the model's. A small error in a swing's amplitude
+// leaves a residual shaped like the swing, and one in its phase a residual shaped like its
+// derivative. So a regression on the two, cycle by cycle, measures both.
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+
+#include "analysis/diagnostics/pattern.hpp"
 
 namespace pendula::analysis {
 namespace {

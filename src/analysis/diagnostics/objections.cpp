@@ -1,10 +1,10 @@
-#include "analysis/diagnostics/objections.hpp"
-
+// What makes a fit poor, other than its residuals.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/diagnostics/verdict.hpp"
 #include "problem/parameters/layout.hpp"
 
 namespace pendula::analysis {

@@ -7,17 +7,39 @@
 #include <numbers>
 #include <unsupported/Eigen/FFT>
 
-#include "analysis/diagnostics/cycles.hpp"
-#include "analysis/diagnostics/noise.hpp"
+#include "methods/lists.hpp"
 #include "model/single_link.hpp"
 #include "problem/variations.hpp"
 #include "signal/oscillation.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::analysis {
 namespace {
 
 /// Beyond this rms, in rad, a link spins, and more turns make no error smaller.
 constexpr double largest_swing = 2;
+
+/// At twelve samples a period, differences of this order pass 1e-5 of a sine's amplitude.
+constexpr std::size_t difference_order = 10;
+
+/// Differences beyond this multiple of their ninth decile are no noise: it is five sigma.
+constexpr double outlier_ratio = 3;
+
+/// The size of a divided difference, scaled so that white noise keeps its variance.
+double difference_size(std::span<const double> time, std::span<const double> value) {
+  const double per_span = 1 / (time.back() - time.front());
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < time.size(); ++i) {
+    double product = 1;
+    for (std::size_t j = 0; j < time.size(); ++j) {
+      if (j != i) product *= (time[i] - time[j]) * per_span;
+    }
+    sum += value[i] / product;
+    squares += 1 / (product * product);
+  }
+  return std::abs(sum) / std::sqrt(squares);
+}
 
 /// −ln of the chance that a standard normal number exceeds z.
 double normal_surprise(double z) { return -std::log(std::erfc(z / std::numbers::sqrt2) / 2); }
@@ -41,8 +63,7 @@ void test_autocorrelation(Pattern& pattern, const std::vector<double>& residuals
 /// Fisher's test of the periodogram's highest line. Returns that line's sum of squares.
 double test_spectrum(Pattern& pattern, std::vector<double> residuals, double interval) {
   const auto count = static_cast<double>(residuals.size());
-  const double squares =
-      Eigen::VectorXd::Map(residuals.data(), std::ssize(residuals)).squaredNorm();
+  const double squares = as_vector(residuals).squaredNorm();
   residuals.resize(std::bit_ceil(std::max<std::size_t>(residuals.size(), 4)));
   std::vector<std::complex<double>> lines;
   Eigen::FFT<double>({}, Eigen::FFT<double>::HalfSpectrum).fwd(lines, residuals);
@@ -113,6 +134,20 @@ double swing_of(const problem::Problem& problem, std::size_t run) {
 }
 
 }  // namespace
+
+double white_noise(std::span<const double> time, std::span<const double> value) {
+  const std::size_t order = std::min(difference_order, time.size() / 3);
+  if (order == 0) return 0;
+  std::vector<double> sizes;
+  for (const std::size_t i : signal::scattered_indices(time.size() - order)) {
+    sizes.push_back(difference_size(time.subspan(i, order + 1), value.subspan(i, order + 1)));
+  }
+  // A median would serve, but for an encoder that rests on one count for half the record.
+  const double largest = outlier_ratio * signal::quantile(sizes, 0.9);
+  double squares = 0;
+  for (const double size : sizes) squares += std::pow(std::min(size, largest), 2);
+  return std::sqrt(squares / static_cast<double>(sizes.size()));
+}
 
 double chi_square_surprise(double value, double freedom) {
   if (freedom <= 0 || value <= 0) return 0;

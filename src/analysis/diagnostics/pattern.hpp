@@ -45,8 +45,7 @@ struct Pattern {
   double peak_frequency = 0;   ///< of the spectrum, in Hz
   double peak_share = 0;       ///< of the excess
 
-  // The rest concerns one link. Errors are relative, rms over the cycles, and less the noise's
-  // part.
+  // The rest concerns one link. Errors are relative, rms over the cycles, less the noise's part.
   double periods = 0;
   double envelope_error = 0;
   double envelope_change = 0;  ///< the spread of the model's own amplitudes
@@ -67,6 +66,15 @@ struct Pattern {
 Pattern pattern_of(const problem::Problem& problem, const problem::Point& point, std::size_t run,
                    std::span<const problem::Linearisation> segments,
                    const problem::Quadratic& own_fit);
+
+/// Fills in the pattern's figures of one link. `moving` counts the samples before a tail at rest,
+/// `white` is the variance of the residuals' white part, and `energy_at_top` is 2 ω0².
+void add_cycles(Pattern& pattern, const problem::Linearisation& run, std::span<const double> time,
+                std::size_t moving, double white, double energy_at_top);
+
+/// The standard deviation of the white noise on a smooth signal, from its divided differences of
+/// high order. Times may be irregular, and the odd outlier or jump does not count.
+double white_noise(std::span<const double> time, std::span<const double> value);
 
 /// −ln of the chance that χ² with so many degrees of freedom is at least `value`.
 double chi_square_surprise(double value, double freedom);

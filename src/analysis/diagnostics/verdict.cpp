@@ -46,10 +46,8 @@ std::string fault_of(const Pattern& pattern, const model::Family& family, bool w
     if (swings && (white || pattern.misfit <= largest_misfit)) return "";
     return fmt::format(
         "the residuals are {:.0f}% of the motion. Likely causes: the equations lack a term or have "
-        "a "
-        "wrong sign, a column has another unit, an input has a delay, the start values are far "
-        "off, "
-        "or the motion is chaotic and needs `segment`",
+        "a wrong sign, a column has another unit, an input has a delay, the start values are far "
+        "off, or the motion is chaotic and needs `segment`",
         100 * pattern.misfit);
   }
   if (!swings) {

@@ -6,6 +6,7 @@
 
 #include "analysis/diagnostics/pattern.hpp"
 #include "analysis/report.hpp"
+#include "search/fit.hpp"
 
 namespace pendula::analysis {
 
@@ -18,5 +19,9 @@ struct Judgement {
 
 /// By the residuals alone. `patterns` has one for each run.
 Judgement judge(const problem::Spec& spec, const std::vector<Pattern>& patterns);
+
+/// Why a fit is poor however small its residuals are: it has not converged, it is no pendulum, or
+/// it contradicts its rig's own numbers. Empty if nothing is amiss.
+std::string objection_to(const search::Fit& fit);
 
 }  // namespace pendula::analysis

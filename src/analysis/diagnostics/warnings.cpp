@@ -1,13 +1,11 @@
-#include "analysis/diagnostics/warnings.hpp"
-
+// What a reader should be told before trusting a fit.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/readings.hpp"
-#include "analysis/tables.hpp"
+#include "analysis/evidence.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -38,9 +36,9 @@ void warn_of_bounds(FitReport& report, const search::Fit& fit) {
   }
 }
 
-void warn_of_undetermined(FitReport& report, const search::Fit& fit, const Evidence& evidence) {
+void warn_of_undetermined(FitReport& report, const Evidence& evidence) {
   std::vector<std::string> names;
-  for (const std::size_t index : estimated(fit.problem)) {
+  for (const std::size_t index : estimated(evidence.fit.problem)) {
     const Estimate& estimate = report.parameters[index];
     if (estimate.state == State::free &&
         2 * evidence.data_sigma[index] > std::abs(estimate.value)) {
@@ -55,12 +53,12 @@ void warn_of_undetermined(FitReport& report, const search::Fit& fit, const Evide
 
 /// The coefficients of a good fit are strongly correlated too. It matters only once it leaves both
 /// of a pair loose.
-void warn_of_inseparable(FitReport& report, const search::Fit& fit, const Evidence& evidence) {
-  const Correlations found = correlations(fit, evidence.spread);
+void warn_of_inseparable(FitReport& report, const Evidence& evidence) {
+  const Correlations found = correlations(evidence.fit, evidence.spread);
   const std::vector<std::size_t>& indices = found.indices;
   const Eigen::MatrixXd& correlation = found.matrix;
   const auto looseness = [&](std::size_t i) {
-    return evidence.data_sigma[indices[i]] / std::abs(fit.point[indices[i]]);
+    return evidence.data_sigma[indices[i]] / std::abs(report.parameters[indices[i]].value);
   };
   std::vector<std::string> pairs;
   for (std::size_t i = 0; i < indices.size(); ++i) {
@@ -69,8 +67,9 @@ void warn_of_inseparable(FitReport& report, const search::Fit& fit, const Eviden
           std::max(looseness(i), looseness(j)) > 0.25 && std::min(looseness(i), looseness(j)) > 0.1;
       const bool tied = std::abs(correlation(i, j)) > 0.9;
       if (!loose || !tied) continue;
-      pairs.push_back(fmt::format("{} from {} (correlation {:.3f})", label(fit.problem, indices[i]),
-                                  label(fit.problem, indices[j]), correlation(i, j)));
+      pairs.push_back(fmt::format("{} from {} (correlation {:.3f})",
+                                  report.parameters[indices[i]].name,
+                                  report.parameters[indices[j]].name, correlation(i, j)));
     }
   }
   if (pairs.empty()) return;
@@ -87,10 +86,10 @@ void warn_of_disagreement(FitReport& report, const Evidence& evidence) {
   double alone = 0;
   std::size_t worst = 0;
   const auto excess = [&](std::size_t run) {
-    return report.runs[run].rms - rms_alone(report, evidence, run);
+    return report.runs[run].rms - evidence.rms_alone(report, run);
   };
   for (std::size_t run = 0; run < runs; ++run) {
-    alone += rms_alone(report, evidence, run) / static_cast<double>(runs);
+    alone += evidence.rms_alone(report, run) / static_cast<double>(runs);
     if (excess(run) > excess(worst)) worst = run;
   }
   if (!(report.rms > std::max(2 * alone, negligible_rms))) return;
@@ -134,14 +133,15 @@ void warn_of_ratios(FitReport& report, const search::Fit& fit) {
                    fmt::join(moves, ", ")));
 }
 
-void warn_of_solver(FitReport& report, const search::Fit& fit, const Evidence& evidence) {
+void warn_of_solver(FitReport& report, const Evidence& evidence) {
+  const search::Fit& fit = evidence.fit;
   if (!std::isfinite(evidence.by_reference->objective)) return;
   std::vector<std::string> moves;
   for (const std::size_t index : estimated(fit.problem)) {
-    const double reference = evidence.by_reference->values[index];
+    const double reference = evidence.by_reference->last[index];
     const double move = std::abs(fit.point[index] - reference);
     if (move > 1e-3 * std::abs(reference) && move > evidence.data_sigma[index] / 2) {
-      moves.push_back(fmt::format("{} from {:.5g} to {:.5g}", label(fit.problem, index),
+      moves.push_back(fmt::format("{} from {:.5g} to {:.5g}", report.parameters[index].name,
                                   fit.point[index], reference));
     }
   }
@@ -153,15 +153,12 @@ void warn_of_solver(FitReport& report, const search::Fit& fit, const Evidence& e
 
 }  // namespace
 
-double rms_alone(const FitReport& report, const Evidence& evidence, std::size_t run) {
-  return report.runs[run].rms * evidence.runs_alone[run].objective / evidence.distances[run];
-}
-
-void add_warnings(FitReport& report, const search::Fit& fit, const Evidence& evidence) {
+void add_warnings(FitReport& report, const Evidence& evidence) {
+  const search::Fit& fit = evidence.fit;
   warn_of_bounds(report, fit);
   if (!evidence.spread.empty()) {
-    warn_of_undetermined(report, fit, evidence);
-    warn_of_inseparable(report, fit, evidence);
+    warn_of_undetermined(report, evidence);
+    warn_of_inseparable(report, evidence);
     warn_of_disagreement(report, evidence);
   }
   warn_of_holdouts(report);
@@ -170,7 +167,7 @@ void add_warnings(FitReport& report, const search::Fit& fit, const Evidence& evi
     warn(report, Code::stiff,
          "the equations are stiff, so CVODE's BDF integrates them, which is slower");
   }
-  if (evidence.by_reference) warn_of_solver(report, fit, evidence);
+  if (evidence.by_reference) warn_of_solver(report, evidence);
 }
 
 }  // namespace pendula::analysis

@@ -1,7 +1,5 @@
 #include "analysis/laws/check.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -78,7 +76,7 @@ bool LawCheck::refutes() const {
 }
 
 std::optional<LawCheck> settle_laws(Examined& examined, const methods::Options& method,
-                                    search::Runner& runner) {
+                                    tasks::Runner& runner) {
   constexpr std::size_t few_samples = 16;  // the laws' fits need a Problem, but not its samples
   if (!examined.fit.problem.spec().is_overall()) return std::nullopt;
   problem::Spec spec = examined.fit.problem.spec();
@@ -107,7 +105,7 @@ std::optional<LawCheck> settle_laws(Examined& examined, const methods::Options& 
     if (!given) examined.fit.problem = problem::Problem(std::move(spec));
     return check;
   }
-  search::NarrowRunner narrow(runner);
+  tasks::NarrowRunner narrow(runner);
   examined = examine(methods::estimate({spec}, method, narrow), narrow).front();
   return check;
 }

@@ -5,9 +5,8 @@
 //
 //   law_ranking  laws*, forecast_chi2, status*: chosen, given, not ruled out, or ruled out. Its
 //                title says in words which laws the fit has, and why
-//   rigs         rig*, length, mass, rms, rms_alone, amplitude, and <c>, <c>_sigma, <c>_law: the
-//   rig's own
-//                value, and what the laws give it
+//   rigs         rig*, length, mass, rms, rms_alone, amplitude, and <c>, <c>_sigma, <c>_law:
+//                the rig's own value, and what the laws give it
 #pragma once
 
 #include <optional>
@@ -32,7 +31,7 @@ struct LawCheck {
 /// Makes the fit again if the data call for other laws than it began with, or for an offset to the
 /// lengths. Nothing for a fit that is not overall, or whose rigs cannot be fitted alone.
 std::optional<LawCheck> settle_laws(Examined& examined, const methods::Options& method,
-                                    search::Runner& runner);
+                                    tasks::Runner& runner);
 
 /// Adds the tables, and lets the verdict and the sigmas allow for the other laws.
 void report_laws(const LawCheck& check, const search::Fit& fit, FitReport& report);

@@ -8,7 +8,6 @@
 
 #include "analysis/laws/check.hpp"
 #include "analysis/motion/damping_curve.hpp"
-#include "analysis/tables.hpp"
 #include "model/single_link.hpp"
 #include "problem/parameters/laws.hpp"
 #include "problem/parameters/layout.hpp"
@@ -44,11 +43,11 @@ problem::Table rigs_table(const LawCheck& check, const search::Fit& fit, const F
   const problem::Spec& spec = fit.problem.spec();
   std::map<std::string, double> values;
   for (const Estimate& estimate : report.parameters) values[estimate.name] = estimate.value;
-  std::map<std::string, std::pair<double, double>> sums;
+  std::map<std::string, std::vector<double>> rms;
   for (const RunReport& run : report.runs) {
-    if (!run.holdout) sums[run.rig] = {sums[run.rig].first + run.rms, sums[run.rig].second + 1};
+    if (!run.holdout) rms[run.rig].push_back(run.rms);
   }
-  const char* unit = spec.runs[0].data.quantity == recording::Quantity::angle ? "rad" : "rad/s";
+  const std::string unit = spec.runs[0].data.unit();
   problem::Table table{
       "rigs", "Each rig's own coefficients, and what the laws give it",
       check.refutes() ? problem::Table::Reach::terminal : problem::Table::Reach::json};
@@ -62,7 +61,7 @@ problem::Table rigs_table(const LawCheck& check, const search::Fit& fit, const F
     append(table, "rig", build.name);
     append(table, "length", "m", length + values["length_offset"]);
     append(table, "mass", "kg", law.si ? body.mass : missing);
-    append(table, "rms", unit, sums[build.name].first / sums[build.name].second);
+    append(table, "rms", unit, mean_of(rms[build.name]));
     append(table, "rms_alone", unit, alone.rms);
     append(table, "amplitude", "rad", alone.amplitude);
     append(table, "q", "1", alone.quality);
@@ -94,8 +93,8 @@ void cover(FitReport& report, const LawFit& own, const LawFit& rival) {
       const std::vector<std::size_t> found = fit.problem.find(source.name);
       return found.empty() ? 0 : fit.point[found.front()];
     };
-    const auto estimate = std::ranges::find(report.parameters, source.name, &Estimate::name);
-    if (estimate == report.parameters.end() || estimate->state == State::derived) continue;
+    Estimate* estimate = find_named(report.parameters, source.name);
+    if (!estimate || estimate->state == State::derived) continue;
     const double shift = std::abs(value_in(own) - value_in(rival));
     if (estimate->sigma > 0) estimate->sigma = std::max(estimate->sigma, shift);
   }
@@ -138,10 +137,10 @@ void report_laws(const LawCheck& check, const search::Fit& fit, FitReport& repor
     if (check.given || check.ranking.rules_out(rival) || is_power(rival) != is_power(own)) continue;
     cover(report, own, rival);
   }
-  for (Estimate& estimate : report.parameters) {
-    if (estimate.name != "length_offset" || check.offset_sigma == 0) continue;
-    estimate.sigma = check.offset_sigma;
-    estimate.state = State::derived;
+  if (Estimate* offset = find_named(report.parameters, "length_offset");
+      offset && check.offset_sigma != 0) {
+    offset->sigma = check.offset_sigma;
+    offset->state = State::derived;
   }
   add(report.findings, ranking_table(check, laws));
   add(report.findings, rigs_table(check, fit, report));

@@ -6,7 +6,6 @@
 #include <numbers>
 #include <set>
 
-#include "analysis/tables.hpp"
 #include "analysis/uncertainty/quadratic.hpp"
 #include "analysis/uncertainty/spread.hpp"
 #include "pendula/error.hpp"
@@ -79,14 +78,10 @@ void add_gravity(const std::vector<search::Fit>& fits, const std::vector<FitRepo
                  problem::Findings& findings) {
   std::vector<RigPeriod> periods;
   for (std::size_t i = 0; i < fits.size(); ++i) {
-    const problem::Problem& problem = fits[i].problem;
-    const std::vector<problem::Rig>& rigs = problem.spec().rigs;
-    const std::vector<Estimate>& estimates = reports[i].parameters;
-    for (std::size_t rig = 0; rig < rigs.size(); ++rig) {
-      const std::string name = rigs.size() > 1 ? problem.label("period", rig) : "period";
-      const auto period = std::ranges::find(estimates, name, &Estimate::name);
-      if (period != estimates.end())
-        periods.push_back({rigs[rig].build, period->value, period->sigma});
+    for (const Estimate& estimate : reports[i].parameters) {
+      if (estimate.quantity != "period" || estimate.state != State::derived) continue;
+      const model::Rig& build = fits[i].problem.spec().rigs[estimate.rig.value_or(0)].build;
+      periods.push_back({build, estimate.value, estimate.sigma});
     }
   }
   problem::Table table{"gravity", "Gravity, from the periods and the lengths",

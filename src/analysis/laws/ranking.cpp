@@ -7,6 +7,7 @@
 
 #include "analysis/readings.hpp"
 #include "analysis/uncertainty/spread.hpp"
+#include "methods/coefficients.hpp"
 #include "problem/parameters/laws.hpp"
 #include "problem/variations.hpp"
 #include "search/box.hpp"
@@ -36,13 +37,8 @@ std::vector<RigMisfit> misfits(const problem::Problem& problem, const problem::P
     return all;
   };
   const std::vector<double> base = coefficients(point);
-  Eigen::MatrixXd jacobian(base.size(), shared.size());
-  for (Eigen::Index k = 0; k < jacobian.cols(); ++k) {
-    problem::Point move(point.size());
-    move[shared[k]] = 1;
-    jacobian.col(k) =
-        Eigen::VectorXd::Map(changes(point, move, coefficients, base).data(), jacobian.rows());
-  }
+  const Moves along_shared = methods::unit_points(problem::Point(point.size()), shared);
+  const Eigen::MatrixXd jacobian = changes(point, along_shared, coefficients, base);
   std::vector<RigMisfit> all;
   RigMisfit sum;
   for (const RigAlone& alone : rigs) {

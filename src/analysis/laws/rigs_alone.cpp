@@ -4,8 +4,7 @@
 
 #include "analysis/diagnostics/amendments.hpp"
 #include "analysis/motion/damping_curve.hpp"
-#include "analysis/readings.hpp"
-#include "analysis/run_report.hpp"
+#include "analysis/summary.hpp"
 #include "analysis/uncertainty/quadratic.hpp"
 #include "analysis/uncertainty/spread.hpp"
 #include "model/laws.hpp"
@@ -27,23 +26,16 @@ RigAlone describe_rig(const Examined& alone, std::size_t rig, bool frequency_is_
     return fit.problem.mechanics(point, 0).coefficients;
   };
   const std::vector<double> base = coefficients(fit.point);
-  const auto size = std::ssize(base);
-  const auto covariance_of = [&](const Moves& moves) {
-    Eigen::MatrixXd sum = Eigen::MatrixXd::Zero(size, size);
-    for (const problem::Point& move : moves) {
-      const Eigen::VectorXd change =
-          Eigen::VectorXd::Map(changes(fit.point, move, coefficients, base).data(), size);
-      sum += change.lazyProduct(change.transpose());
-    }
-    return sum;
+  const auto covariance_of = [&](const Moves& moves) -> Eigen::MatrixXd {
+    const Eigen::MatrixXd change = changes(fit.point, moves, coefficients, base);
+    return change.lazyProduct(change.transpose());
   };
   const Spread spread = spread_of(alone);
-  RigAlone result{rig, 0, Eigen::VectorXd::Map(base.data(), size),
-                  Eigen::VectorXd::Map(sigmas(fit.point, spread, coefficients).data(), size)};
+  RigAlone result{rig, 0, as_vector(base), as_vector(sigmas(fit.point, spread, coefficients))};
   for (std::size_t run = 0; run < alone.models.size(); ++run) {
     result.rms += summarise_run(alone, run).report.rms / static_cast<double>(alone.models.size());
   }
-  result.amplitude = median_amplitudes(alone).front();
+  result.amplitude = alone.amplitudes.front();
   const Quantities quality = [&](const problem::Point& point) {
     return std::vector{cycle_loss(fit.problem.mechanics(point, 0), result.amplitude).quality};
   };
@@ -87,7 +79,7 @@ problem::Spec without_laws(problem::Spec spec) {
   return spec;
 }
 
-std::vector<RigAlone> fit_rigs_alone(const problem::Problem& overall, search::Runner& runner) {
+std::vector<RigAlone> fit_rigs_alone(const problem::Problem& overall, tasks::Runner& runner) {
   problem::Spec spec = without_laws(overall.spec());
   spec.allow_negative = true;  // a bound would hide how far a coefficient is from a law
   spec.solver = {};
@@ -100,7 +92,7 @@ std::vector<RigAlone> fit_rigs_alone(const problem::Problem& overall, search::Ru
     rigs.push_back(rig);
     problems.emplace_back(std::move(parts[rig]));
   }
-  search::NarrowRunner narrow(runner);
+  tasks::NarrowRunner narrow(runner);
   std::vector<Examined> fits = examine(search::fit(problems, {}, narrow), narrow);
   amend(fits, {}, narrow);
 

@@ -23,6 +23,6 @@ struct RigAlone {
 problem::Spec without_laws(problem::Spec spec);
 
 /// A rig without runs, or whose own fit is poor, is left out.
-std::vector<RigAlone> fit_rigs_alone(const problem::Problem& overall, search::Runner& runner);
+std::vector<RigAlone> fit_rigs_alone(const problem::Problem& overall, tasks::Runner& runner);
 
 }  // namespace pendula::analysis

@@ -5,8 +5,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "analysis/tables.hpp"
-
 namespace pendula::analysis {
 namespace {
 
@@ -20,9 +18,8 @@ std::pair<double, double> amplitude_range(const FitReport& report, const search:
   double high = 0;
   for (std::size_t run = 0; run < fit.problem.spec().runs.size(); ++run) {
     if (fit.problem.spec().runs[run].rig != rig) continue;
-    const auto& tables = report.runs[run].findings.tables;
-    const auto& columns = std::ranges::find(tables, "motion", &problem::Table::name)->columns;
-    const auto& energy = std::ranges::find(columns, "energy", &problem::Column::name)->numbers;
+    const problem::Table* motion = find_named(report.runs[run].findings.tables, "motion");
+    const std::vector<double>& energy = find_named(motion->columns, "energy")->numbers;
     for (const double end : {energy.front(), energy.back()}) {
       const double amplitude = 2 * std::asin(std::sqrt(std::clamp(end / top, 0.0, 1.0)));
       low = std::min(low, amplitude);
@@ -42,10 +39,8 @@ void append_curve(problem::Table& table, const search::Fit& fit, const Spread& s
                   std::size_t rig, const std::vector<double>& amplitudes) {
   const std::vector<double> sigma = sigmas(fit.point, spread, [&](const problem::Point& point) {
     const model::Mechanics moved = fit.problem.mechanics(point, rig);
-    std::vector<double> alphas(amplitudes.size());
-    std::ranges::transform(amplitudes, alphas.begin(),
-                           [&](double amplitude) { return total(cycle_loss(moved, amplitude)); });
-    return alphas;
+    return transformed(amplitudes,
+                       [&](double amplitude) { return total(cycle_loss(moved, amplitude)); });
   });
   const model::Mechanics mechanics = fit.problem.mechanics(fit.point, rig);
   for (std::size_t i = 0; i < amplitudes.size(); ++i) {

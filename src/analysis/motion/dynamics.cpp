@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "analysis/tables.hpp"
 #include "problem/parameters/layout.hpp"
 #include "signal/oscillation.hpp"
 
@@ -90,30 +89,35 @@ std::vector<problem::Column> energy_account(const search::Fit& fit, std::size_t 
 
 }  // namespace
 
-Dynamics dynamics(const search::Fit& fit, std::size_t run, problem::Motion motion) {
+std::vector<Loss> add_dynamics(problem::Findings& findings, const search::Fit& fit, std::size_t run,
+                               problem::Motion motion) {
   const problem::Spec& spec = fit.problem.spec();
   const model::Family& family = spec.family();
   const recording::Series& data = spec.runs[run].data;
-  Dynamics result{{"motion", "The model at each sample"}};
-  const std::vector<problem::Column> account = family.has_mechanics
-                                                   ? energy_account(fit, run, motion, result.losses)
-                                                   : std::vector<problem::Column>();
+  std::vector<Loss> losses;
+  std::vector<problem::Column> account;
+  if (family.has_mechanics) account = energy_account(fit, run, motion, losses);
 
-  std::vector<problem::Column>& columns = result.motion.columns;
+  problem::Table table{"motion", "The model at each sample"};
+  std::vector<problem::Column>& columns = table.columns;
   columns.push_back({"time", "s", data.time});
-  add_links(result.motion, "angle", family.is_pendulum() ? "rad" : "", std::move(motion.angle));
-  add_links(result.motion, "rate", family.is_pendulum() ? "rad/s" : "", std::move(motion.rate));
-  add_links(result.motion, "state", "", std::move(motion.first_order));
-  add_links(result.motion, "fitted", data.unit(), std::move(motion.fitted));
+  add_links(table, "angle", family.is_pendulum() ? "rad" : "", std::move(motion.angle));
+  add_links(table, "rate", family.is_pendulum() ? "rad/s" : "", std::move(motion.rate));
+  add_links(table, "state", "", std::move(motion.first_order));
+  add_links(table, "fitted", data.unit(), std::move(motion.fitted));
   columns.insert(columns.end(), account.begin(), account.end());
-  if (!spec.is_segmented()) return result;
-  std::vector<double> numbers;
-  for (const problem::Segment& segment : fit.problem.segments()) {
-    if (segment.run == run) numbers.resize(segment.last, numbers.empty() ? 1 : numbers.back() + 1);
+  if (spec.is_segmented()) {
+    std::vector<double> numbers;
+    for (const problem::Segment& segment : fit.problem.segments()) {
+      if (segment.run == run)
+        numbers.resize(segment.last, numbers.empty() ? 1 : numbers.back() + 1);
+    }
+    numbers.resize(data.time.size(), missing);
+    columns.push_back({"segment", "1", std::move(numbers)});
   }
-  numbers.resize(data.time.size(), missing);
-  columns.push_back({"segment", "1", std::move(numbers)});
-  return result;
+  add(findings, std::move(table));
+  add(findings, energy_shares(losses, problem::Table::Reach::json));
+  return losses;
 }
 
 problem::Table energy_shares(const std::vector<Loss>& losses, problem::Table::Reach reach) {

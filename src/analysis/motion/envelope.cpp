@@ -3,6 +3,8 @@
 #include <numbers>
 #include <vector>
 
+#include "methods/lists.hpp"
+
 namespace pendula::analysis {
 namespace {
 
@@ -13,27 +15,13 @@ struct TrialEnvelope {
 
 /// For a given β, A and B are a straight line's.
 TrialEnvelope envelope_with(std::span<const signal::Peak> peaks, double beta) {
-  const auto count = static_cast<double>(peaks.size());
-  std::vector<double> decay;
-  double mean_x = 0;
-  double mean_y = 0;
-  for (const signal::Peak& peak : peaks) {
-    decay.push_back(std::exp(-beta * peak.time));
-    mean_x += decay.back() / count;
-    mean_y += peak.value / count;
-  }
-  double xx = 0;
-  double xy = 0;
-  for (std::size_t i = 0; i < peaks.size(); ++i) {
-    xx += (decay[i] - mean_x) * (decay[i] - mean_x);
-    xy += (decay[i] - mean_x) * (peaks[i].value - mean_y);
-  }
-  const double a = xy / xx;
-  TrialEnvelope trial{{a, beta, mean_y - a * mean_x}};
-  for (std::size_t i = 0; i < peaks.size(); ++i) {
-    trial.misfit += std::pow(a * decay[i] + trial.envelope.b - peaks[i].value, 2);
-  }
-  return trial;
+  const std::vector<double> heights = transformed(peaks, &signal::Peak::value);
+  const std::vector<double> decay =
+      transformed(peaks, [&](const signal::Peak& peak) { return std::exp(-beta * peak.time); });
+  const Eigen::VectorXd x = as_vector(decay).array() - mean_of(decay);
+  const Eigen::VectorXd y = as_vector(heights).array() - mean_of(heights);
+  const double a = x.dot(y) / x.squaredNorm();
+  return {{a, beta, mean_of(heights) - a * mean_of(decay)}, (a * x - y).squaredNorm()};
 }
 
 }  // namespace
@@ -45,13 +33,9 @@ std::optional<Envelope> fit_envelope(std::span<const signal::Peak> peaks) {
   const auto at = [&](double power) {
     return envelope_with(peaks, std::exp2(power) / peaks.back().time);
   };
-  double best = -10;
-  double least = at(best).misfit;
+  int best = -10;
   for (int power = -9; power <= std::log2(peaks.size()); ++power) {
-    if (const double misfit = at(power).misfit; misfit < least) {
-      least = misfit;
-      best = power;
-    }
+    if (at(power).misfit < at(best).misfit) best = power;
   }
   double low = best - 1;
   double high = best + 1;
@@ -68,15 +52,12 @@ std::optional<Envelope> fit_envelope(std::span<const signal::Peak> peaks) {
 
 double envelope_rms(const Envelope& measured, const Envelope& model, double end) {
   constexpr int intervals = 400;
-  double sum = 0;
-  int count = 0;
+  std::vector<double> squares;
   for (int i = 0; i < intervals; ++i) {
     const double time = end * (i + 0.5) / intervals;
-    if (measured(time) <= 0) continue;
-    sum += std::pow(model(time) / measured(time) - 1, 2);
-    ++count;
+    if (measured(time) > 0) squares.push_back(std::pow(model(time) / measured(time) - 1, 2));
   }
-  return std::sqrt(sum / count);
+  return std::sqrt(mean_of(squares));
 }
 
 }  // namespace pendula::analysis

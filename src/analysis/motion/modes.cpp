@@ -1,11 +1,10 @@
-#include "analysis/motion/modes.hpp"
-
+// The two small-swing frequencies of two links: by the rig, by the fit, and in the recordings.
 #include <algorithm>
 #include <cmath>
 #include <complex>
 #include <numbers>
 
-#include "analysis/tables.hpp"
+#include "analysis/motion/dynamics.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -49,15 +48,13 @@ std::vector<ModalSample> modal_samples(const recording::Series& data,
   const double lower = constants.g2 * (constants.g1 - constants.a * omega_squared);
 
   std::vector<ModalSample> samples;
-  double sum = 0;
   for (std::size_t i = first; i < data.time.size(); ++i) {
     const double time = data.time[i] - data.time[first];
     if (!samples.empty() && (time - samples.back().time) * frequency < 0.1) continue;
     samples.push_back({time, upper * std::remainder(data.value[0][i], turn) +
                                  lower * std::remainder(data.value[1][i], turn)});
-    sum += samples.back().value;
   }
-  const double mean = sum / static_cast<double>(samples.size());
+  const double mean = mean_of(transformed(samples, &ModalSample::value));
   for (ModalSample& sample : samples) {
     sample.value = (sample.value - mean) * std::cos(turn / 4 * sample.time / span);
   }

@@ -4,13 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "analysis/planning/planned_swing.hpp"
 #include "analysis/planning/release_sets.hpp"
 #include "analysis/readings.hpp"
-#include "analysis/tables.hpp"
 #include "analysis/uncertainty/quadratic.hpp"
+#include "methods/coefficients.hpp"
 #include "model/laws.hpp"
 #include "problem/elimination.hpp"
 
@@ -21,34 +19,23 @@ constexpr std::size_t nodes_in_task = 8;
 constexpr std::size_t ranked_releases = 10;
 constexpr std::size_t largest_set = 4;
 
-/// What one swing tells of the estimated parameters.
-struct Information {
-  std::vector<double> matrix;
-  std::vector<double> truth;
-
-  void serialize(auto& archive) { archive(matrix, truth); }
-};
-
-Information information_of(const PlannedSwing& swing, double noise) {
-  const std::span<const problem::Point> point(&swing.truth, 1);
+Release release_at(const problem::Spec& spec, const PlanOptions& options, std::size_t node) {
+  const auto [problem, truth] = planned_swing(spec, options, node);
   const problem::NormalEquations normal =
-      swing.problem.linearise(point, swing.problem.calibrate(point)).front();
+      problem.linearise({&truth, 1}, problem.calibrate({&truth, 1})).front();
   // The hessian of a sum of squares is 2JᵀJ.
-  const double scale = std::isfinite(normal.evaluation.objective) ? 2 * noise * noise : missing;
-  problem::Elimination states(swing.problem.parameters());
-  Information result{flatten(states.reduce(normal.weighted()).hessian / scale)};
-  for (const std::size_t index : estimated(swing.problem))
-    result.truth.push_back(swing.truth[index]);
-  return result;
-}
+  const double scale =
+      std::isfinite(normal.evaluation.objective) ? 2 * options.noise * options.noise : missing;
+  problem::Elimination states(problem.parameters());
+  Release release{.node = node,
+                  .information = states.reduce(normal.weighted()).hessian / scale,
+                  .truth = as_vector(methods::values_at(truth, estimated(problem)))};
 
-/// Nodes that differ only in their release, or in a length that the coefficients scale with, are
-/// experiments on the same coefficients.
-Release release_at(const problem::Spec& spec, const search::Grid& grid, std::size_t node) {
-  Release release{node};
-  const std::vector<std::size_t> indices = grid.indices(node);
+  // Nodes that differ only in their release, or in a length that the coefficients scale with, are
+  // experiments on the same coefficients.
+  const std::vector<std::size_t> indices = options.grid.indices(node);
   for (std::size_t axis = 0; axis < indices.size(); ++axis) {
-    const auto& [name, values] = grid.axes[axis];
+    const auto& [name, values] = options.grid.axes[axis];
     if (name == "length" && spec.is_overall()) {
       release.rig = indices[axis];
     } else if (std::ranges::count(spec.family().initial_state, name) == 0) {
@@ -60,26 +47,21 @@ Release release_at(const problem::Spec& spec, const search::Grid& grid, std::siz
 
 /// The nodes whose swing could be integrated.
 std::vector<Release> survey(const problem::Spec& spec, const PlanOptions& options,
-                            std::size_t parameters, tasks::Runner& runner) {
+                            tasks::Runner& runner) {
   const std::size_t nodes = options.grid.nodes();
   const auto task = [&](std::size_t number) {
-    std::vector<Information> swings;
+    std::vector<Release> found;
     const std::size_t first = number * nodes_in_task;
     for (std::size_t node = first; node < std::min(nodes, first + nodes_in_task); ++node) {
-      swings.push_back(information_of(planned_swing(spec, options, node), options.noise));
+      Release release = release_at(spec, options, node);
+      if (release.information.allFinite()) found.push_back(std::move(release));
     }
-    return swings;
+    return found;
   };
   std::vector<Release> releases;
-  std::size_t node = 0;
   const std::size_t tasks = (nodes + nodes_in_task - 1) / nodes_in_task;
-  for (const auto& swings : runner.gather<std::vector<Information>>({"plan", tasks, task, true})) {
-    for (const auto& [matrix, truth] : swings) {
-      Release release = release_at(spec, options.grid, node++);
-      release.information = square(matrix, parameters);
-      release.truth = Eigen::VectorXd::Map(truth.data(), std::ssize(truth));
-      if (release.information.allFinite()) releases.push_back(std::move(release));
-    }
+  for (auto& found : runner.gather<std::vector<Release>>({"plan", tasks, task, true})) {
+    std::ranges::move(found, std::back_inserter(releases));
   }
   return releases;
 }
@@ -92,9 +74,8 @@ void fill_maps(Plan& plan, const std::vector<Release>& releases, std::size_t nod
     const Eigen::MatrixXd covariance = inverse(release.information);
     const Eigen::MatrixXd correlation = correlations(covariance);
     for (std::size_t i = 0; i < n; ++i) {
-      plan.sigma[i * nodes + release.node] = covariance(i, i) > 0
-                                                 ? std::sqrt(covariance(i, i))
-                                                 : std::numeric_limits<double>::infinity();
+      plan.sigma[i * nodes + release.node] =
+          covariance(i, i) > 0 ? std::sqrt(covariance(i, i)) : HUGE_VAL;
       for (std::size_t j = 0; j < n; ++j) {
         plan.correlation[(i * n + j) * nodes + release.node] = correlation(i, j);
       }
@@ -137,10 +118,8 @@ double strongest_correlation(const Release& release, const std::vector<bool>& is
 }
 
 problem::Table ranking(const std::vector<Release>& releases, const PlanLayout& layout) {
-  std::vector<ReleaseSet> singles;
-  singles.reserve(releases.size());
-  for (const Release& release : releases)
-    singles.push_back(assess({&release}, layout.is_coefficient));
+  std::vector<ReleaseSet> singles = transformed(
+      releases, [&](const Release& release) { return assess({&release}, layout.is_coefficient); });
   std::ranges::stable_sort(singles, {}, &ReleaseSet::worst);
   problem::Table table{"releases", "The best single releases", problem::Table::Reach::terminal};
   for (std::size_t rank = 0; rank < std::min(singles.size(), ranked_releases); ++rank) {
@@ -181,7 +160,7 @@ Plan plan(const problem::Spec& spec, const PlanOptions& options, tasks::Runner& 
   }
 
   const std::size_t nodes = options.grid.nodes();
-  const std::vector<Release> releases = survey(spec, options, result.parameters.size(), runner);
+  const std::vector<Release> releases = survey(spec, options, runner);
   fill_maps(result, releases, nodes);
   add(result.findings, ranking(releases, layout));
   add(result.findings, set_table(releases, layout));

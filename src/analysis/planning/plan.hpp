@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "problem/findings.hpp"
-#include "problem/spec.hpp"
+#include "problem/problem.hpp"
 #include "search/sweep/grid.hpp"
 #include "tasks/stage.hpp"
 
@@ -41,5 +41,16 @@ struct Plan {
 /// `spec` has one rig, and the truth as its parameters' values; its runs are ignored. What a fit
 /// would leave free is free here. Throws InputError for a swing that cannot be planned.
 Plan plan(const problem::Spec& spec, const PlanOptions& options, tasks::Runner& runner);
+
+/// Only the run's times matter: no derivative depends on the values that would be measured.
+struct PlannedSwing {
+  problem::Problem problem;
+  problem::Point truth;
+};
+
+/// Throws InputError unless planned_swing() can serve every node.
+void check_plan(const problem::Spec& spec, const PlanOptions& options);
+
+PlannedSwing planned_swing(const problem::Spec& spec, const PlanOptions& options, std::size_t node);
 
 }  // namespace pendula::analysis

@@ -1,10 +1,10 @@
-#include "analysis/planning/planned_swing.hpp"
-
+// The swing that a node of a plan stands for.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/planning/plan.hpp"
 #include "analysis/readings.hpp"
 #include "pendula/error.hpp"
 #include "problem/blank_run.hpp"
@@ -36,7 +36,7 @@ void check_sampling(const PlanOptions& options) {
 
 void check_truth(const PlannedSwing& swing, const search::Grid& grid) {
   const auto is_axis = [&](const std::string& name) {
-    return std::ranges::find(grid.axes, name, &search::Axis::name) != grid.axes.end();
+    return find_named(grid.axes, name) != nullptr;
   };
   const model::Family& family = swing.problem.spec().family();
   const auto truth = [&](const std::string& name) {
@@ -79,9 +79,8 @@ void check_plan(const problem::Spec& spec, const PlanOptions& options) {
         "rod an axis of [sweep]",
         spec.rigs.size()));
   }
-  const auto& axes = options.grid.axes;
-  if (std::ranges::find(axes, "length", &search::Axis::name) != axes.end() &&
-      spec.family().has_omega0 && !spec.rigs.front().build.follows_length()) {
+  if (find_named(options.grid.axes, "length") && spec.family().has_omega0 &&
+      !spec.rigs.front().build.follows_length()) {
     throw InputError(
         "[sweep] length needs a rig with a `shape` or a `rod`, which follows its length");
   }

@@ -5,7 +5,7 @@
 #include <limits>
 #include <map>
 
-#include "analysis/tables.hpp"
+#include "analysis/report.hpp"
 #include "analysis/uncertainty/quadratic.hpp"
 
 namespace pendula::analysis {
@@ -56,7 +56,9 @@ ReleaseSet assess(Members members, const std::vector<bool>& is_coefficient) {
   }
   Eigen::MatrixXd information = Eigen::MatrixXd::Zero(n, n);
   for (const auto& [rig, own] : by_rig) {
-    information += eliminate(own, is_coefficient);
+    // What is left once the rig's other parameters are at their best. Their rows mean nothing.
+    const Eigen::MatrixXd gain = own.lazyProduct(inverse(own, is_coefficient));
+    information += own - gain.lazyProduct(own);
   }
   std::vector<bool> eliminated = is_coefficient;
   eliminated.flip();

@@ -13,6 +13,8 @@ struct Release {
   std::size_t rig = 0;          ///< and only those of one rig share the other parameters
   Eigen::MatrixXd information;  ///< the inverse of the covariance
   Eigen::VectorXd truth;
+
+  void serialize(auto& archive) { archive(node, family, rig, information, truth); }
 };
 
 struct ReleaseSet {

@@ -1,13 +1,12 @@
-#include "analysis/uncertainty/profile.hpp"
-
+// Profile likelihoods: the best objective with one parameter held at each of a row of values.
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "analysis/readings.hpp"
-#include "analysis/tables.hpp"
+#include "analysis/evidence.hpp"
+#include "methods/coefficients.hpp"
 #include "problem/variations.hpp"
 
 namespace pendula::analysis {
@@ -57,7 +56,7 @@ problem::Point valley_along(const search::Fit& fit, std::vector<problem::Quadrat
 }
 
 std::vector<ProfileNode> profile_nodes(const search::Fit& fit, Spread spread,
-                                       const std::vector<double>& totals) {
+                                       const FitReport& report) {
   std::vector<ProfileNode> nodes;
   if (spread.empty()) return nodes;
   const std::vector<problem::Parameter>& parameters = fit.problem.parameters();
@@ -68,12 +67,12 @@ std::vector<ProfileNode> profile_nodes(const search::Fit& fit, Spread spread,
   const double white_rise = rise_for_white_noise(fit);
   const std::vector<double> white = sigmas(fit.point, {.white = spread.white}, itself);
   for (const std::size_t index : indices) {
-    if (!std::isfinite(totals[index]) || sigma[index] == 0) continue;
+    const double total = report.parameters[index].sigma;
+    if (!std::isfinite(total) || sigma[index] == 0) continue;
     const problem::Point valley = valley_along(fit, spread.runs, index);
     // A pattern in the residuals flattens the profile by as much as it widens sigma.
     const double unit_rise = white_rise * std::pow(sigma[index] / white[index], 2);
-    const double further =
-        std::sqrt(std::max(0.0, std::pow(totals[index], 2) - std::pow(sigma[index], 2)));
+    const double further = std::sqrt(std::max(0.0, std::pow(total, 2) - std::pow(sigma[index], 2)));
     for (const double value : profile_values(parameters[index], fit.point[index], sigma[index],
                                              std::sqrt(2 * unit_rise * valley[index]))) {
       problem::Point start = fit.point;
@@ -129,16 +128,15 @@ void append_interval(problem::Table& table, const search::Fit& fit, std::size_t 
   const double low =
       interval_end(std::reverse_iterator(centre + 1), points.rend(), parameter.lower);
   const double high = interval_end(centre, points.end(), parameter.upper);
-  append(table, "parameter", label(fit.problem, index));
+  append(table, "parameter", methods::parameter_label(fit.problem, index));
   append(table, "value", "", centre->value);
   append(table, "minus", "", centre->value - low);
   append(table, "plus", "", high - centre->value);
 }
 
-std::vector<problem::Table> profile_tables(const search::Fit& fit,
-                                           const std::vector<ProfileNode>& nodes,
-                                           const std::vector<double>& objectives) {
-  if (nodes.empty()) return {};
+void add_profile_tables(FitReport& report, const search::Fit& fit,
+                        const std::vector<ProfileNode>& nodes,
+                        const std::vector<double>& objectives) {
   problem::Table curves{"profiles", "Profile likelihoods", problem::Table::Reach::json};
   problem::Table intervals{"profile_intervals", "95% intervals by profile likelihood",
                            problem::Table::Reach::terminal};
@@ -157,31 +155,28 @@ std::vector<problem::Table> profile_tables(const search::Fit& fit,
       point.deviance *= std::pow((point.value - centre) / widened, 2);
     }
     by_parameter[node.parameter].push_back(point);
-    append(curves, "parameter", label(fit.problem, node.parameter));
+    append(curves, "parameter", report.parameters[node.parameter].name);
     append(curves, "value", "", point.value);
     append(curves, "objective", "", objective);
     append(curves, "deviance", "1", point.deviance);
   }
   for (const auto& [index, points] : by_parameter) append_interval(intervals, fit, index, points);
-  return {curves, intervals};
+  add(report.findings, std::move(curves));
+  add(report.findings, std::move(intervals));
 }
 
 }  // namespace
 
-std::vector<std::vector<problem::Table>> profiles(const std::vector<Examined>& fits,
-                                                  const std::vector<Spread>& spreads,
-                                                  const std::vector<std::vector<double>>& totals,
-                                                  search::Runner& runner) {
-  std::vector<std::vector<ProfileNode>> nodes(fits.size());
-  for (std::size_t i = 0; i < fits.size(); ++i)
-    nodes[i] = profile_nodes(fits[i].fit, spreads[i], totals[i]);
+void add_profiles(std::vector<FitReport>& reports, const std::vector<Evidence>& all,
+                  tasks::Runner& runner) {
+  std::vector<std::vector<ProfileNode>> nodes(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i)
+    nodes[i] = profile_nodes(all[i].fit, all[i].spread, reports[i]);
   const auto results = runner.gather_groups(
-      "profiles", fits.size(), [&](std::size_t i) { return nodes[i].size(); },
-      [&](std::size_t i, std::size_t k) { return profile_at(fits[i].fit, nodes[i][k]); });
-  std::vector<std::vector<problem::Table>> tables(fits.size());
-  for (std::size_t i = 0; i < fits.size(); ++i)
-    tables[i] = profile_tables(fits[i].fit, nodes[i], results[i]);
-  return tables;
+      "profiles", all.size(), [&](std::size_t i) { return nodes[i].size(); },
+      [&](std::size_t i, std::size_t k) { return profile_at(all[i].fit, nodes[i][k]); });
+  for (std::size_t i = 0; i < all.size(); ++i)
+    add_profile_tables(reports[i], all[i].fit, nodes[i], results[i]);
 }
 
 }  // namespace pendula::analysis

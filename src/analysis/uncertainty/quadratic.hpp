@@ -1,4 +1,5 @@
-// Small dense matrices of information and covariance.
+// Small dense matrices of information and covariance, and what bounds do to the scatter of an
+// estimate.
 #pragma once
 
 #include <Eigen/Core>
@@ -12,21 +13,25 @@ namespace pendula::analysis {
 /// Those, and any whose diagonal is zero, come back as zeros. A singular direction comes back huge.
 Eigen::MatrixXd inverse(Eigen::MatrixXd matrix, const std::vector<bool>& held = {});
 
-/// The information once the parameters that are not `kept` are at their best. Their rows mean
-/// nothing.
-Eigen::MatrixXd eliminate(const Eigen::MatrixXd& information, const std::vector<bool>& kept);
-
 /// NaN where a variance is zero.
 Eigen::MatrixXd correlations(const Eigen::MatrixXd& covariance);
 
-inline std::vector<double> flatten(const Eigen::MatrixXd& matrix) {
-  return {matrix.data(), matrix.data() + matrix.size()};
-}
+/// An F with F Fᵀ = covariance.
+Eigen::MatrixXd square_root(const Eigen::MatrixXd& covariance);
 
-/// The matrix of `size` rows and columns that flatten() gave.
-inline Eigen::MatrixXd square(const std::vector<double>& numbers, std::size_t size) {
-  const auto n = static_cast<Eigen::Index>(size);
-  return Eigen::Map<const Eigen::MatrixXd>(numbers.data(), n, n);
-}
+/// The mean square of an estimate's moves within its bounds, given their covariance without them:
+/// a parametric bootstrap of the quadratic `model`, with `point` for the truth. It is exact far
+/// from the bounds, and does not collapse for an estimate that rests on one.
+Eigen::MatrixXd within_bounds(const Eigen::MatrixXd& covariance, problem::Quadratic model,
+                              const std::vector<problem::Parameter>& parameters,
+                              const problem::Point& point);
+
+/// Terms that the data cannot tell apart leave a flat valley from bound to bound. Estimates fall at
+/// its corners, and never at a term that lies between the others, so their scatter misses that one.
+/// These are moves along each parameter, either way, to where χ² has risen by 1 or a bound is met.
+/// Unless the valley is flat, such a move is about a sigma long.
+std::vector<Eigen::VectorXd> reaches(const Eigen::MatrixXd& covariance, problem::Quadratic model,
+                                     const std::vector<problem::Parameter>& parameters,
+                                     const problem::Point& point);
 
 }  // namespace pendula::analysis

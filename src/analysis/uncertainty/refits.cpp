@@ -1,20 +1,14 @@
-#include "analysis/uncertainty/refits.hpp"
-
-#include <algorithm>
+// A fit made again: from each run alone, and by the reference solver.
 #include <cmath>
 #include <map>
 
+#include "analysis/evidence.hpp"
 #include "analysis/laws/rigs_alone.hpp"
-#include "analysis/tables.hpp"
 #include "problem/variations.hpp"
 #include "search/starts.hpp"
 
 namespace pendula::analysis {
 namespace {
-
-bool can_refit(const Examined& examined) {
-  return !examined.models.empty() && !estimated(examined.fit.problem).empty();
-}
 
 /// The best descent from `near`, and from the data.
 search::Descent refit(const problem::Problem& problem, const problem::Point& near) {
@@ -25,17 +19,10 @@ search::Descent refit(const problem::Problem& problem, const problem::Point& nea
   return search::best_of(descents);
 }
 
-/// What the runs' own fits have in common, so that none of them need copy the other runs.
-struct Common {
-  problem::Spec model;  ///< without rigs and runs
-  std::vector<std::string> names;
-  std::vector<double> amplitudes;
-  std::size_t runs = 0;
-};
-
-Refit fit_run_alone(const search::Fit& fit, const Common& common, std::size_t run) {
+/// `spec` is the fit's, without rigs and runs.
+RunAlone fit_run_alone(const Examined& examined, problem::Spec spec, std::size_t run) {
+  const search::Fit& fit = examined.fit;
   const problem::Run& own = fit.problem.spec().runs[run];
-  problem::Spec spec = common.model;
   spec.objective = problem::Objective::sum_of_distances;
   spec.rigs = {fit.problem.spec().rigs[own.rig]};
   spec.runs = {{own.name, 0, own.data}};
@@ -64,60 +51,48 @@ Refit fit_run_alone(const search::Fit& fit, const Common& common, std::size_t ru
   }
   const search::Descent descent = refit(alone, near);
 
-  const std::span amplitudes(common.amplitudes);
-  const std::vector<Reading> found = readings(
-      alone, descent.last, amplitudes.empty() ? amplitudes : amplitudes.subspan(own.rig, 1));
-  std::vector<double> values;
-  for (const std::string& name : common.names) {
-    const auto match = std::ranges::find(found, name, &Reading::name);
-    values.push_back(std::isfinite(descent.objective) && match != found.end() ? match->value
-                                                                              : missing);
+  RunAlone result{descent.objective};
+  if (!std::isfinite(descent.objective)) return result;
+  std::span amplitudes(examined.amplitudes);
+  if (!amplitudes.empty()) amplitudes = amplitudes.subspan(own.rig, 1);
+  for (const Estimate& reading : readings(alone, descent.last, amplitudes)) {
+    result.values.emplace(reading.quantity, reading.value);
   }
-  return {descent.objective, values};
+  return result;
 }
 
-Refit fit_by_cvode(const search::Fit& fit) {
-  problem::Spec spec = fit.problem.spec();
+std::optional<search::Descent> fit_by_reference(const Evidence& evidence) {
+  const problem::Spec& own = evidence.fit.problem.spec();
+  if (evidence.spread.empty() || integrate::is_refined(own.solver.solver)) return std::nullopt;
+  problem::Spec spec = own;
   spec.solver = {.solver = integrate::Solver::cvode};
-  const search::Descent descent = refit(problem::Problem(std::move(spec)), fit.point);
-  return {descent.objective, descent.last};
+  return refit(problem::Problem(std::move(spec)), evidence.fit.point);
 }
 
 }  // namespace
 
-std::vector<std::string> reading_names(const std::vector<Reading>& readings) {
-  std::vector<std::string> names;
-  for (const Reading& reading : readings) {
-    if (std::ranges::count(names, reading.name) == 0) names.push_back(reading.name);
+void find_refits(std::vector<Evidence>& all, tasks::Runner& runner) {
+  std::vector<problem::Spec> models(all.size());  // so that no task need copy the other runs
+  std::vector<std::size_t> runs(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all[i].spread.runs.size() < 2) continue;
+    runs[i] = all[i].spread.runs.size();
+    models[i] = all[i].fit.problem.spec();
+    models[i].rigs.clear();
+    models[i].runs.clear();
+    models[i].holdouts.clear();
   }
-  return names;
-}
-
-std::vector<std::vector<Refit>> fit_runs_alone(const std::vector<Examined>& fits,
-                                               search::Runner& runner) {
-  std::vector<Common> common(fits.size());
-  for (std::size_t i = 0; i < fits.size(); ++i) {
-    const search::Fit& fit = fits[i].fit;
-    if (fit.problem.spec().runs.size() < 2 || !can_refit(fits[i])) continue;
-    common[i] = {
-        fit.problem.spec(), {}, median_amplitudes(fits[i]), fit.problem.spec().runs.size()};
-    common[i].names = reading_names(readings(fit.problem, fit.point, common[i].amplitudes));
-    common[i].model.rigs.clear();
-    common[i].model.runs.clear();
-    common[i].model.holdouts.clear();
+  auto alone = runner.gather_groups(
+      "runs alone", all.size(), [&](std::size_t i) { return runs[i]; },
+      [&](std::size_t i, std::size_t run) {
+        return fit_run_alone(all[i].examined, models[i], run);
+      });
+  auto by_reference = runner.gather<std::optional<search::Descent>>(
+      {"solver's bias", all.size(), [&](std::size_t i) { return fit_by_reference(all[i]); }});
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    all[i].runs_alone = std::move(alone[i]);
+    all[i].by_reference = std::move(by_reference[i]);
   }
-  return runner.gather_groups(
-      "runs alone", fits.size(), [&](std::size_t i) { return common[i].runs; },
-      [&](std::size_t i, std::size_t run) { return fit_run_alone(fits[i].fit, common[i], run); });
-}
-
-std::vector<std::optional<Refit>> fit_by_reference(const std::vector<Examined>& fits,
-                                                   search::Runner& runner) {
-  const auto task = [&](std::size_t i) -> std::optional<Refit> {
-    const bool refined = integrate::is_refined(fits[i].fit.problem.spec().solver.solver);
-    return refined || !can_refit(fits[i]) ? std::nullopt : std::optional(fit_by_cvode(fits[i].fit));
-  };
-  return runner.gather<std::optional<Refit>>({"solver's bias", fits.size(), task});
 }
 
 }  // namespace pendula::analysis

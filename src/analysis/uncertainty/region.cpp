@@ -5,7 +5,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "analysis/tables.hpp"
 #include "analysis/uncertainty/quadratic.hpp"
 #include "problem/elimination.hpp"
 #include "problem/variations.hpp"
@@ -68,11 +67,9 @@ Eigen::Matrix2d white_covariance(const search::Fit& fit, const problem::Problem&
   const problem::Quadratic shared =
       problem::Elimination(free.parameters())
           .reduce(free.linearise({&region.centre, 1}, fit.steps).front().weighted());
-  std::vector<Eigen::Index> places;
-  places.reserve(region.indices.size());
-  for (const std::size_t index : region.indices) {
-    places.push_back(std::ranges::find(shared.indices, index) - shared.indices.begin());
-  }
+  const auto places = transformed(region.indices, [&](std::size_t index) {
+    return std::ranges::find(shared.indices, index) - shared.indices.begin();
+  });
   const double unit_rise =
       fit.objective / search::chi_square_between(fit, std::numbers::e * fit.objective);
   return 2 * unit_rise * inverse(shared.hessian)(places, places);
@@ -81,13 +78,13 @@ Eigen::Matrix2d white_covariance(const search::Fit& fit, const problem::Problem&
 }  // namespace
 
 void add_confidence_region(const search::Fit& fit, const std::string& x, const std::string& y,
-                           search::Runner& runner, FitReport& report) {
+                           tasks::Runner& runner, FitReport& report) {
   const std::array names{x, y};
   problem::Spec spec = fit.problem.spec();
   std::array<double, 2> sigma{};
   for (int k = 0; k < 2; ++k) {
-    const auto estimate = std::ranges::find(report.parameters, names[k], &Estimate::name);
-    if (estimate == report.parameters.end() || !(estimate->sigma > 0)) return;
+    const Estimate* estimate = find_named(report.parameters, names[k]);
+    if (!estimate || !(estimate->sigma > 0)) return;
     sigma[k] = estimate->sigma;
     // The fit may have the same coefficient in another form.
     if (fit.problem.find(names[k]).empty()) spec = problem::with_setting(spec, names[k], {});

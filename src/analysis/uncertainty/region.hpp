@@ -12,6 +12,6 @@ namespace pendula::analysis {
 /// confidence. It is widened by as much as the report's sigmas exceed those of white noise. There
 /// is none unless both are estimated, and shared by all runs.
 void add_confidence_region(const search::Fit& fit, const std::string& x, const std::string& y,
-                           search::Runner& runner, FitReport& report);
+                           tasks::Runner& runner, FitReport& report);
 
 }  // namespace pendula::analysis

@@ -1,12 +1,10 @@
 // A rig's number changes the gradient of its own runs alone. So one task changes the k-th uncertain
 // number of every rig at once, and the rigs' effects on the shared parameters are still told apart.
-#include "analysis/uncertainty/rig_sigma.hpp"
-
 #include <cmath>
 
-#include "analysis/readings.hpp"
+#include "analysis/evidence.hpp"
 #include "analysis/uncertainty/quadratic.hpp"
-#include "analysis/uncertainty/spread.hpp"
+#include "methods/coefficients.hpp"
 #include "problem/elimination.hpp"
 
 namespace pendula::analysis {
@@ -44,8 +42,8 @@ std::vector<double> variances_from(const Examined& examined, std::size_t k) {
   for (const problem::Quadratic& rig : rigs) shared.add(rig);
 
   // The readings' change while the shared parameters are held, and their slopes along those.
-  const std::vector<double> amplitudes = median_amplitudes(examined);
-  const std::vector<Reading> base = readings(fit.problem, fit.point, amplitudes);
+  const std::vector<double>& amplitudes = examined.amplitudes;
+  const std::vector<Estimate> base = readings(fit.problem, fit.point, amplitudes);
   const Quantities values = [&](const problem::Point& at) {
     return reading_values(fit.problem, at, amplitudes);
   };
@@ -54,14 +52,9 @@ std::vector<double> variances_from(const Examined& examined, std::size_t k) {
   elimination.substitute(own);
   for (std::size_t i = 0; i < point.size(); ++i) point[i] += own[i];
   const std::vector<double> direct = reading_values(varied, point, amplitudes);
-  Eigen::MatrixXd slopes(shared.indices.size(), base.size());
-  for (Eigen::Index i = 0; i < slopes.rows(); ++i) {
-    problem::Point move(point.size());
-    move[shared.indices[i]] = 1;
-    elimination.follow(move);
-    slopes.row(i) =
-        Eigen::VectorXd::Map(changes(fit.point, move, values, base_values).data(), slopes.cols());
-  }
+  Moves along_shared = methods::unit_points(problem::Point(point.size()), shared.indices);
+  for (problem::Point& move : along_shared) elimination.follow(move);
+  const Eigen::MatrixXd slopes = changes(fit.point, along_shared, values, base_values).transpose();
 
   const Eigen::MatrixXd response = -inverse(shared.hessian, held_by_bounds(fit, shared));
   Eigen::MatrixXd moves = Eigen::MatrixXd::Zero(slopes.rows(), std::ssize(varied.spec().rigs));
@@ -83,28 +76,25 @@ std::vector<double> variances_from(const Examined& examined, std::size_t k) {
 
 }  // namespace
 
-std::vector<std::vector<double>> rig_sigmas(const std::vector<Examined>& fits,
-                                            search::Runner& runner) {
-  std::vector<std::size_t> counts(fits.size());
-  for (std::size_t i = 0; i < fits.size(); ++i) {
-    if (fits[i].models.empty()) continue;
-    for (const problem::Rig& rig : fits[i].fit.problem.spec().rigs) {
-      counts[i] = std::max(counts[i], model::perturbed(rig.build, share_of_sigma).size());
+void find_rig_sigmas(std::vector<Evidence>& all, tasks::Runner& runner) {
+  const auto count = [&](std::size_t i) {
+    std::size_t most = 0;
+    for (const problem::Rig& rig : all[i].fit.problem.spec().rigs) {
+      most = std::max(most, model::perturbed(rig.build, share_of_sigma).size());
     }
-  }
+    return all[i].examined.models.empty() ? 0 : most;
+  };
   const auto answers = runner.gather_groups(
-      "rig's sigmas", fits.size(), [&](std::size_t i) { return counts[i]; },
-      [&](std::size_t i, std::size_t k) { return variances_from(fits[i], k); });
-  std::vector<std::vector<double>> result(fits.size());
-  for (std::size_t i = 0; i < fits.size(); ++i) {
-    std::vector<double>& sigmas = result[i];
+      "rig's sigmas", all.size(), count,
+      [&](std::size_t i, std::size_t k) { return variances_from(all[i].examined, k); });
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    std::vector<double>& sigmas = all[i].rig_sigma;
+    sigmas.resize(all[i].data_sigma.size());
     for (const std::vector<double>& variances : answers[i]) {
-      sigmas.resize(variances.size());
       for (std::size_t q = 0; q < sigmas.size(); ++q)
         sigmas[q] = std::hypot(sigmas[q], std::sqrt(variances[q]));
     }
   }
-  return result;
 }
 
 }  // namespace pendula::analysis

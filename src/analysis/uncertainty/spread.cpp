@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 
 #include "analysis/readings.hpp"
-#include "analysis/uncertainty/bounded.hpp"
 #include "analysis/uncertainty/quadratic.hpp"
+#include "methods/coefficients.hpp"
 #include "problem/assembly.hpp"
 #include "problem/elimination.hpp"
 
@@ -47,14 +46,12 @@ class SpreadBuilder {
     const bool by_rig = fit_.problem.spec().rigs.size() > 1;
     units_ = by_rig ? elimination_.eliminate(runs, problem::Scope::rig) : runs;
     for (const Quadratic& unit : units_) shared_.add(unit);
-    std::map<std::size_t, std::pair<double, double>> sums;
+    std::map<std::size_t, std::vector<double>> by_unit;
     for (const Quadratic& run : runs) {
-      auto& [sum, count] = sums[by_rig ? run.rig : run.run];
-      sum += gradient_variance(run.run);
-      count += 1;
+      by_unit[by_rig ? run.rig : run.run].push_back(gradient_variance(run.run));
       if (by_rig) rigs_[run.rig].add(run);
     }
-    for (const auto& [unit, sum] : sums) variances_.push_back(sum.first / sum.second);
+    for (const auto& [unit, variances] : by_unit) variances_.push_back(mean_of(variances));
   }
 
   /// The sandwich H⁻¹ (Σ v H) H⁻¹, since the objective need not weigh the runs by their noise.
@@ -70,10 +67,8 @@ class SpreadBuilder {
     const std::size_t first_own = moves.size();
     auto variance = variances_.begin();
     for (const auto& [rig, model] : rigs_) {
-      std::vector<bool> is_shared;
-      is_shared.reserve(model.indices.size());
-      for (const std::size_t index : model.indices)
-        is_shared.push_back(!fit_.problem.parameters()[index].rig);
+      const std::vector<bool> is_shared = transformed(
+          model.indices, [&](std::size_t index) { return !fit_.problem.parameters()[index].rig; });
       const Eigen::MatrixXd factor = square_root(*variance++ * inverse(model.hessian, is_shared));
       const auto own = std::ranges::count(is_shared, false);  // the pivoting puts them first
       moves.resize(std::max(moves.size(), first_own + own), Point(fit_.point.size()));
@@ -95,12 +90,9 @@ class SpreadBuilder {
   Moves by_blocks() {
     Eigen::MatrixXd estimates(fit_.point.size(), jackknife_blocks);
     for (std::size_t block = 0; block < jackknife_blocks; ++block) {
-      std::vector<Quadratic> runs;
-      runs.reserve(examined_.models.size());
-      for (const RunModels& models : examined_.models) runs.push_back(models.without_block[block]);
-      const Point step = newton_step(fit_, std::move(runs), false);
+      const auto without = [&](const RunModels& run) { return run.without_block[block]; };
       estimates.col(static_cast<Eigen::Index>(block)) =
-          Eigen::VectorXd::Map(step.data(), estimates.rows());
+          as_vector(newton_step(fit_, transformed(examined_.models, without), false));
     }
     const Eigen::MatrixXd all = jackknife_moves(std::move(estimates));
     const Eigen::MatrixXd shared = all(shared_.indices, Eigen::all);
@@ -183,23 +175,11 @@ Point scatter_of_frequencies(const search::Fit& fit) {
   }
   Point move(fit.point.size());
   for (const auto& [rig, indices] : by_rig) {
-    const Eigen::ArrayXd values =
-        Eigen::ArrayXd::Map(fit.point.data(), std::ssize(fit.point))(indices);
-    const auto count = static_cast<double>(indices.size());
-    const double error = std::sqrt((values - values.mean()).square().sum() / (count * (count - 1)));
+    const double error =
+        standard_deviation(methods::values_at(fit.point, indices)) / std::sqrt(indices.size());
     for (const std::size_t index : indices) move[index] = student_factor(indices.size()) * error;
   }
   return move;
-}
-
-std::vector<double> variances(const Point& point, const Moves& moves, const Quantities& quantities,
-                              const std::vector<double>& base) {
-  std::vector<double> sums(base.size());
-  for (const Point& move : moves) {
-    const std::vector<double> change = changes(point, move, quantities, base);
-    for (std::size_t q = 0; q < sums.size(); ++q) sums[q] += change[q] * change[q];
-  }
-  return sums;
 }
 
 }  // namespace
@@ -213,11 +193,7 @@ Spread spread_of(const Examined& examined) {
   const search::Fit& fit = examined.fit;
   Spread spread;
   if (examined.models.empty() || estimated(fit.problem).empty()) return spread;
-  std::vector<Quadratic> rescaled;
-  for (const RunModels& models : examined.models) {
-    spread.runs.push_back(models.whole);
-    rescaled.push_back(models.rescaled);
-  }
+  spread.runs = transformed(examined.models, &RunModels::whole);
   SpreadBuilder builder(examined, spread.runs);
   spread.white = builder.white();
   if (!examined.judgement.white) {
@@ -235,49 +211,53 @@ Spread spread_of(const Examined& examined) {
     for (std::size_t i = 0; i < move.size(); ++i) move[i] = (move[i] - fit.point[i]) / distance;
   }
   spread.further = examined.shifts;
-  spread.further.push_back(newton_step(fit, std::move(rescaled), true));
+  spread.further.push_back(
+      newton_step(fit, transformed(examined.models, &RunModels::rescaled), true));
   spread.further.push_back(scatter_of_frequencies(fit));
   return spread;
 }
 
-std::vector<double> changes(const Point& point, const Point& move, const Quantities& quantities,
-                            const std::vector<double>& base) {
+Eigen::MatrixXd changes(const Point& point, const Moves& moves, const Quantities& quantities,
+                        const std::vector<double>& base) {
   constexpr double relative_step = 1e-6;
   constexpr double least_size = 1e-4;  // of a parameter that is zero
-  double largest = 0;
-  for (std::size_t i = 0; i < point.size(); ++i) {
-    largest = std::max(largest, std::abs(move[i]) / std::max(std::abs(point[i]), least_size));
+  Eigen::MatrixXd all = Eigen::MatrixXd::Zero(std::ssize(base), std::ssize(moves));
+  for (Eigen::Index k = 0; k < all.cols(); ++k) {
+    double largest = 0;
+    for (std::size_t i = 0; i < point.size(); ++i) {
+      largest = std::max(largest, std::abs(moves[k][i]) / std::max(std::abs(point[i]), least_size));
+    }
+    if (largest == 0) continue;
+    const double share = std::min(1.0, relative_step / largest);
+    Point moved = point;
+    for (std::size_t i = 0; i < point.size(); ++i) moved[i] += share * moves[k][i];
+    const std::vector<double> there = quantities(moved);
+    for (Eigen::Index q = 0; q < all.rows(); ++q) {
+      // What a parameter cancels out of still changes in its last bits.
+      const double change = there[q] - base[q];
+      all(q, k) = std::abs(change) <= 1e-14 * std::abs(base[q]) ? 0 : change / share;
+    }
   }
-  if (largest == 0) return std::vector<double>(base.size());
-  const double share = std::min(1.0, relative_step / largest);
-  Point moved = point;
-  for (std::size_t i = 0; i < point.size(); ++i) moved[i] += share * move[i];
-  std::vector<double> result = quantities(moved);
-  for (std::size_t q = 0; q < base.size(); ++q) {
-    // What a parameter cancels out of still changes in its last bits.
-    const double change = result[q] - base[q];
-    result[q] = std::abs(change) <= 1e-14 * std::abs(base[q]) ? 0 : change / share;
-  }
-  return result;
+  return all;
 }
 
 std::vector<double> sigmas(const Point& point, const Spread& spread, const Quantities& quantities) {
   const std::vector<double> base = quantities(point);
-  const std::vector<double> white = variances(point, spread.white, quantities, base);
-  const std::vector<double> blocks = variances(point, spread.blocks, quantities, base);
-  const std::vector<double> between = variances(point, spread.between, quantities, base);
-  std::vector<double> result = variances(point, spread.further, quantities, base);
-  std::vector<double> floors(base.size());
-  for (const Point& move : spread.floors) {
-    const std::vector<double> change = changes(point, move, quantities, base);
-    for (std::size_t q = 0; q < base.size(); ++q)
-      floors[q] = std::max(floors[q], change[q] * change[q]);
-  }
-  for (std::size_t q = 0; q < base.size(); ++q) {
+  const auto squares = [&](const Moves& moves) -> Eigen::MatrixXd {
+    return changes(point, moves, quantities, base).cwiseAbs2();
+  };
+  const Eigen::VectorXd white = squares(spread.white).rowwise().sum();
+  const Eigen::VectorXd blocks = squares(spread.blocks).rowwise().sum();
+  const Eigen::VectorXd between = squares(spread.between).rowwise().sum();
+  const Eigen::VectorXd further = squares(spread.further).rowwise().sum();
+  const Eigen::MatrixXd floors = squares(spread.floors);
+  std::vector<double> result(base.size());
+  for (Eigen::Index q = 0; q < white.size(); ++q) {
     const double of_units = white[q] + (between[q] - white[q]) * std::pow(spread.between_factor, 2);
-    const double variance = result[q] + std::max({white[q], blocks[q], of_units, floors[q]});
-    result[q] =
-        variance > boundless ? std::numeric_limits<double>::infinity() : std::sqrt(variance);
+    double variance = std::max({white[q], blocks[q], of_units});
+    for (const double floor : floors.row(q)) variance = std::max(variance, floor);
+    variance += further[q];
+    result[q] = variance > boundless ? HUGE_VAL : std::sqrt(variance);
   }
   return result;
 }
@@ -295,12 +275,9 @@ Point newton_step(const search::Fit& fit, std::vector<Quadratic> runs, bool hold
 }
 
 std::vector<bool> held_by_bounds(const search::Fit& fit, const Quadratic& model) {
-  std::vector<bool> held;
-  held.reserve(model.indices.size());
-  for (const std::size_t index : model.indices) {
-    held.push_back(at_bound(fit.problem.parameters()[index], fit.point[index]));
-  }
-  return held;
+  return transformed(model.indices, [&](std::size_t index) {
+    return at_bound(fit.problem.parameters()[index], fit.point[index]);
+  });
 }
 
 Correlations correlations(const search::Fit& fit, const Spread& spread) {

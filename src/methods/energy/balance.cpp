@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "methods/energy/closure.hpp"
+#include "methods/estimate.hpp"
 
 namespace pendula::methods {
 namespace {
@@ -12,10 +11,6 @@ namespace {
 constexpr std::size_t rows_a_run = 2000;
 constexpr std::string_view plain_measure = "plain_derivatives";
 constexpr std::string_view window_measure = "smoothing_window";
-
-double mean_of(std::span<const double> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
 
 /// The integral of the resisting power, by the trapezoidal rule.
 std::vector<double> loss_along(const MeasuredPath& path, const model::Mechanics& mechanics) {
@@ -30,29 +25,14 @@ std::vector<double> loss_along(const MeasuredPath& path, const model::Mechanics&
   return loss;
 }
 
-}  // namespace
-
-std::vector<double> Balance::loss(std::span<const double> factors) const {
-  std::vector<double> total(time.size());
-  for (std::size_t k = 0; k < losses.size(); ++k) {
-    for (std::size_t i = 0; i < total.size(); ++i) total[i] += factors[k] * losses[k][i];
-  }
-  return total;
-}
-
-std::vector<double> Balance::predicted(const std::vector<double>& loss) const {
-  std::vector<double> left(loss.size(), mean_of(energy) + mean_of(loss));
-  for (std::size_t i = 0; i < left.size(); ++i) left[i] -= loss[i];
-  return left;
-}
-
+/// The rig is that of `point`, and there is a loss for each of `dampings`.
 RunBalance measure_balance(const problem::Problem& problem, const problem::Point& point,
                            std::size_t run, std::span<const problem::Point> dampings,
-                           const Smoothing& smoothing) {
+                           const Options& options) {
   const problem::Run& recorded = problem.spec().runs[run];
   if (recorded.data.quantity != recording::Quantity::angle) return {};
   const model::Mechanics mechanics = problem.mechanics(point, recorded.rig);
-  const auto paths = measured_paths(recorded.data, offsets_of(problem, point, run), smoothing);
+  const auto paths = measured_paths(recorded.data, offsets_of(problem, point, run), options);
   std::size_t samples = 0;
   for (const MeasuredPath& path : paths) samples += path.time.size();
   const std::size_t block = std::max<std::size_t>(1, samples / rows_a_run);
@@ -60,31 +40,39 @@ RunBalance measure_balance(const problem::Problem& problem, const problem::Point
   RunBalance balances;
   for (const MeasuredPath& path : paths) {
     if (path.time.size() < 2 * block) continue;
-    std::vector<double> energy;
-    energy.reserve(path.motion.size());
-    for (const model::Kinematics& at : path.motion)
-      energy.push_back(mechanics.energy(at.angle, at.rate));
+    const std::vector<double> energy = transformed(path.motion, [&](const model::Kinematics& at) {
+      return mechanics.energy(at.angle, at.rate);
+    });
     Balance balance{block_means(path.time, block), block_means(energy, block)};
-    for (const problem::Point& damping : dampings) {
-      balance.losses.push_back(
-          block_means(loss_along(path, problem.mechanics(damping, recorded.rig)), block));
+    balance.losses.resize(std::ssize(balance.time), std::ssize(dampings));
+    for (Eigen::Index k = 0; k < balance.losses.cols(); ++k) {
+      balance.losses.col(k) = as_vector(
+          block_means(loss_along(path, problem.mechanics(dampings[k], recorded.rig)), block));
     }
     balances.push_back(std::move(balance));
   }
   return balances;
 }
 
-std::vector<std::vector<RunBalance>> unit_balances(const Fits& fits, const Smoothing& smoothing,
-                                                   search::Runner& runner) {
-  return for_each_run("energy", fits, runner, [&](const search::Fit& fit, std::size_t run) {
-    const auto units = unit_points(fit.point, all_coefficients(fit.problem));
-    return measure_balance(fit.problem, fit.point, run, units, smoothing);
-  });
+/// How much a profile falls from its first 2% to its last: a single sample would be too noisy.
+double fall(const Eigen::VectorXd& profile) {
+  const Eigen::Index rows = std::max<Eigen::Index>(1, profile.size() / 50);
+  return profile.head(rows).mean() - profile.tail(rows).mean();
 }
 
-double fall(std::span<const double> profile) {
-  const std::size_t rows = std::max<std::size_t>(1, profile.size() / 50);
-  return mean_of(profile.first(rows)) - mean_of(profile.last(rows));
+}  // namespace
+
+Eigen::VectorXd Balance::excess(std::span<const double> factors) const {
+  const Eigen::VectorXd initial = as_vector(energy) + losses.lazyProduct(as_vector(factors));
+  return initial.array() - initial.mean();
+}
+
+std::vector<std::vector<RunBalance>> unit_balances(const Fits& fits, const Options& options,
+                                                   tasks::Runner& runner) {
+  return for_each_run("energy", fits, runner, [&](const search::Fit& fit, std::size_t run) {
+    const auto units = unit_points(fit.point, all_coefficients(fit.problem));
+    return measure_balance(fit.problem, fit.point, run, units, options);
+  });
 }
 
 double closure(std::span<const RunBalance> runs, std::span<const double> factors) {
@@ -92,31 +80,31 @@ double closure(std::span<const RunBalance> runs, std::span<const double> factors
   double measured = 0;
   for (const RunBalance& run : runs) {
     for (const Balance& balance : run) {
-      predicted -= fall(balance.loss(factors));
-      measured += fall(balance.energy);
+      predicted -= fall(balance.losses.lazyProduct(as_vector(factors)));
+      measured += fall(as_vector(balance.energy));
     }
   }
   return measured > 0 ? predicted / measured : NAN;
 }
 
-void record_smoothing(search::Fit& fit, const Smoothing& smoothing) {
-  if (smoothing.derivatives == Derivatives::plain) {
+void record_smoothing(search::Fit& fit, const Options& options) {
+  if (options.derivatives == Derivatives::plain) {
     fit.findings.measures.push_back({std::string(plain_measure), 1, "1"});
-  } else if (smoothing.window > 0) {
+  } else if (options.window > 0) {
     fit.findings.measures.push_back(
-        {std::string(window_measure), static_cast<double>(smoothing.window), "1"});
+        {std::string(window_measure), static_cast<double>(options.window), "1"});
   }
 }
 
 double energy_closure(const search::Fit& fit) {
-  Smoothing smoothing;
+  Options options;
   for (const problem::Measure& measure : fit.findings.measures) {
-    if (measure.name == plain_measure) smoothing.derivatives = Derivatives::plain;
-    if (measure.name == window_measure) smoothing.window = static_cast<int>(measure.value);
+    if (measure.name == plain_measure) options.derivatives = Derivatives::plain;
+    if (measure.name == window_measure) options.window = static_cast<int>(measure.value);
   }
   std::vector<RunBalance> runs(fit.problem.spec().runs.size());
   for (std::size_t run = 0; run < runs.size(); ++run) {
-    runs[run] = measure_balance(fit.problem, fit.point, run, {&fit.point, 1}, smoothing);
+    runs[run] = measure_balance(fit.problem, fit.point, run, {&fit.point, 1}, options);
   }
   return closure(runs, std::vector{1.0});
 }

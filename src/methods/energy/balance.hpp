@@ -6,7 +6,6 @@
 
 #include "methods/estimators.hpp"
 #include "methods/measured.hpp"
-#include "problem/problem.hpp"
 
 namespace pendula::methods {
 
@@ -14,31 +13,21 @@ namespace pendula::methods {
 struct Balance {
   std::vector<double> time;
   std::vector<double> energy;
-  std::vector<std::vector<double>> losses;  ///< [damping][row], since the stretch began
+  Eigen::MatrixXd losses;  ///< since the stretch began; a column for each damping
 
-  /// The sum of the losses, each times its factor.
-  std::vector<double> loss(std::span<const double> factors) const;
-
-  /// The energy that `loss` leaves, from the initial energy that fits best.
-  std::vector<double> predicted(const std::vector<double>& loss) const;
+  /// The measured energy less what the losses leave, each times its factor, from the initial energy
+  /// that fits best.
+  Eigen::VectorXd excess(std::span<const double> factors) const;
 
   void serialize(auto& archive) { archive(time, energy, losses); }
 };
 
 using RunBalance = std::vector<Balance>;
 
-/// The rig is that of `point`, and there is a loss for each of `dampings`. Empty if the run has no
-/// angles, or too few.
-RunBalance measure_balance(const problem::Problem& problem, const problem::Point& point,
-                           std::size_t run, std::span<const problem::Point> dampings,
-                           const Smoothing& smoothing);
-
-/// For [fit][run], as one stage: a loss for each of all_coefficients(), at a value of 1.
-std::vector<std::vector<RunBalance>> unit_balances(const Fits& fits, const Smoothing& smoothing,
-                                                   search::Runner& runner);
-
-/// How much a profile falls from its first 2% to its last: a single sample would be too noisy.
-double fall(std::span<const double> profile);
+/// For [fit][run], as one stage: a loss for each of all_coefficients(), at a value of 1. A run
+/// with no angles, or too few, has no stretch.
+std::vector<std::vector<RunBalance>> unit_balances(const Fits& fits, const Options& options,
+                                                   tasks::Runner& runner);
 
 /// The predicted loss over the measured one; NaN if nothing was lost.
 double closure(std::span<const RunBalance> runs, std::span<const double> factors);
@@ -47,6 +36,6 @@ double closure(std::span<const RunBalance> runs, std::span<const double> factors
 void add_energy_tables(search::Fit& fit, const std::vector<RunBalance>& runs);
 
 /// Notes in the fit how its derivatives are taken, if not as usual, for energy_closure().
-void record_smoothing(search::Fit& fit, const Smoothing& smoothing);
+void record_smoothing(search::Fit& fit, const Options& options);
 
 }  // namespace pendula::methods

@@ -1,50 +1,45 @@
 // Myers et al., "Pendulum characterization": the damping whose losses follow the measured energy.
 // The losses are linear in the coefficients, so this is a regression.
+#include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "methods/energy/balance.hpp"
-#include "methods/estimators.hpp"
-#include "methods/regression.hpp"
 
 namespace pendula::methods {
 namespace {
 
-/// What the profile's measured energy exceeds the predicted by, at `point`.
-std::vector<double> misfit(const problem::Problem& problem, const problem::Point& point,
-                           const Balance& balance) {
-  std::vector<double> excess =
-      balance.predicted(balance.loss(values_at(point, all_coefficients(problem))));
-  for (std::size_t i = 0; i < excess.size(); ++i) excess[i] = balance.energy[i] - excess[i];
-  return excess;
+/// The factors on a problem's unit_balances() at `point`.
+std::vector<double> factors(const problem::Problem& problem, const problem::Point& point) {
+  return values_at(point, all_coefficients(problem));
 }
 
 /// The point whose free losses fit these runs best. Each stretch has its own initial energy.
 problem::Point fit_profiles(const search::Fit& held, std::span<const RunBalance> runs,
                             Optimiser optimiser) {
-  const Indices indices = free_losses(held.problem);
-  Equations equations;
+  const problem::Problem& problem = held.problem;
+  const Indices indices = free_losses(problem);
+  problem::Quadratic sums;
   for (const RunBalance& run : runs) {
     for (const Balance& balance : run) {
-      Equations stretch{misfit(held.problem, without(held.point, indices), balance)};
-      for (const problem::Point& unit : unit_points(held.point, indices)) {
-        std::vector<double> column = misfit(held.problem, unit, balance);
-        for (std::size_t i = 0; i < column.size(); ++i) column[i] = stretch.target[i] - column[i];
-        stretch.columns.push_back(std::move(column));
+      problem::Linearisation rows{indices,
+                                  balance.excess(factors(problem, without(held.point, indices)))};
+      rows.jacobian.resize(rows.residuals.size(), std::ssize(indices));
+      for (Eigen::Index k = 0; const problem::Point& unit : unit_points(held.point, indices)) {
+        rows.jacobian.col(k++) = balance.excess(factors(problem, unit)) - rows.residuals;
       }
-      equations.append(stretch);
+      sums.add(rows.sums(0, rows.residuals.size()));
     }
   }
-  return with_values(held.point, indices,
-                     solve_within(equations, bounds_of(held.problem, indices), optimiser));
+  return solve_within(sums, problem.parameters(), held.point, optimiser);
 }
 
 /// The misfit's root mean square, in % of the initial energy.
-double profile_rms(const problem::Problem& problem, const problem::Point& point,
-                   const RunBalance& run) {
+double profile_rms(const RunBalance& run, std::span<const double> its_factors) {
   double squares = 0;
   double rows = 0;
   for (const Balance& balance : run) {
-    for (const double excess : misfit(problem, point, balance)) squares += excess * excess;
+    squares += balance.excess(its_factors).squaredNorm();
     rows += static_cast<double>(balance.time.size());
   }
   return 100 * std::sqrt(squares / rows) / run.front().energy.front();
@@ -63,8 +58,7 @@ problem::Table trials_table(const search::Fit& held, const std::vector<RunBalanc
     const std::span<const RunBalance> alone(&runs[run], 1);
     const problem::Point own = fit_profiles(held, alone, optimiser);
     add_row(table, {problem.spec().runs[run].name},
-            {profile_rms(problem, own, runs[run]),
-             closure(alone, values_at(own, all_coefficients(problem)))},
+            {profile_rms(runs[run], factors(problem, own)), closure(alone, factors(problem, own))},
             values_at(own, indices));
   }
   return table;
@@ -79,20 +73,82 @@ problem::Table scatter_table(const search::Fit& fit, const problem::Table& trial
   const auto columns = std::span(trials.columns).last(indices.size());
   for (std::size_t k = 0; k < indices.size(); ++k) {
     const std::vector<double>& values = columns[k].numbers;
-    const double mean = block_means(values, values.size()).front();
-    double squares = 0;
-    for (const double value : values) squares += (value - mean) * (value - mean);
-    add_row(
-        table, {columns[k].name, columns[k].unit},
-        {fit.point[indices[k]], mean, std::sqrt(squares / static_cast<double>(values.size() - 1))});
+    add_row(table, {columns[k].name, columns[k].unit},
+            {fit.point[indices[k]], mean_of(values), standard_deviation(values)});
+  }
+  return table;
+}
+
+problem::Table profile_table(const search::Fit& fit, const std::vector<RunBalance>& runs,
+                             const std::string& unit) {
+  problem::Table table{"energy_profile",
+                       "The measured energy, and what the fitted losses leave",
+                       problem::Table::Reach::file,
+                       {{"run"}, {"time", "s"}, {"measured", unit}, {"predicted", unit}}};
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    for (const Balance& balance : runs[run]) {
+      const Eigen::VectorXd excess = balance.excess(factors(fit.problem, fit.point));
+      for (Eigen::Index i = 0; i < excess.size(); ++i) {
+        add_row(table, {fit.problem.spec().runs[run].name},
+                {balance.time[i], balance.energy[i], balance.energy[i] - excess[i]});
+      }
+    }
+  }
+  return table;
+}
+
+/// Each term at each joint, and then the totals. The added inertia only borrows energy, and is left
+/// out.
+problem::Table shares_table(const search::Fit& fit, const std::vector<RunBalance>& runs,
+                            const std::string& unit) {
+  using Place = std::pair<std::string_view, std::string_view>;  // a term and a joint
+  const bool two_joints = fit.problem.spec().family().has_ratios;
+  std::vector<Place> rows, totals;
+  std::map<Place, double> losses;
+  const Indices indices = all_coefficients(fit.problem);
+  for (Eigen::Index k = 0; k < std::ssize(indices); ++k) {
+    const problem::Parameter& parameter = fit.problem.parameters()[indices[k]];
+    if (parameter.term->action == model::Action::inertia) continue;
+    const std::string_view term = parameter.term->name;
+    const std::string_view joint = !two_joints                     ? "pivot"
+                                   : parameter.name.ends_with('1') ? "upper"
+                                                                   : "lower";
+    double loss = 0;
+    for (const RunBalance& run : runs) {
+      for (const Balance& balance : run)
+        loss += fit.point[indices[k]] * balance.losses(Eigen::last, k);
+    }
+    for (const Place& place : {Place{term, joint}, {term, "all"}, {"all", joint}, {"all", "all"}}) {
+      losses[place] += loss / static_cast<double>(runs.size());
+    }
+    rows.emplace_back(term, joint);
+    if (joint == "upper") totals.emplace_back(term, "all");
+  }
+  rows.insert(rows.end(), totals.begin(), totals.end());
+  if (two_joints) rows.insert(rows.end(), {{"all", "upper"}, {"all", "lower"}});
+  rows.emplace_back("all", "all");
+
+  problem::Table table{"loss_shares",
+                       "Where the energy went, along the measured path (mean of the runs)",
+                       problem::Table::Reach::terminal,
+                       {{"term"}, {"joint"}, {"loss", unit}, {"share", "%"}}};
+  for (const Place& row : rows) {
+    add_row(table, {row.first, row.second}, {losses[row], 100 * losses[row] / losses[rows.back()]});
   }
   return table;
 }
 
 }  // namespace
 
-Fits fit_energy(const Fits& held, const Options& options, search::Runner& runner) {
-  const auto balances = unit_balances(held, {options.derivatives, options.window}, runner);
+void add_energy_tables(search::Fit& fit, const std::vector<RunBalance>& runs) {
+  if (std::ranges::all_of(runs, std::ranges::empty)) return;
+  const std::string unit = fit.problem.mechanics(fit.point, 0).si ? "J" : "1/s^2";
+  fit.findings.tables.push_back(profile_table(fit, runs, unit));
+  fit.findings.tables.push_back(shares_table(fit, runs, unit));
+}
+
+Fits fit_energy(const Fits& held, const Options& options, tasks::Runner& runner) {
+  const auto balances = unit_balances(held, options, runner);
   Fits fits;
   for (std::size_t k = 0; k < held.size(); ++k) {
     const std::vector<RunBalance>& runs = balances[k];

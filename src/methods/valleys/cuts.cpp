@@ -1,8 +1,9 @@
-#include "methods/valleys/cuts.hpp"
-
+// Reduces one run's surface to cuts, as it is read.
 #include <algorithm>
 #include <bit>
+#include <set>
 
+#include "methods/valleys/trough.hpp"
 #include "search/sweep/refinement.hpp"
 #include "signal/sampling.hpp"
 
@@ -40,16 +41,14 @@ double median_over(const Cuts& cuts, std::size_t cut_spacing, std::size_t cell_s
       if (std::isfinite(cuts.cut(cut)[i].distance)) distances.push_back(cuts.cut(cut)[i].distance);
     }
   }
-  return distances.empty() ? 0 : signal::median(distances);
+  return signal::median(distances);
 }
 
 }  // namespace
 
 std::vector<double> distinct_values(const search::Axis& axis) {
-  std::vector<double> values = axis.values;
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-  return values;
+  const std::set values(axis.values.begin(), axis.values.end());
+  return {values.begin(), values.end()};
 }
 
 std::array<Cuts, 2> read_cuts(const search::Grid& grid, std::size_t x, std::size_t y,

@@ -13,9 +13,9 @@ namespace pendula::methods {
 namespace {
 
 /// Streams to every rank, since each must come to the same crossing.
-class SharedStreams final : public search::Runner {
+class SharedStreams final : public tasks::Runner {
  public:
-  explicit SharedStreams(search::Runner& runner) : runner_(runner) {}
+  explicit SharedStreams(tasks::Runner& runner) : runner_(runner) {}
 
   void run(tasks::Stage<tasks::Payload> stage, tasks::Receivers /*receivers*/,
            const tasks::Sink<tasks::Payload>& sink) override {
@@ -23,7 +23,7 @@ class SharedStreams final : public search::Runner {
   }
 
  private:
-  search::Runner& runner_;
+  tasks::Runner& runner_;
 };
 
 /// Each coefficient from 0 to twice the value at which it would do the work of both.
@@ -35,12 +35,10 @@ std::array<double, 2> grid_ends(const search::Fit& held) {
   return {2 * both * scales[0], 2 * both * scales[1]};
 }
 
-search::Grid grid_about(const search::Fit& held, search::Runner& runner) {
+search::Grid grid_about(const search::Fit& held, tasks::Runner& runner) {
   constexpr int intervals = 100;
-  const auto ends =
-      runner
-          .gather<std::array<double, 2>>({"grid", 1, [&](std::size_t) { return grid_ends(held); }})
-          .front();
+  const auto task = [&](std::size_t) { return grid_ends(held); };
+  const auto ends = runner.gather<std::array<double, 2>>({"grid", 1, task}).front();
   search::Grid grid;
   for (const std::size_t index : free_losses(held.problem)) {
     search::Axis axis{held.problem.parameters()[index].name};
@@ -52,7 +50,7 @@ search::Grid grid_about(const search::Fit& held, search::Runner& runner) {
 }
 
 Valleys map_valleys(const search::Surface& surface, const search::Grid& grid,
-                    search::Runner& runner) {
+                    tasks::Runner& runner) {
   std::vector<std::vector<double>> distances(surface.problem.spec().runs.size(),
                                              std::vector<double>(grid.nodes()));
   SharedStreams shared(runner);
@@ -71,7 +69,7 @@ Valleys map_valleys(const search::Surface& surface, const search::Grid& grid,
   return valleys;
 }
 
-search::Fit best_crossing(const search::Fit& held, const Options& options, search::Runner& runner) {
+search::Fit best_crossing(const search::Fit& held, const Options& options, tasks::Runner& runner) {
   problem::Spec spec = held.problem.spec();
   const bool given = options.grid.axes.size() >= 2;
   const search::Grid grid = given ? options.grid : grid_about(held, runner);
@@ -96,10 +94,9 @@ search::Fit best_crossing(const search::Fit& held, const Options& options, searc
 
 }  // namespace
 
-Fits intersect(const Fits& held, const Options& options, search::Runner& runner) {
-  Fits fits;
-  for (const search::Fit& fit : held) fits.push_back(best_crossing(fit, options, runner));
-  return fits;
+Fits intersect(const Fits& held, const Options& options, tasks::Runner& runner) {
+  return transformed(held,
+                     [&](const search::Fit& fit) { return best_crossing(fit, options, runner); });
 }
 
 }  // namespace pendula::methods

@@ -1,8 +1,10 @@
 #include "methods/valleys/trough.hpp"
 
+#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 
+#include "methods/lists.hpp"
 #include "signal/sampling.hpp"
 
 namespace pendula::methods {
@@ -22,9 +24,7 @@ struct CutMinimum {
 /// however sharp the distance itself is.
 std::optional<CutMinimum> minimum_of(const Cuts& cuts, std::size_t cut) {
   const std::span<const Cell> cells = cuts.cut(cut);
-  const auto by_distance = [](const Cell& a, const Cell& b) { return a.distance < b.distance; };
-  const std::ptrdiff_t i =
-      std::min_element(cells.begin(), cells.end(), by_distance) - cells.begin();
+  const std::ptrdiff_t i = std::ranges::min_element(cells, {}, &Cell::distance) - cells.begin();
   if (i == 0 || i + 1 == std::ssize(cells)) return std::nullopt;
   const auto square = [&](std::ptrdiff_t k) { return cells[k].distance * cells[k].distance; };
   const std::vector<double>& at = cuts.across;
@@ -48,12 +48,7 @@ double ceiling_of(const Cuts& cuts) {
   return (std::ranges::min(cuts.cells, {}, &Cell::distance).distance + cuts.typical) / 2;
 }
 
-auto deepest(const std::vector<CutMinimum>& minima) {
-  return std::min_element(minima.begin(), minima.end(),
-                          [](const CutMinimum& a, const CutMinimum& b) {
-                            return a.lowest.distance < b.lowest.distance;
-                          });
-}
+double lowest_distance(const CutMinimum& minimum) { return minimum.lowest.distance; }
 
 /// The minima that join the deepest without a leap, which would be to another trough.
 std::vector<CutMinimum> main_floor(const Cuts& cuts) {
@@ -75,7 +70,7 @@ std::vector<CutMinimum> main_floor(const Cuts& cuts) {
     return minima[k + 1].cut - minima[k].cut <= 3 &&
            std::abs(drifts[k] - usual) <= 2 + 2 * std::abs(usual);
   };
-  std::ptrdiff_t first = deepest(minima) - minima.begin();
+  std::ptrdiff_t first = std::ranges::min_element(minima, {}, lowest_distance) - minima.begin();
   std::ptrdiff_t last = first;
   while (first > 0 && joins_next(first - 1)) --first;
   while (last + 1 < std::ssize(minima) && joins_next(last)) ++last;
@@ -87,21 +82,15 @@ std::vector<CutMinimum> main_floor(const Cuts& cuts) {
 bool is_better(const std::vector<CutMinimum>& one, const std::vector<CutMinimum>& other) {
   constexpr std::size_t ample = 7;
   if (std::min(one.size(), other.size()) < ample) return one.size() > other.size();
-  const auto level = [](const std::vector<CutMinimum>& minima) {
-    std::vector<double> distances;
-    distances.reserve(minima.size());
-    for (const CutMinimum& minimum : minima) distances.push_back(minimum.lowest.distance);
-    return signal::median(distances);
-  };
-  return level(one) < level(other);
+  return signal::median(transformed(one, lowest_distance)) <
+         signal::median(transformed(other, lowest_distance));
 }
 
 /// The floor's principal axis, which unlike a regression does not depend on which axis is x.
 void fit_line(Trough& trough) {
   Valley& valley = trough.valley;
   for (const FloorPoint& point : valley.floor) {
-    trough.centre[0] += point.x / static_cast<double>(valley.floor.size());
-    trough.centre[1] += point.y / static_cast<double>(valley.floor.size());
+    trough.centre += Eigen::Array2d(point.x, point.y) / static_cast<double>(valley.floor.size());
   }
   double uu = 0, uv = 0, vv = 0;
   for (const FloorPoint& point : valley.floor) {
@@ -138,41 +127,34 @@ std::optional<Trough> find_trough(const std::array<Cuts, 2>& sets) {
     trough.valley.floor.push_back(point);
   }
   fit_line(trough);
-  trough.valley.width =
-      deepest(floors[set])->width * (set == 1 ? std::abs(trough.valley.slope) : 1);
+  trough.valley.width = std::ranges::min(floors[set], {}, lowest_distance).width *
+                        (set == 1 ? std::abs(trough.valley.slope) : 1);
   return trough;
 }
 
 /// By iteratively reweighted least squares.
-LineDistances::LineDistances(const std::vector<Trough>& troughs) {
+std::function<double(double, double)> line_distances(const std::vector<Trough>& troughs) {
   constexpr int rounds = 30;
-  constexpr double least_distance =
-      1e-4;  // keeps a line through the minimum from taking all weight
+  constexpr double least_distance = 1e-4;  // so that a line through the minimum has not all weight
+  Eigen::Vector2d minimum(0, 0);           // with the grid drawn as a unit square
+  Eigen::Matrix2d curvature;
   for (int round = 0; round < rounds; ++round) {
-    double uu = 0, uv = 0, vv = 0, u_pull = 0, v_pull = 0;
+    Eigen::Vector2d pull(0, 0);
+    curvature.setZero();
     for (const Trough& trough : troughs) {
-      extent_ = trough.extent;
-      const double u = -trough.direction[1], v = trough.direction[0];  // the line's normal
-      const double away = u * (trough.centre[0] / extent_[0] - minimum_[0]) +
-                          v * (trough.centre[1] / extent_[1] - minimum_[1]);
+      const Eigen::Vector2d normal(-trough.direction[1], trough.direction[0]);
+      const double away = normal.dot((trough.centre / trough.extent).matrix() - minimum);
       const double weight = round == 0 ? 1 : 1 / std::max(least_distance, std::abs(away));
-      uu += weight * u * u;
-      uv += weight * u * v;
-      vv += weight * v * v;
-      u_pull += weight * u * away;
-      v_pull += weight * v * away;
+      curvature += weight * normal * normal.transpose();
+      pull += weight * away * normal;
     }
-    curvature_ = {uu, uv, vv};
-    const double determinant = uu * vv - uv * uv;
-    if (!(determinant > 0)) return;  // the lines are parallel
-    minimum_[0] += (vv * u_pull - uv * v_pull) / determinant;
-    minimum_[1] += (uu * v_pull - uv * u_pull) / determinant;
+    if (!(curvature.determinant() > 0)) break;  // the lines are parallel
+    minimum += curvature.inverse() * pull;
   }
-}
-
-double LineDistances::operator()(double x, double y) const {
-  const double u = x / extent_[0] - minimum_[0], v = y / extent_[1] - minimum_[1];
-  return curvature_[0] * u * u + 2 * curvature_[1] * u * v + curvature_[2] * v * v;
+  return [&troughs, minimum, curvature](double x, double y) {
+    const Eigen::Vector2d away = (Eigen::Array2d(x, y) / troughs.front().extent).matrix() - minimum;
+    return away.dot(curvature * away);
+  };
 }
 
 }  // namespace pendula::methods

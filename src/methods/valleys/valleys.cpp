@@ -9,7 +9,6 @@
 #include <numbers>
 
 #include "methods/coefficients.hpp"
-#include "methods/valleys/cuts.hpp"
 #include "methods/valleys/trough.hpp"
 #include "pendula/error.hpp"
 #include "search/sweep/refit.hpp"
@@ -31,9 +30,7 @@ constexpr std::size_t most_points_at_a_crossing = 16;  // which the lanes take a
 using Plane = std::array<std::size_t, 2>;
 
 Plane choose_plane(const search::Grid& grid, const std::vector<std::string>& wanted) {
-  std::vector<std::string> names;
-  names.reserve(grid.axes.size());
-  for (const search::Axis& axis : grid.axes) names.push_back(axis.name);
+  const std::vector<std::string> names = transformed(grid.axes, &search::Axis::name);
   if (names.size() < 2) {
     throw InputError(
         fmt::format("valleys need a sweep over two axes or more, but this one has only {}",
@@ -63,19 +60,16 @@ Plane choose_plane(const search::Grid& grid, const std::vector<std::string>& wan
 /// Of lines that are exactly parallel, x and y are not finite.
 Crossing cross(const Trough& a, const Trough& b) {
   const double sine = a.direction[0] * b.direction[1] - a.direction[1] * b.direction[0];
-  const double u = (b.centre[0] - a.centre[0]) / a.extent[0];
-  const double v = (b.centre[1] - a.centre[1]) / a.extent[1];
-  const double along = (u * b.direction[1] - v * b.direction[0]) / sine;
-  return {a.valley.run, b.valley.run, a.centre[0] + along * a.direction[0] * a.extent[0],
-          a.centre[1] + along * a.direction[1] * a.extent[1],
+  const Eigen::Array2d away = (b.centre - a.centre) / a.extent;
+  const double along = (away[0] * b.direction[1] - away[1] * b.direction[0]) / sine;
+  const Eigen::Array2d at = a.centre + along * a.direction * a.extent;
+  return {a.valley.run, b.valley.run, at[0], at[1],
           std::asin(std::min(1.0, std::abs(sine))) * 180 / std::numbers::pi};
 }
 
 bool is_too_parallel(const Crossing& crossing, const Trough& trough) {
-  const auto within = [&](double value, std::size_t k) {
-    return value >= trough.corner[k] && value <= trough.corner[k] + trough.extent[k];
-  };
-  const bool inside = within(crossing.x, 0) && within(crossing.y, 1);
+  const Eigen::Array2d at(crossing.x, crossing.y);
+  const bool inside = (at >= trough.corner && at <= trough.corner + trough.extent).all();
   return crossing.angle < (inside ? parallel_degrees : parallel_degrees_outside);
 }
 
@@ -84,12 +78,11 @@ std::size_t nearest_node(const Trough& trough, const Crossing& crossing) {
     return std::hypot((point.x - crossing.x) / trough.extent[0],
                       (point.y - crossing.y) / trough.extent[1]);
   };
-  const std::vector<FloorPoint>& floor = trough.valley.floor;
-  return std::min_element(
-             floor.begin(), floor.end(),
-             [&](const FloorPoint& a, const FloorPoint& b) { return away(a) < away(b); })
-      ->node;
+  return std::ranges::min(trough.valley.floor, {}, away).node;
 }
+
+/// Sorts a failed trajectory last.
+double or_infinite(double objective) { return std::isnan(objective) ? HUGE_VAL : objective; }
 
 /// The objective at a crossing and its point. The further axes take the best of the values that
 /// they most often have on the valleys' floors nearby.
@@ -105,20 +98,16 @@ std::pair<double, problem::Point> integrate_at(const Crossing& crossing,
     ++votes[coordinates];
   }
   std::vector<std::pair<std::vector<double>, int>> places(votes.begin(), votes.end());
-  std::stable_sort(places.begin(), places.end(),
-                   [](const auto& a, const auto& b) { return a.second > b.second; });
+  std::ranges::stable_sort(places, std::greater(), [](const auto& place) { return place.second; });
   std::vector<problem::Point> points(std::min(places.size(), most_points_at_a_crossing));
   for (std::size_t k = 0; k < points.size(); ++k) points[k] = surface.at(grid, places[k].first);
   if (surface.others == search::Others::fit) {
     search::refit(surface, grid, surface.problem.calibrate(points), points);
   }
   const auto values = surface.problem.evaluate(points, surface.problem.calibrate(points));
-  std::size_t best = 0;
-  for (std::size_t k = 1; k < values.size(); ++k) {
-    if (values[k].objective < values[best].objective || std::isnan(values[best].objective))
-      best = k;
-  }
-  return {values[best].objective, points[best]};
+  const auto best = std::ranges::min_element(
+      values, {}, [](const problem::Evaluation& at) { return or_infinite(at.objective); });
+  return {best->objective, points[best - values.begin()]};
 }
 
 void warn(Valleys& valleys, const problem::Spec& spec, Code code, std::string run,
@@ -155,7 +144,7 @@ std::vector<Trough> find_troughs(const search::Surface& surface, const search::G
 
 void find_crossings(const problem::Spec& spec, const std::vector<Trough>& troughs,
                     Valleys& valleys) {
-  const LineDistances distance(troughs);
+  const auto distance = line_distances(troughs);
   std::multimap<double, Crossing> nearest;
   std::size_t found = 0;
   std::string parallel;
@@ -198,8 +187,8 @@ void find_crossings(const problem::Spec& spec, const std::vector<Trough>& trough
 void add_valley_tables(const problem::Problem& problem, Valleys& valleys) {
   using Reach = problem::Table::Reach;
   const auto column = [&](const std::string& axis) {
-    const Indices found = problem.find(axis);
-    return problem::Column{axis, found.empty() ? "" : problem.parameters()[found.front()].unit};
+    const problem::Parameter* found = find_named(problem.parameters(), axis);
+    return problem::Column{axis, found ? found->unit : ""};
   };
   const problem::Column x = column(valleys.x);
   const problem::Column y = column(valleys.y);
@@ -228,7 +217,7 @@ void add_valley_tables(const problem::Problem& problem, Valleys& valleys) {
 
 Valleys find_valleys(const search::Surface& surface, const search::Grid& grid,
                      const std::vector<std::string>& axes, const ReadDistances& read,
-                     search::Runner& runner) {
+                     tasks::Runner& runner) {
   const Plane plane = choose_plane(grid, axes);
   const problem::Spec& spec = surface.problem.spec();
   Valleys valleys{grid.axes[plane[0]].name, grid.axes[plane[1]].name};
@@ -242,11 +231,8 @@ Valleys find_valleys(const search::Surface& surface, const search::Grid& grid,
   for (std::size_t k = 0; k < crossings.size(); ++k) {
     std::tie(crossings[k].objective, crossings[k].point) = results[k];
   }
-  const auto rank = [](const Crossing& at) {
-    return std::isnan(at.objective) ? HUGE_VAL : at.objective;
-  };
-  std::stable_sort(crossings.begin(), crossings.end(),
-                   [&](const Crossing& a, const Crossing& b) { return rank(a) < rank(b); });
+  std::ranges::stable_sort(crossings, {},
+                           [](const Crossing& at) { return or_infinite(at.objective); });
   if (!crossings.empty()) flag_negative(surface.problem, crossings.front().point, valleys.findings);
   add_valley_tables(surface.problem, valleys);
   return valleys;

@@ -1,5 +1,4 @@
-// Each run's valley in a plane of two parameters, and where the valleys cross (Salamon et
-// al., 5.1).
+// Salamon et al., 5.1: each run's valley in a plane of two parameters, and where the valleys cross.
 //
 // The findings hold these tables; <x> and <y> are columns named after the two axes, and * marks a
 // column of texts.
@@ -66,6 +65,6 @@ struct Valleys {
 /// over. Throws InputError unless there are two such axes, of three points or more.
 Valleys find_valleys(const search::Surface& surface, const search::Grid& grid,
                      const std::vector<std::string>& axes, const ReadDistances& read,
-                     search::Runner& runner);
+                     tasks::Runner& runner);
 
 }  // namespace pendula::methods

@@ -1,0 +1,66 @@
+// Lists of items and of numbers: making one from another, searching, averaging and sending them.
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "tasks/payload.hpp"
+
+namespace pendula {
+
+/// What `make`, a function or a member, gives for each item.
+auto transformed(const auto& items, const auto& make) {
+  std::vector<std::decay_t<decltype(std::invoke(make, *items.begin()))>> results;
+  results.reserve(items.size());
+  for (const auto& item : items) results.push_back(std::invoke(make, item));
+  return results;
+}
+
+std::vector<std::size_t> indices_where(const auto& items, const auto& test) {
+  std::vector<std::size_t> indices;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (test(items[i])) indices.push_back(i);
+  }
+  return indices;
+}
+
+/// The first item of this name, or null.
+auto* find_named(auto& items, std::string_view name) {
+  const auto found = std::ranges::find(
+      items, name, [](auto& item) -> auto& { return item.name; });
+  return found == items.end() ? nullptr : &*found;
+}
+
+inline Eigen::Map<const Eigen::VectorXd> as_vector(std::span<const double> values) {
+  return {values.data(), std::ssize(values)};
+}
+
+inline double mean_of(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+/// That of a sample, which is NaN for fewer than two values.
+inline double standard_deviation(std::span<const double> values) {
+  if (values.size() < 2) return NAN;
+  return (as_vector(values).array() - mean_of(values)).matrix().norm() /
+         std::sqrt(values.size() - 1);
+}
+
+namespace tasks {
+
+/// Lets a task's result hold a vector or a matrix.
+template <int Columns>
+void serialize(Archive auto& archive, Eigen::Matrix<double, Eigen::Dynamic, Columns>& matrix) {
+  std::array shape{matrix.rows(), matrix.cols()};
+  archive(shape);
+  matrix.resize(shape[0], shape[1]);
+  for (double& number : matrix.reshaped()) archive(number);
+}
+
+}  // namespace tasks
+}  // namespace pendula
