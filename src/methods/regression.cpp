@@ -23,7 +23,10 @@ VectorXd minimise_by_bfgs(const MatrixXd& gram, const VectorXd& first_gradient,
   MatrixXd inverse = MatrixXd::Zero(n, n);  // of the hessian, over the unknowns that may move
   for (int iteration = 0; iteration < 2000; ++iteration) {
     const VectorXd gradient = first_gradient + gram.lazyProduct(x);
-    if (gradient.cwiseProduct(inverse.diagonal().cwiseSign()).norm() <= flat) {
+    const auto is_level = [&] {  // along the unknowns that may move
+      return gradient.cwiseProduct(inverse.diagonal().cwiseSign()).norm() <= flat;
+    };
+    if (is_level()) {
       inverse.setZero();
       for (Index k = 0; k < n; ++k) {
         inverse(k, k) = (gradient(k) > 0 ? x(k) > lower(k) : x(k) < upper(k)) ? 1 : 0;
@@ -31,7 +34,7 @@ VectorXd minimise_by_bfgs(const MatrixXd& gram, const VectorXd& first_gradient,
     }
     const VectorXd direction = -inverse.lazyProduct(gradient);
     const double curvature = direction.dot(gram.lazyProduct(direction));
-    if (direction.norm() <= flat || !(curvature > 0)) break;
+    if (is_level() || !(curvature > 0)) break;
 
     double length = -gradient.dot(direction) / curvature;
     Index blocked = -1;

@@ -15,7 +15,7 @@ TEST(Regression, BothOptimisersMeetTheOptimalityConditionsWithinAnyBounds) {
   std::normal_distribution<double> normal;
   const std::array<problem::Parameter, 4> kinds{
       {{.lower = 0}, {}, {.lower = 0.1, .upper = 0.4}, {.upper = 0}}};
-  for (int trial = 0; trial < 200; ++trial) {
+  for (int trial = 0; trial < 20000; ++trial) {
     problem::Linearisation rows{{}, Eigen::VectorXd(12), Eigen::MatrixXd(12, trial % 6 + 1)};
     for (double& value : rows.residuals) value = -normal(random);
     std::vector<problem::Parameter> bounds;
