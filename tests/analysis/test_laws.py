@@ -114,6 +114,12 @@ def test_gravity_takes_a_bare_length_for_a_bob_and_two_lengths_give_no_offset(pe
     assert "`length`" in pendula("fit", "lab/swing1.csv", "--find-gravity", status=2).stderr
 
 
+def test_gravity_does_not_take_a_users_parameter_for_the_period(pendula, study):
+    term = 'terms = { faint = "1e-9 * rate / period" }'
+    path = study("bob", term, more="[parameters]\nperiod = { value = 3, fixed = true }\n")
+    assert "rename" in pendula("fit", path, "--find-gravity", status=2).stderr
+
+
 @pytest.mark.parametrize("laws", ["", 'laws = ["bob"]'])
 def test_wrong_lengths_do_not_pass_for_added_inertia(pendula, study, laws):
     fit = fit_of(pendula, study("added mass", f'{ADDED}coefficients = "overall"\n{laws}'))

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <set>
@@ -65,6 +66,10 @@ Gravity fit_gravity(const std::vector<RigPeriod>& periods) {
 }
 
 void require_lengths(const problem::Spec& spec) {
+  if (std::ranges::count(spec.family().parameters, "period") > 0) {
+    throw InputError(
+        "--find-gravity needs the swing's `period`: rename your parameter of that name");
+  }
   for (const problem::Rig& rig : spec.rigs) {
     if (spec.family().has_omega0 && rig.build.links[0].length) continue;
     throw InputError(fmt::format(
@@ -79,7 +84,7 @@ void add_gravity(const std::vector<search::Fit>& fits, const std::vector<FitRepo
   std::vector<RigPeriod> periods;
   for (std::size_t i = 0; i < fits.size(); ++i) {
     for (const Estimate& estimate : reports[i].parameters) {
-      if (estimate.quantity != "period" || estimate.state != State::derived) continue;
+      if (estimate.quantity != "period") continue;
       const model::Rig& build = fits[i].problem.spec().rigs[estimate.rig.value_or(0)].build;
       periods.push_back({build, estimate.value, estimate.sigma});
     }
