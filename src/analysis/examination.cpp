@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "methods/estimate.hpp"
 #include "problem/assembly.hpp"
 #include "problem/elimination.hpp"
 #include "problem/variations.hpp"
@@ -144,17 +145,17 @@ std::vector<Examined> examine(std::vector<search::Fit> fits, tasks::Runner& runn
 
 std::vector<std::optional<Examined>> fit_variants(const std::vector<Examined>& fits,
                                                   const Variant& variant,
-                                                  const search::FitOptions& options,
+                                                  const methods::Options& options,
                                                   tasks::Runner& runner) {
-  std::vector<problem::Problem> problems;
+  std::vector<problem::Spec> specs;
   std::vector<std::size_t> owners;
   for (std::size_t i = 0; i < fits.size(); ++i) {
     std::optional<problem::Spec> spec = variant(fits[i]);
     if (!spec) continue;
-    problems.emplace_back(std::move(*spec));
+    specs.push_back(std::move(*spec));
     owners.push_back(i);
   }
-  std::vector<Examined> fitted = examine(search::fit(problems, options, runner), runner);
+  std::vector<Examined> fitted = examine(methods::estimate(specs, options, runner), runner);
   std::vector<std::optional<Examined>> variants(fits.size());
   for (std::size_t k = 0; k < owners.size(); ++k) variants[owners[k]] = std::move(fitted[k]);
   return variants;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analysis/diagnostics/verdict.hpp"
-#include "search/fit.hpp"
+#include "methods/options.hpp"
 
 namespace pendula::analysis {
 
@@ -44,7 +44,7 @@ using Variant = std::function<std::optional<problem::Spec>(const Examined&)>;
 /// For each fit, the examined fit of its variant, if it has one.
 std::vector<std::optional<Examined>> fit_variants(const std::vector<Examined>& fits,
                                                   const Variant& variant,
-                                                  const search::FitOptions& options,
+                                                  const methods::Options& options,
                                                   tasks::Runner& runner);
 
 }  // namespace pendula::analysis

@@ -99,7 +99,7 @@ Reviewed review(std::vector<search::Fit> fits, const ReviewOptions& options,
   for (std::size_t i = 0; i < examined.size() && options.amend; ++i) {
     laws[i] = settle_laws(examined[i], options.method, runner);
   }
-  if (options.amend && by_default_method) amend(examined, options.method.fit, runner);
+  if (options.amend && by_default_method) amend(examined, options.method, runner);
   const std::vector<bool> excused = options.accept_poor ? std::vector(examined.size(), true)
                                                         : poor_by_choice(examined, options, runner);
   std::vector<bool> refused;

@@ -139,7 +139,7 @@ std::vector<std::optional<Examined>> score_holdouts(const std::vector<Examined>&
     spec.runs = std::exchange(spec.holdouts, {});
     return spec;
   };
-  return fit_variants(fits, on_holdouts, states_only, runner);
+  return fit_variants(fits, on_holdouts, {.fit = states_only}, runner);
 }
 
 }  // namespace pendula::analysis

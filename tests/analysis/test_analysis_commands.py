@@ -1,5 +1,7 @@
 """compare, plan and the trust in a fit, through the executable."""
 
+from pathlib import Path
+
 import h5py
 import numpy as np
 import pytest
@@ -185,3 +187,12 @@ def test_a_wrong_rig_of_two_links_is_pointed_out(pendula):
     study.write_text(study.read_text().replace("0.001399", "0.0017"))
     summary = pendula.json("fit", study, "--starts", 0, "--damping", "viscous")
     assert warned(summary, "ratio_moved") == ["bench"]
+
+
+def test_a_fit_on_shorter_segments_keeps_its_energy_tables_and_its_derivatives(pendula):
+    study = Path(__file__).parents[1] / "data/cases/long-segments/study.toml"
+    summary = pendula.json("fit", study, "--window", "9", "--starts", "0")
+    fit = summary["fits"][0]
+    assert warned(summary, "short_segments") == [fit["name"]]
+    assert fit["smoothing_window"] == 9
+    assert fit["loss_shares"][-1]["share"] == pytest.approx(100)

@@ -27,7 +27,7 @@ struct Amendment {
 
 /// True if any fit adopted it.
 bool try_amendment(const Amendment& amendment, std::vector<Examined>& fits,
-                   const search::FitOptions& options, tasks::Runner& runner) {
+                   const methods::Options& options, tasks::Runner& runner) {
   const auto propose = [&](const Examined& fit) {
     return fit.may_improve() ? amendment.propose(fit) : std::nullopt;
   };
@@ -75,7 +75,7 @@ std::optional<problem::Spec> with_halved_segments(const Examined& examined) {
 
 }  // namespace
 
-void amend(std::vector<Examined>& fits, const search::FitOptions& options, tasks::Runner& runner) {
+void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner) {
   const Amendment own_frequencies{
       with_own_frequencies,
       [](const Examined& before, const Examined& after) {

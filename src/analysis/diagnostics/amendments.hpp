@@ -7,7 +7,7 @@ namespace pendula::analysis {
 
 /// Tries, in turn, an ω0 for each run, shorter segments, and each correction. A fit that adopts one
 /// is replaced, and gains a warning that says so. One that adopts no correction gains their shifts.
-void amend(std::vector<Examined>& fits, const search::FitOptions& options, tasks::Runner& runner);
+void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner);
 
 /// A fit adopts the best correction that makes it good. Otherwise it keeps its model and gains the
 /// shifts, and if it is poor its reason names a correction that would serve.
