@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "pendula/error.hpp"
 #include "recording/text.hpp"
@@ -74,10 +75,8 @@ std::vector<double> likely_lags(const Trace& first, const Trace& second, double 
   }
   std::ranges::sort(scored, std::greater());
   constexpr std::size_t most = 24;  // a few on each of several neighbouring swings
-  std::vector<double> lags;
-  for (const auto& [score, lag] : std::span(scored).first(std::min(scored.size(), most)))
-    lags.push_back(lag);
-  return lags;
+  const auto lags = scored | std::views::take(most) | std::views::values;
+  return {lags.begin(), lags.end()};
 }
 
 struct Agreement {

@@ -1,15 +1,15 @@
 #include "recording/recording.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "pendula/error.hpp"
 #include "recording/apply/samples.hpp"
-#include "recording/channels.hpp"
 #include "recording/infer/meaning.hpp"
-#include "recording/infer/windows.hpp"
+#include "recording/pendulum.hpp"
 #include "recording/text.hpp"
-#include "signal/oscillation.hpp"
 
 namespace pendula::recording {
 namespace {
@@ -128,23 +128,69 @@ void append_swings(RawRun& run, const Source& source, const Model& model, const 
   }
 }
 
+/// Converts the values, and returns their unit. One that is not known stays as it was written.
+std::string convert_to_si(const Column& column, std::vector<double>& values) {
+  const Unit& unit = column.heading.unit;
+  const bool turns = unit.size > 0 && unit.dimension != Dimension::time;
+  const double factor = unit.size == 0 ? unit.in_si : (turns ? whole_turn : 1) / unit.size;
+  for (double& value : values) value *= factor;
+  if (unit.size > 0) return !turns ? "s" : unit.dimension == Dimension::rate ? "rad/s" : "rad";
+  const std::size_t open = column.name.find_last_of("([");
+  const std::size_t close = column.name.find_last_of(")]");
+  if (!unit.si.empty() || close == std::string::npos || open > close) return std::string(unit.si);
+  return column.name.substr(open + 1, close - open - 1);
+}
+
+/// The columns that a study names for a model's outputs and inputs, over the whole file unless
+/// `from` or `to` is given. Nothing is inferred but the time, and only a header's unit is
+/// converted.
+Recording read_channels(const Source& source, const std::string& name) {
+  Choices given(source.files[0].string(), source.options);
+  if (source.files.size() > 1) given.refuse("the columns of a model must all be in one file");
+  Table table = load_table(source, given);
+  Selection selection = select_channels(table, source.channels, given);
+  Choices& choices = selection.choices;
+  Samples samples = gather(selection);
+  convert_time(samples, choices);
+  std::vector<std::string> outputs, units, columns;
+  for (std::size_t i = 0; i < samples.value.size(); ++i) {
+    outputs.push_back(source.channels[i].name);
+    units.push_back(convert_to_si(*selection.value[i], samples.value[i]));
+    columns.push_back(fmt::format("{} from '{}'", outputs[i], selection.value[i]->name));
+  }
+  const std::vector inputs(samples.value.begin() + source.links, samples.value.end());
+  samples.value.resize(source.links);
+  outputs.resize(source.links);
+  units.resize(source.links);
+
+  const auto [begin, end] = given_range(samples, choices);
+  const std::vector<double> zero(source.links);
+  Series used = excerpt(samples, {{begin, end}}, zero);
+  Series left_out = excerpt(samples, {{0, begin}, {end, samples.time.size()}}, zero);
+  used.units = left_out.units = units;
+  used.input = inputs;
+  if (!inputs.empty()) used.input_time = samples.time;
+  const Decision found{"columns", fmt::to_string(fmt::join(columns, ", "))};
+  return {name, std::move(used), std::move(left_out), {found}, choices.notes, choices, outputs};
+}
+
 }  // namespace
 
 std::vector<Recording> read(const Source& source, const Model& model) {
-  if (!source.channels.empty()) return {read_channels(source)};
   const auto links = static_cast<std::size_t>(source.links);
-  if (source.files.empty() || source.files.size() > links) {
+  if (source.files.empty() || (source.files.size() > links && source.channels.empty())) {
     throw InputError(
         fmt::format("a recording of {} needs one file, or one for each link, and has {}",
                     counted(links, "link"), source.files.size()));
   }
+  const std::string name = source.name.empty() ? source.files[0].stem().string() : source.name;
+  if (!source.channels.empty()) return {read_channels(source, name)};
   std::vector<RawRun> runs;
   if (source.files.size() == 2) {
     runs.push_back(load_pair(source));
   } else {
     runs = load_runs(source);
   }
-  const std::string name = source.name.empty() ? source.files[0].stem().string() : source.name;
   std::vector<Recording> recordings;
   for (RawRun& run : runs)
     append_swings(run, source, model, run.label.empty() ? name : name + "_" + run.label,

@@ -1,5 +1,6 @@
 #include "signal/derivatives.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 
@@ -11,75 +12,51 @@ namespace {
 /// The weights that turn a window of samples into a local polynomial's value and derivatives.
 class Stencil {
  public:
-  explicit Stencil(int degree) : degree_(static_cast<std::size_t>(std::max(degree, 0))) {}
+  explicit Stencil(int degree) : degree_(degree) {}
 
   Local apply(std::span<const double> time, std::span<const double> value, double at) {
-    if (!fits(time, at)) build(time, at);
+    const Eigen::Map<const Eigen::ArrayXd> times(time.data(), std::ssize(time));
+    // Evenly spaced samples use one set of weights throughout.
+    const double tolerance = 1e-10 * (time.back() - time.front());
+    if (times.size() != offsets_.size() || ((times - at - offsets_).abs() > tolerance).any()) {
+      offsets_ = times - at;
+      build();
+    }
     // Summing differences keeps whole turns of offset out of the derivatives' rounding.
     const double base = value[value.size() / 2];
-    Local sum{.value = base};
-    for (std::size_t i = 0; i < value.size(); ++i) {
-      sum.value += weights_[i].value * (value[i] - base);
-      sum.rate += weights_[i].rate * (value[i] - base);
-      sum.acceleration += weights_[i].acceleration * (value[i] - base);
-    }
-    return sum;
+    Eigen::Vector3d sum(base, 0, 0);
+    for (int i = 0; i < times.size(); ++i) sum += weights_.row(i) * (value[i] - base);
+    return {sum[0], sum[1], sum[2]};
   }
 
  private:
-  /// Evenly spaced samples use one set of weights throughout.
-  bool fits(std::span<const double> time, double at) const {
-    if (time.size() != offsets_.size()) return false;
-    const double tolerance = 1e-10 * (time.back() - time.front());
-    for (std::size_t i = 0; i < time.size(); ++i) {
-      if (std::abs(time[i] - at - offsets_[i]) > tolerance) return false;
-    }
-    return true;
-  }
-
   /// Sums the polynomials orthonormal on the offsets, from their three-term recurrence: unlike
   /// normal equations, it stays accurate at a high degree.
-  void build(std::span<const double> time, double at) {
-    const std::size_t count = time.size();
-    offsets_.resize(count);
-    for (std::size_t i = 0; i < count; ++i) offsets_[i] = time[i] - at;
-    weights_.assign(count, {});
-    older_.assign(count, 0);
-    newer_.assign(count, 1 / std::sqrt(static_cast<double>(count)));
-    Local older_at;
-    Local newer_at{.value = newer_[0]};
+  void build() {
+    const Eigen::Index count = offsets_.size();
+    older_.setZero(count);
+    newer_.setConstant(count, 1 / std::sqrt(count));
+    // The value and the two derivatives of each, at an offset of zero.
+    Eigen::RowVector3d older_at(0, 0, 0), newer_at(newer_[0], 0, 0);
+    weights_.noalias() = newer_.matrix() * newer_at;
     double norm = 0;
-    for (std::size_t order = 0;; ++order) {
-      double mean = 0;
-      for (std::size_t i = 0; i < count; ++i) {
-        weights_[i].value += newer_[i] * newer_at.value;
-        weights_[i].rate += newer_[i] * newer_at.rate;
-        weights_[i].acceleration += newer_[i] * newer_at.acceleration;
-        mean += offsets_[i] * newer_[i] * newer_[i];
-      }
-      if (order == std::min(degree_, count - 1)) return;
-      double squares = 0;
-      for (std::size_t i = 0; i < count; ++i) {
-        older_[i] = (offsets_[i] - mean) * newer_[i] - norm * older_[i];
-        squares += older_[i] * older_[i];
-      }
-      const double scale = 1 / std::sqrt(squares);
-      for (double& entry : older_) entry *= scale;
-      older_at = {scale * (-mean * newer_at.value - norm * older_at.value),
-                  scale * (newer_at.value - mean * newer_at.rate - norm * older_at.rate),
-                  scale * (2 * newer_at.rate - mean * newer_at.acceleration -
-                           norm * older_at.acceleration)};
-      norm = 1 / scale;
-      std::swap(older_, newer_);
-      std::swap(older_at, newer_at);
+    for (int order = 1; order <= degree_ && order < count; ++order) {
+      const double mean = (offsets_ * newer_.square()).sum();
+      older_ = (offsets_ - mean) * newer_ - norm * older_;
+      older_at =
+          Eigen::RowVector3d(0, newer_at[0], 2 * newer_at[1]) - mean * newer_at - norm * older_at;
+      norm = older_.matrix().norm();
+      older_ *= 1 / norm;
+      older_at *= 1 / norm;
+      older_.swap(newer_);
+      older_at.swap(newer_at);
+      weights_.noalias() += newer_.matrix() * newer_at;
     }
   }
 
-  std::size_t degree_;
-  std::vector<double> offsets_;
-  std::vector<Local> weights_;
-  std::vector<double> older_;
-  std::vector<double> newer_;
+  int degree_;
+  Eigen::MatrixX3d weights_;
+  Eigen::ArrayXd offsets_, older_, newer_;
 };
 
 std::size_t window_size(int points, std::size_t available) {

@@ -3,6 +3,9 @@
 #include <Eigen/Core>
 #include <Eigen/LU>
 #include <algorithm>
+#include <cmath>
+
+#include "signal/sampling.hpp"
 
 namespace pendula::signal {
 
@@ -11,6 +14,9 @@ template <int N>
 class Regression {
  public:
   using Vector = Eigen::Matrix<double, N, 1>;
+
+  /// With a small `ridge`, an unknown that the rows do not determine comes out as zero.
+  explicit Regression(double ridge = 0) : normal_(ridge * decltype(normal_)::Identity()) {}
 
   void add(const Vector& row, double target, double weight = 1) {
     normal_ += weight * row * row.transpose();
@@ -32,10 +38,37 @@ class Regression {
   }
 
  private:
-  Eigen::Matrix<double, N, N> normal_ = Eigen::Matrix<double, N, N>::Zero();
+  Eigen::Matrix<double, N, N> normal_;
   Vector moment_ = Vector::Zero();
   double squares_ = 0;
   double rows_ = 0;
 };
+
+template <int N>
+struct RobustFit {
+  typename Regression<N>::Vector solution = Regression<N>::Vector::Zero();
+  std::vector<double> misses;  ///< the size of each row's residual
+  double usual_miss = HUGE_VAL;
+};
+
+/// Least squares on the rows' `terms` and `target`, reweighted under Cauchy's loss. The `share` of
+/// them that fit best set the usual miss, and those far beyond it hardly count.
+template <int N, class Row>
+RobustFit<N> fit_robustly(const std::vector<Row>& rows, double share, int rounds,
+                          double ridge = 0) {
+  RobustFit<N> fit{.misses = std::vector<double>(rows.size())};
+  for (int round = 0; round < rounds; ++round) {
+    Regression<N> regression(ridge);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const double ratio = fit.misses[i] / (2 * fit.usual_miss);
+      regression.add(rows[i].terms, rows[i].target, 1 / (1 + ratio * ratio));
+    }
+    if (regression.solution().allFinite()) fit.solution = regression.solution();
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      fit.misses[i] = std::abs(fit.solution.dot(rows[i].terms) - rows[i].target);
+    fit.usual_miss = quantile(fit.misses, share);
+  }
+  return fit;
+}
 
 }  // namespace pendula::signal

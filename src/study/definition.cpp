@@ -1,6 +1,5 @@
 // The keys of `[model]` in which a user writes terms or equations.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -14,6 +13,14 @@ namespace {
 const std::vector<std::string_view> interpolation_names{"hold", "linear", "cubic"};
 
 model::Formula read_formula(const Value& value) { return {value.key, value.text(), value.place}; }
+
+std::vector<model::Formula> read_formulas(const Value& table) {
+  if (table.kind != Value::Kind::table)
+    table.refuse("must be a table, as in { name = \"expression\" }");
+  std::vector<model::Formula> formulas;
+  std::ranges::transform(table.children, std::back_inserter(formulas), read_formula);
+  return formulas;
+}
 
 /// `u = {}`, or only the name in a list, is a linear input.
 std::vector<model::Input> read_inputs(const Value& inputs) {
@@ -86,21 +93,12 @@ std::vector<std::string_view> definition_keys() {
   return keys;
 }
 
-std::vector<model::Formula> read_formulas(const Value& table) {
-  if (table.kind != Value::Kind::table)
-    table.refuse("must be a table, as in { name = \"expression\" }");
-  std::vector<model::Formula> formulas;
-  std::ranges::transform(table.children, std::back_inserter(formulas), read_formula);
-  return formulas;
-}
-
 std::string write_formulas(const std::vector<model::Formula>& formulas) {
-  std::vector<std::string> pairs(formulas.size());
-  std::ranges::transform(formulas, pairs.begin(), [](const model::Formula& formula) {
-    return (model::can_be_defined(formula.name) ? formula.name : quote(formula.name)) + " = " +
-           quote(formula.text);
-  });
-  return pairs.empty() ? "" : fmt::format("{{ {} }}", fmt::join(pairs, ", "));
+  const auto pair = [](const model::Formula& formula) {
+    const bool bare = model::can_be_defined(formula.name);
+    return (bare ? formula.name : quote(formula.name)) + " = " + quote(formula.text);
+  };
+  return formulas.empty() ? "" : "{ " + write_each(formulas, pair) + " }";
 }
 
 void read_definition(Study& study, const Value& root) {
@@ -145,16 +143,13 @@ void read_definition(Study& study, const Value& root) {
 std::string write_definition(const model::Definition& definition) {
   std::string text;
   if (!definition.coordinates.empty())
-    text += fmt::format("coordinates = [\"{}\"]\n", fmt::join(definition.coordinates, "\", \""));
-  std::vector<std::string> inputs(definition.inputs.size());
-  std::ranges::transform(definition.inputs, inputs.begin(), write_input);
-  if (!inputs.empty()) text += fmt::format("inputs = {{ {} }}\n", fmt::join(inputs, ", "));
+    text += write_key("coordinates", "[" + write_each(definition.coordinates, quote) + "]");
+  if (!definition.inputs.empty())
+    text += write_key("inputs", "{ " + write_each(definition.inputs, write_input) + " }");
   if (!definition.lagrangian.text.empty())
-    text += fmt::format("lagrangian = {}\n", quote(definition.lagrangian.text));
-  for (const auto& [key, member] : model::formula_tables) {
-    if (!(definition.*member).empty())
-      text += fmt::format("{} = {}\n", key, write_formulas(definition.*member));
-  }
+    text += write_key("lagrangian", quote(definition.lagrangian.text));
+  for (const auto& [key, member] : model::formula_tables)
+    text += write_key(key, write_formulas(definition.*member));
   return text;
 }
 

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -24,13 +23,11 @@ fs::path read_path(const Value& value, const fs::path& folder) {
 }
 
 std::string write_paths(const std::vector<fs::path>& paths, const fs::path& folder) {
-  std::vector<std::string> quoted;
-  for (const fs::path& path : paths) {
-    const fs::path seen =
-        folder.empty() ? path : fs::proximate(fs::absolute(path), fs::absolute(folder));
-    quoted.push_back(quote(seen.string()));
-  }
-  return quoted.size() == 1 ? quoted[0] : fmt::format("[{}]", fmt::join(quoted, ", "));
+  const std::string quoted = write_each(paths, [&](const fs::path& path) {
+    return quote(
+        (folder.empty() ? path : fs::proximate(fs::absolute(path), fs::absolute(folder))).string());
+  });
+  return paths.size() == 1 ? quoted : "[" + quoted + "]";
 }
 
 /// The value with each of its paths counted from `folder`.

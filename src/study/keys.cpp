@@ -34,11 +34,12 @@ auto placed(const Value& value, const Parser& parser) {
   }
 }
 
-std::string write_texts(const std::vector<std::string>& texts) {
-  std::vector<std::string> quoted;
-  std::ranges::transform(texts, std::back_inserter(quoted), quote);
-  return texts.empty() ? "" : fmt::format("[{}]", fmt::join(quoted, ", "));
+/// Nothing if there are no items.
+std::string write_list(const auto& items, const auto& write) {
+  return items.empty() ? "" : "[" + write_each(items, write) + "]";
 }
+
+std::string write_number(double number) { return fmt::to_string(number); }
 
 /// Zero stands for a positive number that is not set.
 template <class Field>
@@ -51,17 +52,21 @@ Key::Codec number(std::string_view form, Field field, Sign sign) {
           }};
 }
 
+/// The codec of a number, which must also pass a test. `rule` is the test in words.
+Key::Codec restricted(Key::Codec codec, const std::string& rule, const auto& test) {
+  codec.read = [=, read = codec.read](Study& study, const Value& value) {
+    read(study, value);
+    if (!test(value.number())) value.refuse(rule);
+  };
+  return codec;
+}
+
 /// A positive number with limits.
 template <class Field>
 Key::Codec number(std::string_view form, Field field, double least, double most) {
-  Key::Codec codec = number(form, field, Sign::positive);
-  codec.read = [=](Study& s, const Value& v) {
-    field(s) = v.number(Sign::positive);
-    if (field(s) < least || field(s) > most) {
-      v.refuse(fmt::format("must be from {:g} to {:g}", least, most));
-    }
-  };
-  return codec;
+  return restricted(number(form, field, Sign::positive),
+                    fmt::format("must be from {:g} to {:g}", least, most),
+                    [=](double x) { return x >= least && x <= most; });
 }
 
 template <class Field>
@@ -90,7 +95,7 @@ Key::Codec texts(std::string_view form, Field field, std::vector<Value> (Value::
           [=](Study& s, const Value& v) {
             for (const Value& item : (v.*split)()) field(s).push_back(item.text());
           },
-          [=](const Study& s) { return write_texts(field(s)); }};
+          [=](const Study& s) { return write_list(field(s), quote); }};
 }
 
 /// `names` are those of the enumerators, in order; `first` is the value of the first.
@@ -136,7 +141,7 @@ Key::Codec damping() {
   };
   const auto write = [](const Study& study) {
     if (!study.spec.family().is_pendulum()) return std::string();
-    return study.spec.damping.empty() ? "[]" : write_texts(study.spec.damping);
+    return study.spec.damping.empty() ? "[]" : write_list(study.spec.damping, quote);
   };
   return {"TERM,...", read, write};
 }
@@ -151,7 +156,7 @@ Key::Codec laws() {
     study.spec.sharing = problem::Sharing::overall;
   };
   const auto write = [](const Study& study) {
-    return study.spec.is_overall() ? write_texts(study.spec.laws) : "";
+    return study.spec.is_overall() ? write_list(study.spec.laws, quote) : "";
   };
   return {"LAW,...", read, write};
 }
@@ -174,7 +179,7 @@ Key::Codec corrections() {
     }
   };
   const auto write = [](const Study& study) {
-    if (!study.spec.corrections.empty()) return write_texts(study.spec.corrections);
+    if (!study.spec.corrections.empty()) return write_list(study.spec.corrections, quote);
     return quote(study.spec.choose_corrections ? "auto" : "none");
   };
   return {"auto|none|NAME,...", read, write};
@@ -183,22 +188,14 @@ Key::Codec corrections() {
 /// A number between 0 and 1, and neither of them.
 template <class Field>
 Key::Codec fraction(Field field) {
-  Key::Codec codec = number("NUMBER", field, Sign::positive);
-  codec.read = [=](Study& s, const Value& v) {
-    field(s) = v.number(Sign::positive);
-    if (field(s) >= 1) v.refuse("must be below 1");
-  };
-  return codec;
+  return restricted(number("NUMBER", field, Sign::positive), "must be below 1",
+                    [](double x) { return x < 1; });
 }
 
 Key::Codec smoothing_window() {
-  Key::Codec codec = count(PENDULA_FIELD(method.window), 0, 1001);
-  codec.read = [](Study& study, const Value& value) {
-    const int samples = study.method.window = value.whole(0, 1001);
-    if (samples == 0 || (samples >= 7 && samples % 2 == 1)) return;
-    value.refuse("must be an odd number from 7, or 0 for automatic");
-  };
-  return codec;
+  return restricted(count(PENDULA_FIELD(method.window), 0, 1001),
+                    "must be an odd number from 7, or 0 for automatic",
+                    [](int samples) { return samples == 0 || (samples >= 7 && samples % 2 == 1); });
 }
 
 Key::Codec lengths() {
@@ -207,10 +204,7 @@ Key::Codec lengths() {
       study.simulation.lengths.push_back(word.number(Sign::positive));
     }
   };
-  const auto write = [](const Study& study) {
-    const std::vector<double>& all = study.simulation.lengths;
-    return all.empty() ? "" : fmt::format("[{}]", fmt::join(all, ", "));
-  };
+  const auto write = [](const Study& s) { return write_list(s.simulation.lengths, write_number); };
   return {"M,...", read, write};
 }
 
@@ -256,17 +250,16 @@ void read_releases(Study& study, const Value& value) {
 }
 
 std::string write_releases(const Study& study) {
-  std::vector<std::string> releases;
-  releases.reserve(study.simulation.release_angles.size());
-  for (const std::vector<double>& angles : study.simulation.release_angles) {
-    releases.push_back(angles.size() == 1 ? fmt::to_string(angles[0])
-                                          : fmt::format("[{}]", fmt::join(angles, ", ")));
-  }
-  return releases.empty() ? "" : fmt::format("[{}]", fmt::join(releases, ", "));
+  return write_list(study.simulation.release_angles, [](const std::vector<double>& angles) {
+    return angles.size() == 1 ? write_number(angles[0]) : write_list(angles, write_number);
+  });
 }
 
-std::vector<Key> model_keys() {
-  return {
+}  // namespace
+
+std::span<const Key> key_catalog() {
+  constexpr std::uint64_t most = 1'000'000;  // of any count
+  static const std::vector<Key> catalog{
       {"model", "kind", "One link, two, or equations of your own", kind()},
       {"model", "damping",
        "Of viscous, quadratic, coulomb, added_inertia; for two links also bearing, air", damping()},
@@ -293,16 +286,12 @@ std::vector<Key> model_keys() {
        number("X", PENDULA_FIELD(spec.solver.tolerance), 1e-12, 1)},
       {"model", "step", "euler: the step (a tenth of the samples' interval)",
        number("SECONDS", PENDULA_FIELD(spec.solver.step), 1e-7, 1e3)},
-  };
-}
 
-std::vector<Key> fit_keys() {
-  return {
       {"fit", "method", "The estimator",
        choice(PENDULA_FIELD(method.method),
               {methods::method_names.begin(), methods::method_names.end()})},
       {"fit", "starts", "Scattered starts, beside those from the data",
-       count(PENDULA_FIELD(method.fit.starts), 0, 1'000'000)},
+       count(PENDULA_FIELD(method.fit.starts), 0, most)},
       {"fit", "seed", "Of the scattered starts",
        count(PENDULA_FIELD(method.fit.seed), 0, largest_seed)},
       {"fit", "profile", "Add each coefficient's profile likelihood",
@@ -316,7 +305,7 @@ std::vector<Key> fit_keys() {
       {"fit", "w2", "gradient: how much a change of direction alters the step (default 0.5)",
        fraction(PENDULA_FIELD(method.w2))},
       {"fit", "iterations", "gradient: the most steps from one start (default 5000)",
-       count(PENDULA_FIELD(method.iterations), 1, 1'000'000)},
+       count(PENDULA_FIELD(method.iterations), 1, most)},
       {"fit", "average",
        "finite_difference: filter every term alike (default), or only the derivatives",
        choice(PENDULA_FIELD(method.average), {"aligned", "printed"})},
@@ -334,11 +323,7 @@ std::vector<Key> fit_keys() {
        toggle(PENDULA_FIELD(adaptive))},
       {"map", "device", "Where a sweep's trajectories run",
        choice(PENDULA_FIELD(device), {"cpu", "gpu"})},
-  };
-}
 
-std::vector<Key> simulate_keys() {
-  return {
       {"simulate", "lengths", "The lengths of a rod or a bob", lengths()},
       {"simulate", "angle_unit", "Of the release angles",
        choice(PENDULA_FIELD(simulation.angle_unit), {"rad", "deg"})},
@@ -354,12 +339,7 @@ std::vector<Key> simulate_keys() {
       {"simulate", "noise", "The standard deviation of white noise on the angle",
        number("RAD", PENDULA_FIELD(simulation.noise), Sign::nonnegative)},
       {"simulate", "seed", "Of the noise", count(PENDULA_FIELD(simulation.seed), 0, largest_seed)},
-  };
-}
 
-std::vector<Key> slurm_keys() {
-  constexpr std::uint64_t most = 1'000'000;
-  return {
       {"slurm", "nodes", "Nodes", count(PENDULA_FIELD(slurm.nodes), 1, most)},
       {"slurm", "ranks", "MPI ranks", count(PENDULA_FIELD(slurm.ranks), 1, most)},
       {"slurm", "threads", "Threads of each rank", count(PENDULA_FIELD(slurm.threads), 1, most)},
@@ -379,22 +359,10 @@ std::vector<Key> slurm_keys() {
       {"slurm", "extra", "Further options of sbatch",
        texts("OPTION", PENDULA_FIELD(slurm.extra), &Value::items)},
   };
+  return catalog;
 }
 
 #undef PENDULA_FIELD
-
-}  // namespace
-
-std::span<const Key> key_catalog() {
-  static const std::vector<Key> catalog = [] {
-    std::vector<Key> all;
-    for (const auto keys : {model_keys, fit_keys, simulate_keys, slurm_keys}) {
-      std::ranges::copy(keys(), std::back_inserter(all));
-    }
-    return all;
-  }();
-  return catalog;
-}
 
 Flags flags_from(const std::map<std::string, std::string>& keywords) {
   std::map<std::string_view, std::string_view> tables;
@@ -405,10 +373,9 @@ Flags flags_from(const std::map<std::string, std::string>& keywords) {
   Flags flags;
   for (const auto& [name, value] : keywords) {
     if (!tables.contains(name)) {
-      std::vector<std::string_view> names;
-      names.reserve(tables.size());
-      for (const auto& known : tables) names.push_back(known.first);
-      throw InputError(fmt::format("unknown option '{}'; {}", name, support::suggest(name, names)));
+      const auto known = std::views::keys(tables);
+      throw InputError(fmt::format("unknown option '{}'; {}", name,
+                                   support::suggest(name, {known.begin(), known.end()})));
     }
     flags[fmt::format("{}.{}", tables.at(name), name)] = value;
   }

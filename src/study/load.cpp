@@ -44,31 +44,25 @@ void check_tables(const Value& root) {
   }
 }
 
-/// `of_model` picks the keys of `[model]` and `[fit]`, or else the rest, which need the equations.
-void read_keys(Study& study, const Value& root, const Flags& flags, bool of_model) {
-  bool names_damping = !of_model;
-  for (const Key& key : key_catalog()) {
-    if (of_model != (key.table == "model" || key.table == "fit")) continue;
-    const Value* table = root.find(key.table);
-    const Value* written = table != nullptr ? table->find(key.name) : nullptr;
-    const auto flag = flags.find(fmt::format("{}.{}", key.table, key.name));
-    if (flag != flags.end()) {
-      key.codec.read(study, {.key = flag_for(key.name), .content = flag->second});
-    } else if (written != nullptr) {
-      key.codec.read(study, *written);
-    } else {
-      continue;
-    }
-    names_damping |= key.name == "damping";
-  }
-  if (names_damping || !study.spec.family().is_pendulum()) return;
-  study.spec.damping = methods::default_damping(study.method.method);
-}
-
+/// Those of `[model]` and `[fit]` come before the equations, and the rest need these.
 void read_keys(Study& study, const Value& root, const Flags& flags) {
-  read_keys(study, root, flags, true);
+  const auto value_of = [&](std::string_view table, std::string_view name) -> std::optional<Value> {
+    if (const auto flag = flags.find(fmt::format("{}.{}", table, name)); flag != flags.end())
+      return Value{.key = flag_for(name), .content = flag->second};
+    if (root.find(table) == nullptr || root.at(table).find(name) == nullptr) return std::nullopt;
+    return root.at(table).at(name);
+  };
+  const auto read = [&](bool of_model) {
+    for (const Key& key : key_catalog()) {
+      if (of_model != (key.table == "model" || key.table == "fit")) continue;
+      if (const auto value = value_of(key.table, key.name)) key.codec.read(study, *value);
+    }
+  };
+  read(true);
+  if (!value_of("model", "damping") && study.spec.family().is_pendulum())
+    study.spec.damping = methods::default_damping(study.method.method);
   read_definition(study, root);
-  read_keys(study, root, flags, false);
+  read(false);
 }
 
 /// With the start values of each rig.

@@ -138,9 +138,7 @@ search::Grid read_grid(const Value& sweep, const model::Family& family) {
 
 std::string write_grid(const search::Grid& grid) {
   std::string text;
-  for (const search::Axis& axis : grid.axes) {
-    text += fmt::format("{} = {}\n", axis.name, write_axis(axis.values));
-  }
+  for (const search::Axis& axis : grid.axes) text += write_key(axis.name, write_axis(axis.values));
   return text;
 }
 

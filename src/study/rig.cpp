@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <array>
-
 #include "study/tables.hpp"
 
 namespace pendula::study {
@@ -20,36 +18,33 @@ struct Field {
 };
 
 using LinkField = Field<model::Link, std::optional<Uncertain>>;
-constexpr std::array link_fields{
-    LinkField{"length", &model::Link::length, Sign::positive},
-    LinkField{"mass", &model::Link::mass, Sign::positive},
-    LinkField{"com", &model::Link::com, Sign::any},
-    LinkField{"inertia", &model::Link::inertia, Sign::positive},
-    LinkField{"inertia_com", &model::Link::inertia_com},
+const std::vector<LinkField> link_fields{
+    {"length", &model::Link::length, Sign::positive},
+    {"mass", &model::Link::mass, Sign::positive},
+    {"com", &model::Link::com, Sign::any},
+    {"inertia", &model::Link::inertia, Sign::positive},
+    {"inertia_com", &model::Link::inertia_com},
 };
 
-using RodField = Field<model::Rod>;
-constexpr std::array rod_fields{
-    RodField{"mass_per_length", &model::Rod::mass_per_length, Sign::nonnegative, true},
-    RodField{"pivot_mass", &model::Rod::pivot_mass},
-    RodField{"tip_mass", &model::Rod::tip_mass},
+const std::vector<Field<model::Rod>> rod_fields{
+    {"mass_per_length", &model::Rod::mass_per_length, Sign::nonnegative, true},
+    {"pivot_mass", &model::Rod::pivot_mass},
+    {"tip_mass", &model::Rod::tip_mass},
 };
 
-using PartField = Field<model::Part>;
-constexpr std::array part_fields{
-    PartField{"mass", &model::Part::mass},
-    PartField{"place", &model::Part::place, Sign::any},
-    PartField{"inertia", &model::Part::inertia},
+const std::vector<Field<model::Part>> part_fields{
+    {"mass", &model::Part::mass},
+    {"place", &model::Part::place, Sign::any},
+    {"inertia", &model::Part::inertia},
 };
 
-using BearingField = Field<model::Bearing>;
-constexpr std::array bearing_fields{
-    BearingField{"inner_diameter", &model::Bearing::inner_diameter, Sign::positive, true},
-    BearingField{"ball_diameter", &model::Bearing::ball_diameter, Sign::positive, true},
-    BearingField{"ball_mass", &model::Bearing::ball_mass},
-    BearingField{"ball_inertia", &model::Bearing::ball_inertia},
-    BearingField{"cage_mass", &model::Bearing::cage_mass},
-    BearingField{"cage_inertia", &model::Bearing::cage_inertia},
+const std::vector<Field<model::Bearing>> bearing_fields{
+    {"inner_diameter", &model::Bearing::inner_diameter, Sign::positive, true},
+    {"ball_diameter", &model::Bearing::ball_diameter, Sign::positive, true},
+    {"ball_mass", &model::Bearing::ball_mass},
+    {"ball_inertia", &model::Bearing::ball_inertia},
+    {"cage_mass", &model::Bearing::cage_mass},
+    {"cage_inertia", &model::Bearing::cage_inertia},
 };
 
 constexpr std::uint64_t most_copies = 100000;
@@ -66,8 +61,8 @@ std::string write_uncertain(const Uncertain& number) {
   return fmt::format("{{ value = {}, sigma = {} }}", number.value, number.sigma);
 }
 
-template <class Owner, std::size_t size>
-Owner read_fields(const Value& table, const std::array<Field<Owner>, size>& fields,
+template <class Owner>
+Owner read_fields(const Value& table, const std::vector<Field<Owner>>& fields,
                   std::vector<std::string_view> keys = {}) {
   for (const auto& field : fields) keys.push_back(field.key);
   table.allow(keys);
@@ -80,14 +75,11 @@ Owner read_fields(const Value& table, const std::array<Field<Owner>, size>& fiel
   return owner;
 }
 
-template <class Owner, std::size_t size>
-std::string write_fields(const Owner& owner, const std::array<Field<Owner>, size>& fields) {
-  std::vector<std::string> pairs;
-  pairs.reserve(size);
-  for (const auto& field : fields) {
-    pairs.push_back(fmt::format("{} = {}", field.key, write_uncertain(owner.*field.member)));
-  }
-  return fmt::to_string(fmt::join(pairs, ", "));
+template <class Owner>
+std::string write_fields(const Owner& owner, const std::vector<Field<Owner>>& fields) {
+  return write_each(fields, [&](const Field<Owner>& field) {
+    return fmt::format("{} = {}", field.key, write_uncertain(owner.*field.member));
+  });
 }
 
 /// A link or a joint, which users count from 1. One link need not say.
@@ -197,37 +189,32 @@ model::Rig read_build(const Value& rig, int links, std::vector<std::string_view>
 }
 
 std::string write_build(const model::Rig& rig) {
-  std::string text = fmt::format("name = {}\n", quote(rig.name));
-  if (rig.shape != model::Shape::none) {
-    text += fmt::format("shape = {}\n", quote(rig.shape == model::Shape::bob ? "bob" : "rod"));
-  }
+  std::string text = write_key("name", quote(rig.name));
+  if (rig.shape != model::Shape::none)
+    text += write_key("shape", quote(rig.shape == model::Shape::bob ? "bob" : "rod"));
   for (const LinkField& field : link_fields) {
     std::vector<std::string> numbers;
     for (const model::Link& link : rig.links) {
       if (link.*field.member) numbers.push_back(write_uncertain(*(link.*field.member)));
     }
-    if (numbers.size() == 1) text += fmt::format("{} = {}\n", field.key, numbers[0]);
-    if (numbers.size() == 2)
-      text += fmt::format("{} = [{}]\n", field.key, fmt::join(numbers, ", "));
+    const std::string all = fmt::to_string(fmt::join(numbers, ", "));
+    text += write_key(field.key, numbers.size() > 1 ? "[" + all + "]" : all);
   }
-  text += fmt::format("gravity = {}\n", write_uncertain(rig.gravity));
-  if (rig.rod) text += fmt::format("rod = {{ {} }}\n", write_fields(*rig.rod, rod_fields));
-
-  std::string parts;
+  text += write_key("gravity", write_uncertain(rig.gravity));
+  if (rig.rod) text += write_key("rod", "{ " + write_fields(*rig.rod, rod_fields) + " }");
+  std::string parts, bearings;
   for (const model::Part& part : rig.parts) {
     parts += fmt::format("  {{ name = {}, link = {}, count = {}, {} }},\n", quote(part.name),
                          part.link + 1, part.count, write_fields(part, part_fields));
   }
-  if (!parts.empty()) text += fmt::format("parts = [\n{}]\n", parts);
-
-  std::string bearings;
   for (const model::Bearing& bearing : rig.bearings) {
     bearings +=
         fmt::format("  {{ name = {}, joint = {}, inner_race_on_link = {}, balls = {}, {} }},\n",
                     quote(bearing.name), bearing.joint + 1, bearing.inner_race_on_link,
                     bearing.balls, write_fields(bearing, bearing_fields));
   }
-  if (!bearings.empty()) text += fmt::format("bearings = [\n{}]\n", bearings);
+  if (!parts.empty()) text += write_key("parts", "[\n" + parts + "]");
+  if (!bearings.empty()) text += write_key("bearings", "[\n" + bearings + "]");
   return text;
 }
 

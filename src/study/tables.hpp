@@ -2,12 +2,23 @@
 // here.
 #pragma once
 
+#include <fmt/ranges.h>
+
+#include <ranges>
 #include <string>
 
 #include "study/study.hpp"
 #include "study/value.hpp"
 
 namespace pendula::study {
+
+/// What `write` makes of each item, with commas between.
+std::string write_each(const auto& items, const auto& write) {
+  return fmt::to_string(fmt::join(std::views::transform(items, write), ", "));
+}
+
+/// The line that sets a key; nothing if the literal is empty.
+std::string write_key(std::string_view key, std::string_view literal);
 
 /// The keys of `[model]` that hold a user's equations.
 std::vector<std::string_view> definition_keys();
@@ -17,8 +28,7 @@ std::vector<std::string_view> definition_keys();
 void read_definition(Study& study, const Value& root);
 std::string write_definition(const model::Definition& definition);
 
-/// Each formula of a table.
-std::vector<model::Formula> read_formulas(const Value& table);
+/// An inline table; nothing if there are no formulas.
 std::string write_formulas(const std::vector<model::Formula>& formulas);
 
 /// Tells the reader which columns the family needs. Those that the entry does not name are headed

@@ -18,9 +18,7 @@ Value convert(const toml::node& node, const std::string& key, const std::string&
     // toml++ sorts the keys, but a sweep's axes keep the order in which they were written.
     std::vector<std::pair<const toml::key*, const toml::node*>> entries;
     for (const auto& [name, child] : *table) entries.emplace_back(&name, &child);
-    std::ranges::sort(entries, [](const auto& a, const auto& b) {
-      return a.first->source().begin < b.first->source().begin;
-    });
+    std::ranges::sort(entries, std::less(), [](auto entry) { return entry.first->source().begin; });
     for (const auto& [name, child] : entries) {
       value.children.push_back(convert(*child, std::string(name->str()), file));
     }

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 
 #include "pendula/error.hpp"
 #include "recording/text.hpp"
@@ -13,13 +12,6 @@
 
 namespace pendula::study {
 namespace {
-
-template <class Number>
-bool parse_fully(std::string_view text, Number& number) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size();
-}
 
 std::string shown(const Value& value) {
   if (value.kind == Value::Kind::word) return value.content;
@@ -51,20 +43,21 @@ const std::string& Value::text() const {
 }
 
 double Value::number(Sign sign) const {
-  double result = 0;
-  if (!parse_fully(recording::trim(text()), result) || !std::isfinite(result)) {
-    refuse("must be a finite number, with a decimal point and no unit");
-  }
+  const std::optional<double> result = recording::to_number(recording::trim(text()));
+  if (!result) refuse("must be a finite number, with a decimal point and no unit");
   if (sign == Sign::positive && result <= 0) refuse("must be above 0");
   if (sign == Sign::nonnegative && result < 0) refuse("must be at least 0");
-  return result;
+  return *result;
 }
 
 std::uint64_t Value::whole(std::uint64_t least, std::uint64_t most) const {
+  std::string_view digits = recording::trim(text());
+  if (digits.starts_with('+')) digits.remove_prefix(1);
   std::uint64_t result = 0;
-  if (!parse_fully(recording::trim(text()), result) || result < least || result > most) {
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), result);
+  if (error != std::errc() || end != digits.data() + digits.size() || result < least ||
+      result > most)
     refuse(fmt::format("must be a whole number from {} to {}", least, most));
-  }
   return result;
 }
 
@@ -126,8 +119,8 @@ std::string quote(std::string_view text) {
 }
 
 std::string write_literal(const std::string& text) {
-  double number = 0;
-  return parse_fully(text, number) && fmt::to_string(number) == text ? text : quote(text);
+  const std::optional<double> number = recording::to_number(text);
+  return number && fmt::to_string(*number) == text ? text : quote(text);
 }
 
 }  // namespace pendula::study

@@ -12,33 +12,34 @@ std::string under(std::string_view heading, const std::string& lines) {
   return lines.empty() ? "" : fmt::format("[{}]\n{}\n", heading, lines);
 }
 
+/// The defaults of the damping and of the segment depend on the method and on the kind of model.
+bool is_default(const Study& study, const Key& key) {
+  if (key.name == "damping" || (key.name == "segment" && !study.spec.family().is_pendulum()))
+    return false;
+  return key.codec.write(study) == key.codec.write(Study{});
+}
+
 std::string write_keys(const Study& study, std::string_view table, Defaults defaults) {
   std::string lines;
   for (const Key& key : key_catalog()) {
-    if (key.table != table) continue;
-    const std::string literal = key.codec.write(study);
-    // The default damping depends on the method.
-    const bool usual = key.name != "damping" && literal == key.codec.write(Study{}) &&
-                       (key.name != "segment" || study.spec.family().is_pendulum());
-    if (literal.empty() || (usual && defaults == Defaults::omit)) continue;
-    lines += fmt::format("{} = {}\n", key.name, literal);
+    if (key.table == table && (defaults == Defaults::write || !is_default(study, key)))
+      lines += write_key(key.name, key.codec.write(study));
   }
   if (table == "model") lines += write_definition(study.spec.family().definition);
   return under(table, lines);
 }
 
-/// A table's keys, each with its help; those at their default are commented out.
-std::string write_commented_keys(const Study& study, std::string_view table) {
+/// The keys of `[model]`, each with its help; those at their default are commented out.
+std::string write_commented_model(const Study& study) {
   std::string lines;
   for (const Key& key : key_catalog()) {
-    const std::string literal = key.table == table ? key.codec.write(study) : "";
-    if (literal.empty()) continue;
-    const bool usual = key.name != "damping" && literal == key.codec.write(Study{});
+    const std::string line = write_key(key.name, key.codec.write(study));
+    if (key.table != "model" || line.empty()) continue;
     const bool chosen = key.codec.form.find('|') != std::string::npos;
-    lines += fmt::format("# {}{}\n{}{} = {}\n", key.help, chosen ? ": " + key.codec.form : "",
-                         usual ? "# " : "", key.name, literal);
+    lines += fmt::format("# {}{}\n{}{}", key.help, chosen ? ": " + key.codec.form : "",
+                         is_default(study, key) ? "# " : "", line);
   }
-  return under(table, lines);
+  return under("model", lines);
 }
 
 constexpr std::string_view one_link_build =
@@ -75,6 +76,10 @@ constexpr std::string_view parameter_examples = R"([parameters]
 
 }  // namespace
 
+std::string write_key(std::string_view key, std::string_view literal) {
+  return literal.empty() ? "" : fmt::format("{} = {}\n", key, literal);
+}
+
 std::string write_recordings(const Study& study, std::size_t rig, const fs::path& folder) {
   std::string lines;
   for (const Entry& entry : study.recordings) {
@@ -87,10 +92,10 @@ std::string to_toml(const Study& study, const fs::path& folder, Defaults default
   std::string text = write_keys(study, "model", defaults) + write_keys(study, "fit", defaults);
   for (std::size_t rig = 0; rig < study.spec.rigs.size(); ++rig) {
     const model::Rig& build = study.spec.rigs[rig].build;
-    text +=
-        under("[rig]", (study.spec.family().is_pendulum() ? write_build(build)
-                                                          : "name = " + quote(build.name) + "\n") +
-                           write_recordings(study, rig, folder));
+    const std::string numbers = study.spec.family().is_pendulum()
+                                    ? write_build(build)
+                                    : write_key("name", quote(build.name));
+    text += under("[rig]", numbers + write_recordings(study, rig, folder));
     text += under("rig.parameters", write_settings(study.spec.rigs[rig].settings));
   }
   text += under("parameters", write_settings(study.spec.settings));
@@ -109,7 +114,7 @@ std::string to_commented_toml(const Study& study, const fs::path& folder,
       "# A study for Pendula: `pendula fit` and `pendula sweep` take this file.\n"
       "# Units are SI, paths count from here, and a line behind # shows a default or an "
       "example.\n\n";
-  text += write_commented_keys(study, "model");
+  text += write_commented_model(study);
   for (std::size_t rig = 0; rig < study.spec.rigs.size(); ++rig) {
     const std::string build = likely_lengths.empty()
                                   ? std::string(single ? one_link_build : two_link_build)

@@ -22,6 +22,9 @@ using Point = std::complex<double>;
 inline constexpr double pi = std::numbers::pi;
 inline constexpr double gap = std::numeric_limits<double>::quiet_NaN();
 
+/// For a regression whose rows may leave an unknown undetermined.
+inline constexpr double least_ridge = 1e-12;
+
 inline bool is_gap(double x) { return std::isnan(x); }
 inline double square(double x) { return x * x; }
 
@@ -46,21 +49,5 @@ inline cv::Mat resample(const cv::Mat& source, cv::Size size, Point origin, Poin
                  (nearest ? cv::INTER_NEAREST : cv::INTER_LINEAR) | cv::WARP_INVERSE_MAP, border);
   return image;
 }
-
-/// A linear least-squares problem in `N` unknowns, gathered a row at a time.
-template <int N>
-struct LeastSquares {
-  using Row = cv::Vec<double, N>;
-  cv::Matx<double, N, N> normal;
-  Row right;
-
-  void add(const Row& row, double value, double weight) {
-    normal += (weight * row) * row.t();
-    right += weight * value * row;
-  }
-
-  /// An unknown that the rows do not determine comes out as zero.
-  Row solve() const { return (normal + 1e-12 * normal.eye()).solve(right, cv::DECOMP_LU); }
-};
 
 }  // namespace pendula::track

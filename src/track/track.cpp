@@ -2,38 +2,131 @@
 
 #include <fmt/format.h>
 
-#include "track/swing/pivot.hpp"
-
 namespace pendula::track {
 namespace {
 
-/// Improves the pivot where the arc leaves it in doubt, and says how much doubt is left.
-void place_pivot(const Options& options, const View& view, Result& result) {
-  constexpr double good_enough = 0.01;
-  Link& link = result.linkage.links.front();
-  const bool single = result.linkage.links.size() == 1;
-  result.pivot_source = link.held_sigma > 0 ? "a marker on it" : "the arc";
-  if (options.pivot) result.pivot_source = "--pivot";
-  const Arc arc(link, result.tracks);
-  result.scale_sigma = scale_sigma(link, arc, view);
-  if (!single || options.pivot || result.scale_sigma < good_enough) return;
-
+/// Fills in the detections, and returns the share of the frames that the camera's motion spoils.
+double detect_all(const Options& options, Result& result, const Progress& progress) {
   Video video(options.video, options.threads);
-  const auto pivot =
-      pivot_from_string(video, result.camera, link, result.tracks, result.scale_sigma);
-  if (!pivot || pivot->scale_sigma > result.scale_sigma) return;
-  const Point arm = arc.at(arc.centre) - pivot->at;
-  for (Marker& marker : link.markers) {
-    const Point seen = link.axis + marker.place * std::polar(1.0, pi / 2 - arc.centre);
-    marker.place = (seen - pivot->at) * std::polar(1.0, -std::arg(arm));
+  Detector detect(result.appearances, video.view());
+  const double speed = video.frame_rate() / video.capture_rate().value_or(video.frame_rate());
+  double frames = 0;
+  double spoilt = 0;
+  for (; const std::optional<Frame> frame = video.next(); ++frames) {
+    const std::optional<Frame> steady = result.camera(*frame);
+    result.detections.append({options.fps ? frames / *options.fps : speed * frame->time,
+                              steady && !frame->damaged ? detect(*steady) : Blobs()});
+    spoilt += steady ? 0 : 1;
+    progress("tracking", video.share_done());
   }
-  link.axis = pivot->at;
-  link.tolerance += std::abs(length(arc.at(arc.centre + arc.amplitude) - link.axis) - length(arm));
-  adjust(link, key_frames(result.detections, {link.markers.back().appearance}, link.tolerance),
-         true);
-  result.tracks = follow(result.linkage, result.detections);
-  result.scale_sigma = pivot->scale_sigma;
-  result.pivot_source = "the string or rod";
+  result.warnings = video.warnings();
+  return spoilt / frames;
+}
+
+/// Whether each link turns against the one above by more than noise: what moves as one body is one
+/// link. A lower link must also turn in the picture, which a shadow does not, and not point back
+/// at the pivot, as it does when the two are taken in the wrong order.
+bool is_articulated(const Linkage& linkage, const Motion& motion) {
+  constexpr double least_travel = 8;  // in units of the markers' scatter
+  std::vector<double> turn(motion.time.size());
+  for (std::size_t k = 0; k < linkage.links.size(); ++k) {
+    std::ranges::transform(motion.angle[k], turn, turn.begin(), std::minus{});
+    const Link& link = linkage.links[k];
+    if (spread_of(turn) * link.reach() < std::max(2.0, least_travel * link.scatter)) return false;
+  }
+  if (linkage.links.size() == 1 || spread_of(turn) > 1) return true;
+  return spread_of(motion.angle[1]) > 0.4 * spread_of(motion.angle[0]) &&
+         std::cos(median(turn)) > 0;
+}
+
+/// The misfit, raised by gaps and by a loose geometry; nothing for what is no pendulum.
+std::optional<double> cost_of(const Linkage& linkage, const Tracks& tracks,
+                              const Options& options) {
+  constexpr double gap_cost = 0.15;  // so that a ball beats its highlight, which comes and goes
+  const bool single = linkage.links.size() == 1;
+  // Free swings in real clips stay below 0.2, and chance above 0.5. The upper link of two is not
+  // free, so one that is asked for alone may fit worse.
+  const double largest_misfit = options.links == 1 && single ? 0.7 : 0.3;
+  const Motion motion(tracks);
+  const Link& upper = linkage.links.front();
+  if (tracks.coverage() < (single ? 0.1 : 0.4) || !is_articulated(linkage, motion))
+    return std::nullopt;
+  const double unexplained = misfit(motion) / tracks.coverage();
+  if (unexplained > largest_misfit) return std::nullopt;
+  return unexplained + gap_cost * (1 - tracks.coverage()) + upper.scatter / upper.reach();
+}
+
+/// Puts the best linkage in the result: two links before one, and then the lower cost. They come in
+/// order of how well their markers stand out, so a later one must be clearly better.
+void choose_linkage(const std::vector<std::vector<int>>& sets, const Options& options,
+                    Result& result) {
+  constexpr double clearly_better = 0.6;
+  constexpr double convincing_cost = 0.01;  // as a clean track of a free swing has
+  double least = 1;
+  const auto accept = [&](Linkage linkage) {
+    const std::size_t offered = linkage.unexplained ? 0 : linkage.links.size();
+    for (; std::ssize(linkage.links) >= options.links.value_or(1); linkage.links.pop_back()) {
+      Tracks tracks = follow(linkage, result.detections);
+      const std::optional<double> cost = cost_of(linkage, tracks, options);
+      if (!cost) continue;
+      if (std::pair(result.linkage.links.size(), *cost) <
+          std::pair(linkage.links.size(), clearly_better * least)) {
+        result.linkage = linkage;
+        result.tracks = std::move(tracks);
+        least = *cost;
+      }
+      return linkage.links.size() == offered;
+    }
+    return false;
+  };
+  for (const std::vector<int>& set : sets) {
+    const auto radius_of = [&](int index) { return result.appearances[index].radius; };
+    const double radius = radius_of(std::ranges::min(set, {}, radius_of));
+    discover(key_frames(result.detections, set, radius), radius, options.pivot, accept);
+    if (least < convincing_cost) break;
+  }
+}
+
+/// Tries each kind of spot that moves against the equation of motion. Throws InputError, with the
+/// cause, if nothing swings as a pendulum does.
+Result find_pendulum(const Options& options, const Progress& progress) {
+  bool shaken = false;
+  bool moving = false;
+  // Frames that are cheap to reach nearly always show the markers. The others cost two more passes.
+  for (const bool thorough : {false, true}) {
+    // Decoding threads would run ahead, only to be flushed at each seek.
+    Video video(options.video, thorough ? options.threads : 1);
+    const std::vector<Frame> samples = sample_frames(video, thorough);
+    Result result{Stabiliser(samples)};
+    std::vector<Frame> steady;
+    for (const Frame& sample : samples) {
+      if (const std::optional<Frame> frame = result.camera.single(sample)) steady.push_back(*frame);
+    }
+    // Once the background has been seen to move, frames that show too little of it prove nothing.
+    if (shaken && result.camera.is_blind()) break;
+    shaken = 4 * steady.size() < 3 * samples.size();
+    if (shaken || steady.empty()) continue;
+    const auto sets = select_appearances(steady, options.channels, result.appearances);
+    if (sets.empty()) continue;
+    moving = true;
+    shaken = detect_all(options, result, progress) > 0.25;
+    if (!shaken) choose_linkage(sets, options, result);
+    if (!result.linkage.links.empty()) return result;
+  }
+  std::string cause = fmt::format(
+      "no markers found that swing as {} about {}. Film at least two whole swings from the front, "
+      "with a steady camera; --markers can say what to look for",
+      options.links == 2 ? "two links" : "a pendulum",
+      options.pivot ? "the given --pivot" : "a fixed pivot");
+  if (!moving) {
+    cause = fmt::format(
+        "no markers found; a marker or a bob must be a compact spot that moves, and is {}",
+        options.channels.empty() ? "brighter, darker or more colourful than what surrounds it"
+                                 : "of a kind given with --markers");
+  }
+  if (shaken)
+    cause = "the camera moves by more than a hand's tremor; put it on a tripod or a table";
+  refuse(options, cause);
 }
 
 void add_warnings(const Options& options, Result& result) {
@@ -68,7 +161,6 @@ void add_warnings(const Options& options, Result& result) {
 }  // namespace
 
 Result track(const Options& options, const Progress& progress) {
-  constexpr double largest_scale_sigma = 0.4;  // beyond it, the arc may as well be straight
   if (options.threads > 0) cv::setNumThreads(options.threads);
   Video video(options.video, 1);
   const std::optional<Frame> first = video.next();
@@ -86,16 +178,6 @@ Result track(const Options& options, const Progress& progress) {
   Result result = find_pendulum(options, progress);
   if (!options.fps) result.capture_rate = video.capture_rate();
   place_pivot(options, video.view(), result);
-  // A camera may lie on its side, but only a clear arc tells that from a mass on a spring.
-  const Point arm = Arc(result.linkage.links.front(), result.tracks).arm;
-  if (result.scale_sigma > 0.05 && std::abs(arm.real()) > std::abs(arm.imag())) {
-    refuse(options, "nothing swings; what moves goes up and down along a line");
-  }
-  if (result.scale_sigma > largest_scale_sigma) {
-    refuse(options,
-           "the marker's path is too straight to place the pivot, and no string shows; give "
-           "--pivot X,Y, or film a wider swing");
-  }
   Tracks& tracks = result.tracks;
   if (options.links == 1) result.linkage.links.resize(1);
   if (!options.groups.empty()) regroup(result.linkage, options.groups);

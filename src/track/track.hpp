@@ -25,7 +25,7 @@ struct Options {
   throw InputError(options.video.string() + ": " + cause);
 }
 
-/// What is known of the pendulum in a video. `find_pendulum` fills in the first part.
+/// What is known of the pendulum in a video. The search for it fills in the first part.
 struct Result {
   Stabiliser camera;
   std::vector<Appearance> appearances;
@@ -44,9 +44,9 @@ struct Result {
 /// Hears the name of a stage, and the share of it that is done.
 using Progress = std::function<void(std::string_view, double)>;
 
-/// Tries each kind of spot that moves against the equation of motion. Throws InputError, with the
-/// cause, if nothing swings as a pendulum does.
-Result find_pendulum(const Options& options, const Progress& progress);
+/// Improves the pivot where the arc leaves it in doubt, and says how much doubt is left. Throws
+/// InputError if that is too much.
+void place_pivot(const Options& options, const View& view, Result& result);
 
 /// Writes the files that docs/video.md describes. `first` is the video's first frame.
 void write_results(const Options& options, const Frame& first, const View& view, Result& result,

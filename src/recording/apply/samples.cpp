@@ -251,13 +251,13 @@ void Samples::remove(const std::vector<bool>& flags) {
 Samples gather(Selection& selection) {
   Choices& choices = selection.choices;
   const bool is_rate = selection.quantity == Quantity::rate;
-  const std::size_t links = is_rate ? 1 : selection.value.size() + selection.x.size();
+  const std::size_t links =
+      is_rate ? 1 : selection.value.size() / (selection.from_positions ? 2 : 1);
   Samples samples{selection.quantity, &model::linkage(static_cast<int>(links))};
-  for (const Columns* columns : {&selection.value, &selection.x, &selection.y}) {
-    for (const Column* column : *columns) {
-      samples.value.push_back(numbers_of(*column, choices));
-      samples.headings.push_back(column->heading);
-    }
+  samples.from_positions = selection.from_positions;
+  for (const Column* column : selection.value) {
+    samples.value.push_back(numbers_of(*column, choices));
+    samples.headings.push_back(column->heading);
   }
   take_time(samples, selection);
   take_sigma(samples, selection, links);
@@ -277,12 +277,10 @@ Samples gather(Selection& selection) {
   merge_equal_times(samples, choices);
   require_enough(samples, choices);
 
-  if (!selection.x.empty()) {
-    samples.from_positions = true;
-  } else if (is_rate && selection.value.size() > links) {
+  if (is_rate && selection.value.size() > links) {
     samples.value = {about_main_axis(samples.value)};
     samples.headings.resize(1);
-  } else if (selection.quantity == Quantity::angle) {
+  } else if (selection.quantity == Quantity::angle && !selection.from_positions) {
     for (std::vector<double>& values : samples.value) undo_overflow(values, "count", choices);
   }
   return samples;

@@ -151,7 +151,8 @@ void TableBuilder::read_header(std::size_t first_data, const std::string& kinds)
   widen(names.size(), above[0]->line);
   for (std::size_t k = 0; k < names.size(); ++k) {
     table_[k].name = names[k];
-    if (has_units && k < above[0]->cells.size()) units_[k] = parse_unit(above[0]->cells[k]);
+    if (has_units && k < above[0]->cells.size())
+      table_[k].heading.unit = parse_unit(above[0]->cells[k]);
   }
 }
 
@@ -160,7 +161,6 @@ void TableBuilder::transpose() {
   for (const Row& row : head_) {
     if (!row.has_number()) continue;
     Column& column = table_.emplace_back();
-    units_.emplace_back();
     if (row.kinds[0] == 't') column.name = row.cells[0];
     for (std::size_t k = row.kinds[0] == 't' ? 1 : 0; k < row.cells.size(); ++k) {
       column.values.push_back(row.kinds[k] == 'n' ? parse_cell(row.cells[k], decimal_).value
@@ -225,7 +225,6 @@ void TableBuilder::widen(std::size_t width, std::size_t line) {
     std::vector<double>& values = table_.emplace_back().values;
     values.reserve(expected_rows_);
     values.resize(rows_, no_value);
-    units_.emplace_back();
   }
 }
 
@@ -240,8 +239,8 @@ void TableBuilder::add_data(std::size_t line, Cells cells) {
     Column& column = table_[k];
     Cell cell = k < cells.size() ? parse_cell(cells[k], decimal_) : Cell{};
     if (cell.unit.dimension != Dimension::unknown) {
-      if (units_[k].dimension == Dimension::unknown) units_[k] = cell.unit;
-      if (units_[k] != cell.unit) cell.kind = Cell::Kind::text;
+      if (column.heading.unit.dimension == Dimension::unknown) column.heading.unit = cell.unit;
+      if (column.heading.unit != cell.unit) cell.kind = Cell::Kind::text;
     }
     if (!cell.label.empty() && rows_ == 1) column.name = cell.label;
     if (!cell.label.empty() && column.name != cell.label) cell.kind = Cell::Kind::text;
@@ -263,11 +262,10 @@ Table TableBuilder::finish() {
     choices_.note(Code::skipped_rows,
                   fmt::format("The lines after {} hold no numbers.", last_numeric_line_));
   }
-  for (std::size_t k = 0; k < table_.size(); ++k) {
-    Column& column = table_[k];
+  for (Column& column : table_) {
     column.values.resize(rows_at_last_number_, no_value);
     if (column.text_line > last_numeric_line_) column.text_line = 0;
-    column.heading = parse_heading(column.name, units_[k]);
+    column.heading = parse_heading(column.name, column.heading.unit);
   }
   return std::move(table_);
 }

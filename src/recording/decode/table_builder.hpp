@@ -47,8 +47,7 @@ class TableBuilder {
   std::size_t head_numeric_rows_ = 0;
   bool in_data_ = false;
   std::vector<std::vector<std::string>> header_rows_;
-  std::vector<Unit> units_;
-  Table table_;
+  Table table_;  ///< until finish(), a heading holds only a unit from the cells or a row of units
   std::size_t rows_ = 0;
   std::size_t last_numeric_line_ = 0;
   std::size_t rows_at_last_number_ = 0;

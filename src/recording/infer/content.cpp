@@ -90,15 +90,6 @@ double likeness(const Column& a, const Column& b, bool slope) {
   return signal::correlation(of_a, of_b);
 }
 
-/// Removes the columns that `reject` picks, unless that would leave too few.
-template <class Reject>
-void narrow(Columns& columns, std::size_t wanted, const Reject& reject) {
-  if (columns.size() <= wanted) return;
-  Columns kept;
-  std::ranges::remove_copy_if(columns, std::back_inserter(kept), reject);
-  if (kept.size() >= wanted) columns = kept;
-}
-
 }  // namespace
 
 std::vector<double> present(const Column& column) {
@@ -160,28 +151,27 @@ Columns likely_angles(Columns columns, std::size_t links) {
   // The correlation of a noisy rate, and of a copy in another unit; the error of a rough period.
   constexpr double like_a_rate = 0.9, like_a_copy = 0.9999, rough = 0.1;
   if (columns.size() > too_many_to_compare) return columns;
-  narrow(columns, links, [&](const Column* column) {
-    return std::ranges::any_of(columns, [&](const Column* other) {
-      return other != column && likeness(*other, *column, true) > like_a_rate;
+  const auto is_no_rate = [&](const Column& column) {
+    return std::ranges::none_of(columns, [&](const Column* other) {
+      return other != &column && likeness(*other, column, true) > like_a_rate;
     });
-  });
+  };
+  columns = preferring(columns, is_no_rate, links);
   if (model::linkage(static_cast<int>(links)).is_chaotic) return columns;
-  narrow(columns, 1, [&](const Column* column) {
-    const auto earlier = std::ranges::subrange(columns.begin(), std::ranges::find(columns, column));
-    return std::ranges::any_of(earlier, [&](const Column* other) {
+  columns = preferring(columns, [&](const Column& column) {
+    return std::none_of(columns.begin(), std::ranges::find(columns, &column), [&](auto other) {
       // A sine of the angle is nearly a copy too, so one of the two must say what it is.
       return other->heading.role != Role::unknown &&
-             std::abs(likeness(*other, *column, false)) > like_a_copy;
+             std::abs(likeness(*other, column, false)) > like_a_copy;
     });
   });
-  narrow(columns, 1, [](const Column* column) { return !dies_away(*column); });
-  narrow(columns, 1, [&](const Column* column) {
-    const double period = rough_period(*column);
-    return std::ranges::any_of(columns, [&](const Column* other) {
+  columns = preferring(columns, dies_away);
+  return preferring(columns, [&](const Column& column) {
+    const double period = rough_period(column);
+    return std::ranges::none_of(columns, [&](const Column* other) {
       return std::abs(period / rough_period(*other) - 0.5) < rough;
     });
   });
-  return columns;
 }
 
 }  // namespace pendula::recording

@@ -1,7 +1,6 @@
 // What a column's numbers say about it. They may have NaNs among them.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "recording/decode/table.hpp"
@@ -9,6 +8,20 @@
 namespace pendula::recording {
 
 using Columns = std::vector<const Column*>;
+
+template <class Test>
+Columns only(Columns columns, const Test& test) {
+  std::erase_if(columns, [&](const Column* column) { return !test(*column); });
+  return columns;
+}
+
+/// Those that pass the test, unless they are too few: then all.
+template <class Test>
+Columns preferring(const Columns& columns, const Test& test, std::size_t fewest = 1) {
+  if (columns.size() <= fewest) return columns;
+  const Columns passed = only(columns, test);
+  return passed.size() >= fewest ? passed : columns;
+}
 
 /// Its numbers, without the NaNs.
 std::vector<double> present(const Column& column);

@@ -7,7 +7,6 @@
 #include "recording/infer/half_cycles.hpp"
 #include "recording/infer/windows.hpp"
 #include "recording/pendulum.hpp"
-#include "signal/oscillation.hpp"
 
 namespace pendula::recording {
 namespace {

@@ -9,7 +9,6 @@
 #include <complex>
 
 #include "recording/infer/meaning.hpp"
-#include "recording/pendulum.hpp"
 #include "signal/derivatives.hpp"
 #include "signal/oscillation.hpp"
 #include "signal/regression.hpp"
@@ -24,41 +23,26 @@ constexpr double reach = 0.1;
 constexpr double worst_useful_misfit = 0.5;
 
 struct Equation {
-  std::vector<double> times;
-  std::vector<Eigen::Vector4d> terms;
-  std::vector<double> accelerations;
-  Eigen::Vector4d solution = Eigen::Vector4d::Zero();
-  std::vector<double> misses;  ///< the size of each row's residual
-  double misfit = 0;           ///< the median miss over the median size of an acceleration
+  struct Row {
+    double time = 0;
+    Eigen::Vector4d terms;
+    double target = 0;  ///< the acceleration
+  };
+  std::vector<Row> rows;
+  signal::RobustFit<4> fit;  ///< in which the rows that a hand spoils hardly count
+  double misfit = 0;         ///< the median miss over the median size of an acceleration
 
-  double coupling() const { return std::hypot(solution[0], solution[1]); }
-  double gravity() const { return std::hypot(solution[2], solution[3]); }
+  double coupling() const { return std::hypot(fit.solution[0], fit.solution[1]); }
+  double gravity() const { return std::hypot(fit.solution[2], fit.solution[3]); }
 };
 
 using Equations = std::array<Equation, 2>;
 
-/// Least squares, reweighted under Cauchy's loss so that the rows that a hand spoils hardly count.
-void solve_robustly(Equation& equation) {
-  constexpr int rounds = 10;
-  auto& [times, terms, accelerations, solution, misses, misfit] = equation;
-  for (const double acceleration : accelerations) misses.push_back(std::abs(acceleration));
-  const double size = signal::median(misses);
-  for (int round = 0; round < rounds; ++round) {
-    const double width = round == 0 ? HUGE_VAL : 2 * signal::median(misses);
-    signal::Regression<4> regression;
-    for (std::size_t i = 0; i < terms.size(); ++i)
-      regression.add(terms[i], accelerations[i], 1 / (1 + std::pow(misses[i] / width, 2)));
-    if (!regression.solution().allFinite()) break;
-    solution = regression.solution();
-    for (std::size_t i = 0; i < terms.size(); ++i)
-      misses[i] = std::abs(solution.dot(terms[i]) - accelerations[i]);
-  }
-  misfit = size > 0 ? signal::median(misses) / size : 1;
-}
-
 Equation fit_equation(std::span<const double> time, const signal::Derivatives& own,
                       const signal::Derivatives& other, const std::vector<Window>& windows) {
+  constexpr int rounds = 10;
   Equation equation;
+  std::vector<double> sizes;
   for (const Window& window : windows) {
     const auto [begin, end] = window.samples;
     for (std::size_t first = begin; first < end && time[first] + reach < time[end - 1];) {
@@ -75,13 +59,14 @@ Equation fit_equation(std::span<const double> time, const signal::Derivatives& o
         acceleration += weight * own.acceleration[i];
         total += weight;
       }
-      equation.times.push_back(middle);
-      equation.terms.emplace_back(sum / total);
-      equation.accelerations.push_back(acceleration / total);
+      equation.rows.push_back({middle, sum / total, acceleration / total});
+      sizes.push_back(std::abs(acceleration / total));
       while (++first < end && time[first] < middle - reach / 2) continue;
     }
   }
-  solve_robustly(equation);
+  equation.fit = signal::fit_robustly<4>(equation.rows, 0.5, rounds);
+  const double size = signal::median(sizes);
+  equation.misfit = size > 0 ? equation.fit.usual_miss / size : 1;
   return equation;
 }
 
@@ -148,18 +133,18 @@ Linkage choose_linkage(std::vector<Linkage> rivals, const Model& model, Choices&
 void add_handled(const Equation& equation, std::vector<std::array<double, 2>>& spans) {
   constexpr double shortest = 0.25;      // seconds; a whirl that is sampled coarsely is briefer
   constexpr double least_torque = 0.03;  // of gravity's greatest; friction is less
-  const std::vector<double>& misses = equation.misses;
-  const double noise = 3 * signal::median(misses);
+  const std::vector<double>& misses = equation.fit.misses;
+  const double noise = 3 * equation.fit.usual_miss;
   for (std::size_t begin = 0, end = 0; begin < misses.size(); begin = end + 1) {
     double held = 0;
     for (end = begin; end < misses.size() && misses[end] > noise; ++end) {
       // A link that is moved slowly hardly accelerates, whatever the torque on it.
-      const double least = std::max({2 * noise, least_torque * equation.gravity(),
-                                     2 * std::abs(equation.accelerations[end])});
+      const double least = std::max(
+          {2 * noise, least_torque * equation.gravity(), 2 * std::abs(equation.rows[end].target)});
       held += misses[end] > least ? reach / 2 : 0;
     }
     if (held > shortest)
-      spans.push_back({equation.times[begin] - reach, equation.times[end - 1] + reach});
+      spans.push_back({equation.rows[begin].time - reach, equation.rows[end - 1].time + reach});
   }
 }
 
@@ -227,7 +212,7 @@ std::vector<double> settle_linkage(Samples& samples, std::vector<Window>& window
   if (!choices.from) windows = free_of_hands(samples.time, windows, linkage.equations);
   std::vector<double> gravity;
   for (const Equation& equation : linkage.equations)
-    gravity.push_back(std::atan2(equation.solution[3], -equation.solution[2]));
+    gravity.push_back(std::atan2(equation.fit.solution[3], -equation.fit.solution[2]));
   return gravity;
 }
 

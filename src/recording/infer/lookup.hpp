@@ -30,12 +30,6 @@ Columns all_columns(const Table& table);
 /// Throws InputError if the column holds text.
 void require_numbers(const Column& column, const Choices& choices);
 
-template <class Test>
-Columns only(Columns columns, const Test& test) {
-  std::erase_if(columns, [&](const Column* column) { return !test(*column); });
-  return columns;
-}
-
 inline Columns with_role(const Columns& columns, Role role) {
   return only(columns, [&](const Column& column) { return column.heading.role == role; });
 }

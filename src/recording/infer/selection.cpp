@@ -8,7 +8,6 @@
 
 #include "model/family.hpp"
 #include "recording/infer/lookup.hpp"
-#include "recording/text.hpp"
 
 namespace pendula::recording {
 namespace {
@@ -94,9 +93,8 @@ class Selector {
     for (const std::string& name : named_in(table_, option, links_, choices())) {
       const Columns found = find_columns(table_, name, option.flag, choices());
       // A name may occur in each of several runs.
-      const Columns here =
-          only(found, [&](const Column& c) { return std::ranges::count(free_, &c) > 0; });
-      std::ranges::copy(here.empty() ? found : here, std::back_inserter(columns));
+      const auto is_here = [&](const Column& c) { return std::ranges::count(free_, &c) > 0; };
+      std::ranges::copy(preferring(found, is_here), std::back_inserter(columns));
     }
     return columns;
   }
@@ -106,13 +104,11 @@ class Selector {
   }
 
   void keep_length_of(const Column& column) {
-    free_ = only(free_,
-                 [&](const Column& other) { return other.values.size() == column.values.size(); });
+    std::erase_if(free_, [&](auto other) { return other->values.size() != column.values.size(); });
   }
 
   Columns without_time(const Columns& columns) const {
-    if (columns.size() == 1) return columns;
-    return only(columns, [&](const Column& column) { return &column != chosen_.time; });
+    return preferring(columns, [&](const Column& column) { return &column != chosen_.time; });
   }
 
   void decide(const ColumnOption& option, const Columns& columns, const std::string& reason) {
@@ -129,9 +125,8 @@ class Selector {
 
   void take_time() {
     if (choices().time_file) return;
-    Columns found = given(time_option);
+    Columns found = preferring(given(time_option), is_steady);
     std::string reason = "by its name";
-    if (found.size() > 1) found = only(found, is_steady).empty() ? found : only(found, is_steady);
     if (found.empty() && choices().sample_rate) {
       found = only(with_role(free_, Role::counter), counts_rows);
       if (found.size() != 1 || !found[0]->heading.base.starts_with("frame"))
@@ -175,17 +170,15 @@ class Selector {
     });
     if (clocks.empty()) clocks = with_role(steady, Role::stamp);
     if (clocks.empty()) return steady;
-    const Columns rising =
-        only(clocks, [](const Column& c) { return c.values.back() > c.values[0]; });
-    if (!rising.empty()) clocks = rising;
-    const Columns with_unit = only(clocks, [](const Column& column) {
-      return column.heading.unit.dimension == Dimension::time;
-    });
-    if (!with_unit.empty()) clocks = with_unit;
+    clocks = preferring(clocks, [](const Column& c) { return c.values.back() > c.values[0]; });
+    const auto has_unit = [](const Column& c) {
+      return c.heading.unit.dimension == Dimension::time;
+    };
+    clocks = preferring(clocks, has_unit);
     const Column& first = *clocks[0];
     const auto same_span = [&](const Column* other) {
       return other->values.size() == first.values.size() &&
-             (!with_unit.empty() || other->values.back() == first.values.back());
+             (has_unit(first) || other->values.back() == first.values.back());
     };
     if (std::ranges::all_of(clocks, same_span)) clocks.resize(1);
     return clocks;
@@ -238,8 +231,9 @@ class Selector {
       choices().refuse("each link needs one x and one y: give --x-column and --y-column, of {}",
                        listing(table_, all_columns(table_)));
     }
-    chosen_.x = xs;
-    chosen_.y = ys;
+    chosen_.value = xs;
+    std::ranges::copy(ys, std::back_inserter(chosen_.value));
+    chosen_.from_positions = true;
     decide(x_option, xs, reason);
     decide(y_option, ys, reason);
   }
@@ -273,8 +267,7 @@ class Selector {
     // In rows that are out of order, or few, nothing oscillates.
     const bool in_order =
         chosen_.time == nullptr || is_steady(*chosen_.time) || is_rounded_clock(*chosen_.time);
-    Columns swinging = moving.size() > 1 && in_order ? only(moving, oscillates) : moving;
-    if (swinging.empty()) swinging = moving;
+    const Columns swinging = in_order ? preferring(moving, oscillates) : moving;
     const Columns angles = with_role(swinging, Role::angle);
     if (angles.size() >= links_) return take_angles(angles, "by its name");
     // A link that spins does not oscillate.

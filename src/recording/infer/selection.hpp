@@ -14,9 +14,8 @@ struct Selection {
   std::string run;  ///< a label, where several runs lie side by side
   Quantity quantity = Quantity::angle;
   const Column* time = nullptr;  ///< none, if the samples are only counted
-  Columns value;                 ///< a link each, or a gyroscope's axes; none with positions
-  Columns x;
-  Columns y;
+  Columns value;                 ///< a link each, or a gyroscope's axes
+  bool from_positions = false;   ///< the values are each link's x, and then each y
   Columns sigma;
 };
 

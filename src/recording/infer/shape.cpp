@@ -64,8 +64,7 @@ void require_a_swing(const Samples& samples, const Choices& choices) {
           least_correlation) {
     choices.refuse(
         "no swing stands out from the noise: the pendulum did not move, the values are a light "
-        "gate's brief pulses, or there are fewer than "
-        "five samples a period");
+        "gate's brief pulses, or there are fewer than five samples a period");
   }
   if (samples.family->is_chaotic) return;
   // Wraps and outliers leap too, until they are undone.
@@ -76,9 +75,8 @@ void require_a_swing(const Samples& samples, const Choices& choices) {
       (repaired && switches(time, value))) {
     choices.refuse(
         "the values do not rise and fall as a swing does, and seem to be a light gate's pulses or "
-        "a speed without its sign. A "
-        "fit needs the angle or its rate. If they are counts that wrap around, give --angle-unit "
-        "counts:N");
+        "a speed without its sign. A fit needs the angle or its rate. If they are counts that wrap "
+        "around, give --angle-unit counts:N");
   }
   if (lists_peaks(time, value)) {
     choices.refuse(

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "recording/apply/samples.hpp"
-#include "recording/text.hpp"
 #include "signal/oscillation.hpp"
 
 namespace pendula::recording {
@@ -52,8 +51,15 @@ std::vector<Window> rejoined(std::span<const double> time, std::span<const doubl
   return joined;
 }
 
-std::vector<Window> windows_of_one_link(std::span<const double> time, std::span<const double> angle,
-                                        bool from_rest, const Choices& choices) {
+std::vector<Window> windows_in(const Samples& samples, signal::IndexRange part, bool from_rest,
+                               const Choices& choices) {
+  if (part.size() < Samples::fewest) return {};
+  const std::span<const double> time = part.of(samples.time);
+  if (!samples.family->swings_freely()) {
+    return find_drops(time, std::array{without_spikes(time, part.of(samples.value[0])),
+                                       without_spikes(time, part.of(samples.value[1]))});
+  }
+  const std::vector<double> angle = clean_angle(samples, part);
   std::vector<Window> swings = find_swings(time, angle, from_rest);
   if (choices.from) return swings;
   if (swings.empty()) {
@@ -63,16 +69,6 @@ std::vector<Window> windows_of_one_link(std::span<const double> time, std::span<
   for (const Window& swing : rejoined(time, angle, swings))
     std::ranges::copy(undisturbed_parts(time, angle, swing, choices), std::back_inserter(windows));
   return windows;
-}
-
-std::vector<Window> windows_in(const Samples& samples, signal::IndexRange part, bool from_rest,
-                               const Choices& choices) {
-  if (part.size() < Samples::fewest) return {};
-  const std::span<const double> time = part.of(samples.time);
-  if (samples.family->swings_freely())
-    return windows_of_one_link(time, clean_angle(samples, part), from_rest, choices);
-  return find_drops(time, std::array{without_spikes(time, part.of(samples.value[0])),
-                                     without_spikes(time, part.of(samples.value[1]))});
 }
 
 /// No window spans a restart of the clock.

@@ -1,5 +1,7 @@
 #include "track/detection/blob.hpp"
 
+#include "signal/regression.hpp"
+
 namespace pendula::track {
 namespace {
 
@@ -139,7 +141,7 @@ Point centre_of_rim(const ChannelImage& brightness, const Blob& blob) {
   Point centre = blob.at;
   double rim = radius;
   for (int pass = 0; pass < 3; ++pass) {
-    LeastSquares<3> shift;  // of the centre and of the rim
+    signal::Regression<3> shift(least_ridge);  // of the centre and of the rim
     const double prior = square(equal_slope) * 2 * pi * radius;
     shift.add({1.0, 0.0, 0.0}, (blob.at - centre).real(), prior);
     shift.add({0.0, 1.0, 0.0}, (blob.at - centre).imag(), prior);
@@ -159,7 +161,7 @@ Point centre_of_rim(const ChannelImage& brightness, const Blob& blob) {
         shift.add({out.real(), out.imag(), 1.0}, miss, edge * (1 - square(miss / band)));
       }
     }
-    const cv::Vec3d step = shift.solve();
+    const Eigen::Vector3d step = shift.solution();
     centre += Point(step[0], step[1]);
     rim += step[2];
   }

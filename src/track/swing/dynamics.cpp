@@ -4,34 +4,34 @@
 
 #include "signal/derivatives.hpp"
 #include "signal/oscillation.hpp"
+#include "signal/regression.hpp"
 
 namespace pendula::track {
 namespace {
 
 /// A link's acceleration is linear in these: the sine and cosine of its angle; three kinds of
 /// damping; and the other link's pull and friction.
-using Terms = LeastSquares<9>::Row;
+using Terms = signal::Regression<9>::Vector;
 
 /// The equation of motion, averaged over a window of time.
 struct Equation {
-  Terms terms;
-  double acceleration = 0;
+  Terms terms = Terms::Zero();
+  double target = 0;  ///< the acceleration, with its sign turned
   double speed = 0;
 };
 
 Terms terms_at(std::span<const signal::Derivatives> links, std::size_t link, std::size_t i) {
   const double angle = links[link].value[i];
   const double rate = links[link].rate[i];
-  Terms terms(std::sin(angle), std::cos(angle), rate, rate * std::abs(rate),
-              std::copysign(1, rate));
+  Terms terms = Terms::Zero();
+  terms.head<5>() << std::sin(angle), std::cos(angle), rate, rate * std::abs(rate),
+      std::copysign(1, rate);
   if (links.size() == 2) {
     const signal::Derivatives& other = links[1 - link];
     const Point pull = Point(other.acceleration[i], square(other.rate[i])) *
                        std::polar(1.0, other.value[i] - angle);
-    terms[5] = pull.real();
-    terms[6] = pull.imag();
-    terms[7] = other.rate[i];
-    terms[8] = std::copysign(1, other.rate[i] - rate);
+    terms.tail<4>() << pull.real(), pull.imag(), other.rate[i],
+        std::copysign(1, other.rate[i] - rate);
   }
   return terms;
 }
@@ -63,7 +63,7 @@ std::vector<Equation> equations_of(const std::vector<double>& time,
       const double weight = std::pow(std::sin(pi * (time[i] - time[first]) / span), 4) *
                             (time[i + 1] - time[i - 1]) / span;
       row.terms += weight * terms_at(links, link, i);
-      row.acceleration += weight * links[link].acceleration[i];
+      row.target -= weight * links[link].acceleration[i];
       row.speed += weight * std::abs(links[link].rate[i]);
     }
     speeds.push_back(row.speed);
@@ -75,28 +75,15 @@ std::vector<Equation> equations_of(const std::vector<double>& time,
 
 constexpr double most_rows = 0.7;  // in the others, a hand may hold the link
 
-struct Regression {
-  double equilibrium = 0;
-  double residual = 0;  ///< that most rows stay below
-};
-
 /// Rows that fit badly, as when a hand lifts the link, lose their weight.
-Regression regress(const std::vector<Equation>& rows) {
-  std::vector<double> misses(rows.size());
-  Regression result;
-  for (int pass = 0; pass < 12; ++pass) {
-    LeastSquares<9> problem;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      problem.add(rows[i].terms, -rows[i].acceleration,
-                  1 / (1 + square(misses[i] / (2 * result.residual + 1e-12))));
-    }
-    const Terms fit = problem.solve();
-    std::ranges::transform(rows, misses.begin(), [&](const Equation& row) {
-      return std::abs(fit.dot(row.terms) + row.acceleration);
-    });
-    result = {std::atan2(-fit[1], fit[0]), quantile(misses, most_rows)};
-  }
-  return result;
+signal::RobustFit<9> regress(const std::vector<Equation>& rows) {
+  constexpr int rounds = 12;
+  return signal::fit_robustly<9>(rows, most_rows, rounds, least_ridge);
+}
+
+double equilibrium(const std::vector<Equation>& rows) {
+  const Terms fit = regress(rows).solution;
+  return std::atan2(-fit[1], fit[0]);
 }
 
 /// A swing takes several frames to cross, and visits the angles on its way. A track that hops among
@@ -138,9 +125,8 @@ double misfit(const Motion& motion) {
     const std::vector<Equation> rows = equations_of(motion.time, links, k, 0.25);
     if (rows.size() < 10 * links.size()) return no_swing;  // so few would fit anything
     std::vector<double> sizes(rows.size());
-    std::ranges::transform(rows, sizes.begin(),
-                           [](auto& row) { return std::abs(row.acceleration); });
-    worst = std::max(worst, regress(rows).residual / (quantile(sizes, most_rows) + 1e-12));
+    std::ranges::transform(rows, sizes.begin(), [](auto& row) { return std::abs(row.target); });
+    worst = std::max(worst, regress(rows).usual_miss / (quantile(sizes, most_rows) + 1e-12));
   }
   return worst;
 }
@@ -154,13 +140,13 @@ std::vector<Centre> equilibria(const Motion& motion) {
   for (std::size_t k = 0; k < links.size(); ++k) {
     const std::vector<Equation> rows = equations_of(motion.time, links, k, 0.06);
     if (rows.size() < 16 * links.size()) continue;
-    const double angle = regress(rows).equilibrium;
+    const double angle = equilibrium(rows);
     double squares = 0;
     for (int block = 0; block < blocks; ++block) {
       std::vector<Equation> rest = rows;
       rest.erase(rest.begin() + block * std::ssize(rows) / blocks,
                  rest.begin() + (block + 1) * std::ssize(rows) / blocks);
-      squares += square(wrapped(regress(rest).equilibrium - angle));
+      squares += square(wrapped(equilibrium(rest) - angle));
     }
     centres[k] = {angle, std::sqrt(squares * (blocks - 1) / blocks) + 0.01 * square(step)};
   }

@@ -3,6 +3,8 @@
 #include <opencv2/video/tracking.hpp>
 #include <random>
 
+#include "signal/regression.hpp"
+
 namespace pendula::track {
 namespace {
 
@@ -59,17 +61,17 @@ CameraMotion camera_motion(const cv::Mat& reference, const Corners& corners, con
     const std::size_t b = random() % corners.size();
     const Point factor = draw == 0 || a == b ? 1 : (to(a) - to(b)) / (from(a) - from(b));
     const Point shift = draw == 0 ? 0 : to(a) - factor * from(a);
-    LeastSquares<4> problem;
+    signal::Regression<4> problem(least_ridge);
     CameraMotion motion;
     for (std::size_t i = 0; i < corners.size(); ++i) {
       if (found[i] == 0 || length(factor * from(i) + shift - to(i)) > corner_tolerance) continue;
-      problem.add({corners[i].x, -corners[i].y, 1, 0}, moved[i].x, 1);
-      problem.add({corners[i].y, corners[i].x, 0, 1}, moved[i].y, 1);
+      problem.add({corners[i].x, -corners[i].y, 1, 0}, moved[i].x);
+      problem.add({corners[i].y, corners[i].x, 0, 1}, moved[i].y);
       motion.inliers.push_back(corners[i]);
     }
     if (motion.inliers.size() <= best.inliers.size()) continue;
     if (draw > 0 && !span_background(motion.inliers, image)) continue;
-    const cv::Vec4d fit = problem.solve();
+    const Eigen::Vector4d fit = problem.solution();
     best = {{fit[0], fit[1]}, {fit[2], fit[3]}, motion.inliers, 0};
     for (const cv::Point2f& corner : best.inliers) {
       best.distance += std::norm((best.factor - 1.0) * Point(corner.x, corner.y) + best.shift);

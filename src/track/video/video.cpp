@@ -211,19 +211,16 @@ bool Video::skip_towards(double time) {
   const auto stamp = [&](double t) {
     return *first_stamp_ + std::llround(t / av_q2d(stream_->time_base));
   };
-  // Matroska reads its index on the first seek.
-  if (frames_ == 1 &&
-      av_seek_frame(container_.get(), stream_->index, *first_stamp_, AVSEEK_FLAG_BACKWARD) >= 0) {
-    avcodec_flush_buffers(codec_.get());
-  }
+  const auto seek = [&](std::int64_t to) {
+    const bool done =
+        av_seek_frame(container_.get(), stream_->index, to, AVSEEK_FLAG_BACKWARD) >= 0;
+    if (done) avcodec_flush_buffers(codec_.get());
+    return done;
+  };
+  if (frames_ == 1) seek(*first_stamp_);  // Matroska reads its index on the first seek
   const AVIndexEntry* key =
       avformat_index_get_entry_from_timestamp(stream_, stamp(time), AVSEEK_FLAG_BACKWARD);
-  if (key == nullptr || key->timestamp <= stamp(*last_time_)) return false;
-  if (av_seek_frame(container_.get(), stream_->index, stamp(time), AVSEEK_FLAG_BACKWARD) < 0) {
-    return false;
-  }
-  avcodec_flush_buffers(codec_.get());
-  return true;
+  return key != nullptr && key->timestamp > stamp(*last_time_) && seek(stamp(time));
 }
 
 std::vector<std::string> Video::warnings() const {
