@@ -50,7 +50,8 @@ class Stencil {
       older_at *= 1 / norm;
       older_.swap(newer_);
       older_at.swap(newer_at);
-      weights_.noalias() += newer_.matrix() * newer_at;
+      // By columns, which is faster than an outer product.
+      for (int k = 0; k < 3; ++k) weights_.col(k) += newer_at[k] * newer_.matrix();
     }
   }
 
