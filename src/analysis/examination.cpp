@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "methods/estimate.hpp"
-#include "problem/assembly.hpp"
 #include "problem/elimination.hpp"
+#include "problem/normal.hpp"
 #include "problem/variations.hpp"
 #include "signal/sampling.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "search/tolerance_warning.hpp"
+#include "search/fit.hpp"
 #include "study/keys.hpp"
 
 namespace pendula::api {

@@ -12,8 +12,6 @@
 #include "driver/jobs/kept_tiles.hpp"
 #include "parallel/dispatch.hpp"
 #include "pendula/version.hpp"
-#include "search/sweep/adaptive.hpp"
-#include "search/sweep/surface.hpp"
 #include "store/reader.hpp"
 #include "study/tables.hpp"
 

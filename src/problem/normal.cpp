@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <algorithm>
+#include <cmath>
 
 namespace pendula::problem {
 
@@ -38,6 +39,31 @@ std::pair<double, double> NormalEquations::derivatives(std::size_t index) const 
     sum.second += weight * sums.hessian(place, place);
   }
   return sum;
+}
+
+double reduce_to_distances(Objective objective, std::span<double> squares) {
+  double sum = 0;
+  for (double& entry : squares) {
+    const double square = std::isfinite(entry) ? entry : NAN;
+    entry = std::sqrt(square);
+    sum += objective == Objective::sum_of_squares ? square : entry;
+  }
+  return sum;
+}
+
+NormalEquations assemble(const Spec& spec, std::vector<NormalEquations::Block> blocks) {
+  std::vector<double> distances(spec.runs.size());
+  for (const NormalEquations::Block& block : blocks) distances[block.sums.run] += block.squares;
+  const double objective = reduce_to_distances(spec.objective, distances);
+  for (NormalEquations::Block& block : blocks) {
+    block.weight = run_weight(spec.objective, distances[block.sums.run]);
+  }
+  return {{objective, std::move(distances)}, std::move(blocks)};
+}
+
+double run_weight(Objective objective, double distance) {
+  constexpr double least_distance = 1e-12;  // an exact fit must not weigh infinitely
+  return objective == Objective::sum_of_squares ? 2 : 1 / std::max(distance, least_distance);
 }
 
 Quadratic Linearisation::sums(Eigen::Index first, Eigen::Index last) const {

@@ -49,6 +49,15 @@ struct NormalEquations {
   std::pair<double, double> derivatives(std::size_t index) const;
 };
 
+/// Turns each run's sum of squares into its distance, and returns the objective.
+double reduce_to_distances(Objective objective, std::span<double> squares);
+
+/// The factor on a run's JᵀJ and Jᵀr in the objective's model.
+double run_weight(Objective objective, double distance);
+
+/// Weighs the blocks, one for each segment, as the Spec's objective asks.
+NormalEquations assemble(const Spec& spec, std::vector<NormalEquations::Block> blocks);
+
 /// One segment's weighted residuals, as [sample][link], and their derivatives.
 struct Linearisation {
   std::vector<std::size_t> indices;  ///< the parameters of the Jacobian's columns

@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "integrate/accuracy.hpp"
-#include "problem/assembly.hpp"
 #include "problem/data.hpp"
 #include "problem/gpu_segment.hpp"
+#include "problem/normal.hpp"
 #include "problem/parameters/coefficients.hpp"
 #include "problem/parameters/corrections.hpp"
 #include "problem/segments.hpp"

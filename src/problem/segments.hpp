@@ -1,4 +1,4 @@
-// Cuts the runs into the segments that are integrated.
+// Finds where the runs come to rest, and cuts them into the segments that are integrated.
 #pragma once
 
 #include <vector>
@@ -6,6 +6,14 @@
 #include "problem/problem.hpp"
 
 namespace pendula::problem {
+
+/// How many samples come before a long tail at rest, which tells no model from another; all, if
+/// there is none.
+std::size_t moving_samples(const recording::Series& data);
+
+/// Those and half as many again, in which the last of the motion dies and the sensor shows its
+/// zero.
+std::size_t samples_before_rest(const recording::Series& data);
 
 /// A rest of more than so many segments becomes one.
 inline constexpr double least_rest = 2;

@@ -33,8 +33,7 @@ std::vector<Spec> split(const Spec& whole) {
     part.holdouts = runs_of_rig(whole.holdouts, rig);
     std::vector<Run> runs = runs_of_rig(whole.runs, rig);
     if (whole.sharing == Sharing::per_rig) {
-      parts.push_back(part);
-      parts.back().runs = std::move(runs);
+      parts.emplace_back(part).runs = std::move(runs);
       continue;
     }
     for (Run& run : runs) {

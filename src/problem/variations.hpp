@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "problem/problem.hpp"
-#include "problem/rest.hpp"
+#include "problem/segments.hpp"
 
 namespace pendula::problem {
 

@@ -74,4 +74,10 @@ Eigen::VectorXd minimise_within_bounds(const problem::Quadratic& model,
   return minimise_in_box(model.hessian, model.gradient, lower, upper);
 }
 
+Eigen::VectorXd nonnegative_least_squares(const Eigen::MatrixXd& a, const Eigen::VectorXd& b) {
+  const Eigen::Index n = a.cols();
+  return minimise_in_box(a.transpose().lazyProduct(a), -a.transpose().lazyProduct(b),
+                         Eigen::VectorXd::Zero(n), Eigen::VectorXd::Constant(n, HUGE_VAL));
+}
+
 }  // namespace pendula::search

@@ -14,4 +14,7 @@ Eigen::VectorXd minimise_within_bounds(const problem::Quadratic& model,
                                        const std::vector<problem::Parameter>& parameters,
                                        const problem::Point& point);
 
+/// The x ≥ 0 that minimises ‖a x − b‖.
+Eigen::VectorXd nonnegative_least_squares(const Eigen::MatrixXd& a, const Eigen::VectorXd& b);
+
 }  // namespace pendula::search

@@ -1,15 +1,14 @@
 #include "search/fit.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "problem/variations.hpp"
 #include "search/budget.hpp"
 #include "search/screening.hpp"
-#include "search/sticking.hpp"
 #include "search/tails.hpp"
-#include "search/tolerance_warning.hpp"
 
 namespace pendula::search {
 namespace {
@@ -18,14 +17,12 @@ using problem::Point;
 using problem::Problem;
 using problem::Steps;
 
-constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
-
 /// A point with steps that CVODE has checked.
 struct Confirmed {
   Point point;
   Steps steps;
-  double objective = no_value;
-  double solver_error = no_value;
+  double objective = NAN;
+  double solver_error = NAN;
 
   void serialize(auto& archive) {
     archive(point, steps.levels, steps.error, objective, solver_error);
@@ -75,13 +72,13 @@ Problem weighted_at(const Problem& problem, const Point& anchor) {
 
 Polished polish(const Problem& problem, Point start) {
   constexpr int most_reweightings = 20;
+  const bool robust = problem.spec().loss != problem::Loss::squared;
   std::vector<Probe> probes = probe_dry_friction(problem, start);
-  if (problem.spec().loss != problem::Loss::squared) probes.clear();  // the weights will change
+  if (robust) probes.clear();  // the weights will change
   Descent descent = refine(with_tails_condensed(problem, start), start);
   Point anchor = descent.last;
   Problem weighted = problem;
-  for (int round = 0; problem.spec().loss != problem::Loss::squared && round < most_reweightings;
-       ++round) {
+  for (int round = 0; robust && round < most_reweightings; ++round) {
     const double before = descent.objective;
     anchor = descent.last;
     weighted = weighted_at(problem, anchor);
@@ -95,7 +92,8 @@ Polished polish(const Problem& problem, Point start) {
 }
 
 /// Every start's descent, for each problem.
-std::vector<std::vector<Descent>> screen(const std::vector<Screening>& screenings, Runner& runner) {
+std::vector<std::vector<Descent>> screen(const std::vector<Screening>& screenings,
+                                         tasks::Runner& runner) {
   const auto count = [&](std::size_t i) { return screenings[i].batches(); };
   const auto run = [&](std::size_t i, std::size_t batch) { return screenings[i].run(batch); };
   std::vector<std::vector<Descent>> descents;
@@ -127,6 +125,17 @@ void add_starts(const Screening& screening, std::vector<Descent> descents, Fit& 
 
 }  // namespace
 
+std::optional<problem::Warning> tolerance_warning(const problem::Spec& spec, double error,
+                                                  std::string_view where) {
+  const double tolerance = integrate::tolerance(spec.solver);
+  if (!integrate::is_refined(spec.solver.solver) || !(error > tolerance)) return std::nullopt;
+  return problem::Warning{
+      Code::tolerance, spec.name, "",
+      fmt::format("{} the angle errs by up to {:.2g} rad, above the tolerance of {:.2g}. A swing "
+                  "that lingers near the top, or gains energy, magnifies any error",
+                  where, error, tolerance)};
+}
+
 double chi_square_between(const Fit& fit, double objective) {
   const problem::Spec& spec = fit.problem.spec();
   const double power = spec.objective == problem::Objective::sum_of_squares ? 1 : 2;
@@ -141,7 +150,7 @@ Descent refine(const Problem& problem, const Point& start) {
 }
 
 std::vector<Fit> adopt(const std::vector<Problem>& problems, const std::vector<Point>& points,
-                       Runner& runner) {
+                       tasks::Runner& runner) {
   const auto run = [&](std::size_t i) { return confirm(problems[i], points[i]); };
   std::vector<Fit> fits;
   for (Confirmed& confirmed : runner.gather<Confirmed>({"check", problems.size(), run})) {
@@ -151,7 +160,7 @@ std::vector<Fit> adopt(const std::vector<Problem>& problems, const std::vector<P
 }
 
 std::vector<Fit> fit(const std::vector<Problem>& problems, const FitOptions& options,
-                     Runner& runner) {
+                     tasks::Runner& runner) {
   std::vector<Screening> screenings;
   screenings.reserve(problems.size());
   for (const Problem& problem : problems) screenings.emplace_back(problem, options);

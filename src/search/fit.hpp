@@ -49,6 +49,10 @@ std::vector<Fit> fit(const std::vector<problem::Problem>& problems, const FitOpt
 std::vector<Fit> adopt(const std::vector<problem::Problem>& problems,
                        const std::vector<problem::Point>& points, Runner& runner);
 
+/// A warning if `error`, measured `where`, is above the tolerance of a solver that has one.
+std::optional<problem::Warning> tolerance_warning(const problem::Spec& spec, double error,
+                                                  std::string_view where);
+
 /// How far `objective` lies above the fit's, as χ² if the residuals are white.
 double chi_square_between(const Fit& fit, double objective);
 

@@ -9,7 +9,6 @@
 #include "model/single_link.hpp"
 #include "problem/parameters/layout.hpp"
 #include "search/budget.hpp"
-#include "search/ratios.hpp"
 #include "search/swing.hpp"
 
 namespace pendula::search {
@@ -38,6 +37,13 @@ model::Mechanics with_unit(const Problem& problem, Point point, std::size_t inde
   }
   point[index] = 1;
   return problem.mechanics(point, rig);
+}
+
+/// What that gives SingleLink for the term.
+double unit_damping(const Problem& problem, const Point& point, std::size_t index,
+                    std::size_t rig) {
+  const int term = model::index_of(*problem.parameters()[index].term);
+  return with_unit(problem, point, index, rig).coefficients[model::SingleLayout::damping + term];
 }
 
 /// Sets the rig's ω0 and the damping from its own swings.
@@ -81,8 +87,7 @@ void estimate_rig(const Problem& problem, std::size_t rig, const std::vector<Swi
   for (const std::size_t index : indices) {
     const model::TermInfo* term = problem.parameters()[index].term;
     const auto sources = std::ranges::count(problem.parameters(), term, &Parameter::term);
-    const double unit = with_unit(problem, point, index, rig)
-                            .coefficients[model::SingleLayout::damping + model::index_of(*term)];
+    const double unit = unit_damping(problem, point, index, rig);
     const double whole = found[1 + std::ranges::find(terms, term) - terms.begin()];
     set_if_free(problem, index, whole / static_cast<double>(sources) / unit, point);
   }
@@ -110,7 +115,6 @@ recording::Series without_moving_zero(const Problem& problem, std::size_t run, P
 /// A link that hardly oscillates gives the regression too little to go by. Its start is the best of
 /// that one and of viscous creeps from light to heavy, each timed to be half way down when it is.
 Point without_oscillation(const Problem& problem, const Swing& swing, const Point& regressed) {
-  const auto& parameters = problem.parameters();
   std::vector descents{Descent{regressed, regressed}};
   for (const double alpha1 : {0.5, 1.0, 2.0, 4.0}) {
     // ω0 times the time to half way is π/3 without damping, and tends to α1 ln 2.
@@ -120,12 +124,10 @@ Point without_oscillation(const Problem& problem, const Swing& swing, const Poin
     for (const std::size_t index : problem.find("omega0"))
       set_if_free(problem, index, omega0, point);
     for (std::size_t i = 0; i < point.size(); ++i) {
-      if (parameters[i].term == nullptr || adds_inertia(parameters[i])) continue;
-      const double unit =
-          with_unit(problem, point, i, 0)
-              .coefficients[model::SingleLayout::damping + model::index_of(*parameters[i].term)];
-      set_if_free(problem, i, parameters[i].term->name == "viscous" ? alpha1 * omega0 / unit : 0,
-                  point);
+      const model::TermInfo* term = problem.parameters()[i].term;
+      if (term == nullptr || term->action == model::Action::inertia) continue;
+      const double unit = unit_damping(problem, point, i, 0);
+      set_if_free(problem, i, term->name == "viscous" ? alpha1 * omega0 / unit : 0, point);
     }
     for (const std::size_t index : problem.find("offset")) set_if_free(problem, index, 0, point);
     descents.push_back({point, point});
@@ -175,15 +177,12 @@ std::pair<double, double> range_around(const Problem& problem, const Point& cent
   return {std::min(0.0, value), 2 * std::max(loss, least_loss) / count / per_unit};
 }
 
-/// The steps of Roberts' sequence in so many dimensions: powers of a generalised golden ratio.
-std::vector<double> golden_steps(std::size_t dimensions) {
+/// The generalised golden ratio, whose powers are the steps of Roberts' sequence.
+double golden_ratio(std::size_t dimensions) {
   double ratio = 2;
   for (int i = 0; i < 60; ++i)
     ratio = std::pow(1 + ratio, 1.0 / static_cast<double>(dimensions + 1));
-  std::vector<double> steps(dimensions);
-  for (std::size_t d = 0; d < dimensions; ++d)
-    steps[d] = std::pow(ratio, -1.0 - static_cast<double>(d));
-  return steps;
+  return ratio;
 }
 
 }  // namespace
@@ -247,7 +246,7 @@ Point scattered_start(const Problem& problem, const Point& centre, std::uint64_t
   for (std::size_t i = 0; i < centre.size(); ++i) {
     if (!problem.parameters()[i].fixed && !problem.parameters()[i].run) free.push_back(i);
   }
-  const std::vector<double> steps = golden_steps(free.size());
+  const double ratio = golden_ratio(free.size());
   std::mt19937_64 shifts(seed);
   Point point = centre;
   for (std::size_t d = 0; d < free.size(); ++d) {
@@ -259,7 +258,8 @@ Point scattered_start(const Problem& problem, const Point& centre, std::uint64_t
       high = std::min(high, std::max(near_high, low + (near_high - near_low)));
     }
     const double shift = static_cast<double>(shifts() >> 11) * 0x1p-53;
-    const double u = std::fmod(shift + static_cast<double>(index) * steps[d], 1.0);
+    const double step = std::pow(ratio, -1.0 - static_cast<double>(d));
+    const double u = std::fmod(shift + static_cast<double>(index) * step, 1.0);
     // Evenly spaced, bounds that span decades would put every start in the last one.
     const bool decades = parameter.written && low > 0 && high > 100 * low;
     set_if_free(problem, free[d], decades ? low * std::pow(high / low, u) : low + u * (high - low),

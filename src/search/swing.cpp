@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "model/terms.hpp"
-#include "search/nnls.hpp"
+#include "search/box.hpp"
 #include "signal/derivatives.hpp"
 #include "signal/oscillation.hpp"
 #include "signal/sampling.hpp"
@@ -42,7 +42,7 @@ std::vector<double> integrate_rate(const std::vector<double>& time,
   }
   std::vector<std::size_t> turns;
   for (const double turn : signal::crossings(time, rate, 0)) {
-    turns.push_back(std::ranges::lower_bound(time, turn) - time.begin());
+    turns.push_back(signal::index_at(time, turn));
   }
   std::vector<double> centred = angle;
   std::size_t k = 1;
@@ -71,8 +71,8 @@ std::size_t after_whole_turns(recording::Quantity quantity, const std::vector<do
 bool turns_thrice(const std::vector<double>& value) {
   constexpr double least_turn = 0.05;  // of the range: a smaller one says little of the period
   constexpr double noise_band = 8;  // standard deviations, from one extreme of noise to the other
-  const auto [low, high] = std::ranges::minmax(value);
-  const double band = std::max(least_turn * (high - low), noise_band * signal::noise_level(value));
+  const double band =
+      std::max(least_turn * signal::extent(value), noise_band * signal::noise_level(value));
   return signal::turning_points(value, band).size() >= 5;  // with the two ends
 }
 
@@ -81,7 +81,7 @@ void add_window(const Swing& swing, double middle, double half,
                 std::span<const model::TermInfo* const> terms, std::vector<double>& rows) {
   const std::vector<double>& time = swing.time;
   const std::size_t first = std::ranges::upper_bound(time, middle - half) - time.begin();
-  const std::size_t last = std::ranges::lower_bound(time, middle + half) - time.begin();
+  const std::size_t last = signal::index_at(time, middle + half);
   if (first == 0 || last == time.size() || last < first + 4) return;
   // A straight line has no second derivative, so taking one off only spares the sum its error.
   const double drift =
@@ -160,12 +160,50 @@ std::vector<double> regress(std::span<const Swing* const> swings,
       Eigen::MatrixXd::Map(rows.data(), columns, std::ssize(rows) / columns).transpose();
   const Eigen::VectorXd best =
       nonnegative_least_squares(table.leftCols(columns - 1), table.col(columns - 1));
-  std::vector<double> result(best.begin(), best.end());
-  if (!(result[0] > 0)) {  // too few samples a period for any window
-    std::ranges::fill(result, 0);
-    result[0] = std::pow(2 * std::numbers::pi / swings.front()->period, 2);
+  if (best[0] > 0) return {best.begin(), best.end()};
+  // There are too few samples a period for any window.
+  std::vector<double> undamped(best.size());
+  undamped[0] = std::pow(2 * std::numbers::pi / swings.front()->period, 2);
+  return undamped;
+}
+
+std::array<double, 4> regress_ratios(const problem::Spec& spec) {
+  // The equations are summed over windows this long, in seconds: short beside a swing, and long
+  // enough to average the noise out of the accelerations.
+  constexpr double summing_window = 0.08;
+  using Row = Eigen::Vector3d;  // y = x₀ p₀ + x₁ p₁, as (x₀, x₁, y)
+  const auto solve_rows = [](const Eigen::Matrix3d& products) -> Eigen::Vector2d {
+    return problem::solve_semidefinite(products.topLeftCorner<2, 2>(), products.col(2).head<2>());
+  };
+  Eigen::Matrix3d upper = Eigen::Matrix3d::Zero();  // in A/C and G1/C
+  Eigen::Matrix3d lower = Eigen::Matrix3d::Zero();  // in C/B and G2/B
+  for (const problem::Run& run : spec.runs) {
+    const std::vector<double>& time = run.data.time;
+    const int points =
+        std::max(7, static_cast<int>(summing_window / signal::sample_interval(time)) | 1);
+    const signal::Derivatives one = signal::savitzky_golay(time, run.data.value[0], points, 5);
+    const signal::Derivatives two = signal::savitzky_golay(time, run.data.value[1], points, 5);
+    for (std::size_t i = 0; i < time.size();) {
+      Row first = Row::Zero();
+      Row second = Row::Zero();
+      for (const double end = time[i] + summing_window; i < time.size() && time[i] <= end; ++i) {
+        const double cosine = std::cos(one.value[i] - two.value[i]);
+        const double sine = std::sin(one.value[i] - two.value[i]);
+        first += Row(one.acceleration[i], std::sin(one.value[i]),
+                     -cosine * two.acceleration[i] - sine * two.rate[i] * two.rate[i]);
+        second += Row(cosine * one.acceleration[i] - sine * one.rate[i] * one.rate[i],
+                      std::sin(two.value[i]), -two.acceleration[i]);
+      }
+      upper += first * first.transpose();
+      lower += second * second.transpose();
+    }
   }
-  return result;
+  const Eigen::Vector2d over_b = solve_rows(lower);
+  const double c = over_b[0];
+  const Eigen::Vector2d of_upper = c * solve_rows(upper);
+  // Noise can leave an inertia matrix that is not positive definite, which no solver could take.
+  constexpr double least_excess = 1.05;
+  return {std::max(of_upper[0], least_excess * c * c), c, of_upper[1], over_b[1]};
 }
 
 }  // namespace pendula::search

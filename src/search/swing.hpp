@@ -1,15 +1,14 @@
-// What one link's samples say before any fit.
+// What a pendulum's samples say before any fit.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "model/term_info.hpp"
-#include "recording/series.hpp"
+#include "problem/spec.hpp"
 
 namespace pendula::search {
 
-/// A run as a smooth path, at some forty points a period.
+/// One link's run as a smooth path, at some forty points a period.
 struct Swing {
   explicit Swing(const recording::Series& data);
 
@@ -29,5 +28,9 @@ double period_of(const recording::Series& data);
 /// both derivatives from the noisy angle onto the window.
 std::vector<double> regress(std::span<const Swing* const> swings,
                             std::span<const model::TermInfo* const> terms);
+
+/// Two links' A/B, C/B, G1/B and G2/B, by regression on the equations without damping, which are
+/// linear in them.
+std::array<double, 4> regress_ratios(const problem::Spec& spec);
 
 }  // namespace pendula::search

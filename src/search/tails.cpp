@@ -1,17 +1,26 @@
 #include "search/tails.hpp"
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
 
 #include "model/single_link.hpp"
-#include "problem/rest.hpp"
+#include "problem/variations.hpp"
+#include "search/budget.hpp"
 
 namespace pendula::search {
 namespace {
 
+using problem::Point;
+using problem::Problem;
+
 /// A motion that has fallen to 2.5% is below 1e-6 of its size after so many times as long, unless
 /// it has quadratic drag alone.
 constexpr std::size_t lengths_until_rest = 4;
+
+/// On the dry friction. Neighbouring troughs lie about a factor of 1.5 apart, and these fill the
+/// lanes.
+constexpr std::array dry_factors{0.0, 0.25, 0.5, 0.7, 1.4, 2.0, 4.0, 8.0};
 
 /// Replaces the samples from `first` on by two, of the same weight, mean and scatter. A model that
 /// is at rest there has the same objective, and need not be integrated to the end.
@@ -31,15 +40,38 @@ void condense_tail(recording::Series& data, std::size_t first) {
   weight[first] = weight[first + 1] = std::sqrt(weights.sum() / 2);
 }
 
-}  // namespace
-
-double viscous_rate(const problem::Problem& problem, const problem::Point& point, std::size_t rig) {
+/// One link's α1 ω0.
+double viscous_rate(const Problem& problem, const Point& point, std::size_t rig) {
   const int term = model::index_of(model::find_term("viscous", 1));
   return problem.mechanics(point, rig).coefficients[model::SingleLayout::damping + term];
 }
 
-problem::Problem with_tails_condensed(const problem::Problem& problem,
-                                      const problem::Point& point) {
+/// The dry friction that would stop the link within the noise, where only its place of rest shows
+/// it.
+double hidden_friction(const Problem& problem, const Descent& fit, std::size_t index) {
+  constexpr double share_of_noise = 0.4;
+  const problem::Spec& spec = problem.spec();
+  Point unit = fit.last;
+  unit[index] = 1;
+  const std::vector<double> k = problem.mechanics(unit, 0).coefficients;
+  const double angle_held =
+      k[model::SingleLayout::damping + model::index_of(*problem.parameters()[index].term)] /
+      k[model::SingleLayout::gravity];
+  double weights = 0;
+  for (const problem::Run& run : spec.runs) {
+    for (std::size_t i = 0; i < run.data.time.size(); ++i)
+      weights += run.data.weight.empty() ? 1 : std::pow(run.data.weight[0][i], 2);
+  }
+  const double squares =
+      spec.objective == problem::Objective::sum_of_squares
+          ? fit.objective
+          : fit.objective * fit.objective / static_cast<double>(spec.runs.size());
+  return share_of_noise * std::sqrt(squares / weights) / angle_held;
+}
+
+}  // namespace
+
+Problem with_tails_condensed(const Problem& problem, const Point& point) {
   constexpr double time_constants = 8;  // of the viscous damping alone, since dry friction may vary
   const problem::Spec& whole = problem.spec();
   if (whole.written || !whole.family().swings_freely() ||
@@ -55,7 +87,55 @@ problem::Problem with_tails_condensed(const problem::Problem& problem,
     if (!spec) spec = whole;
     condense_tail(spec->runs[run].data, first);
   }
-  return spec ? problem::Problem(std::move(*spec)) : problem;
+  return spec ? Problem(std::move(*spec)) : problem;
+}
+
+std::vector<Probe> probe_dry_friction(const Problem& problem, Point& point) {
+  const auto& parameters = problem.parameters();
+  const auto dry = std::ranges::find_if(parameters, [](const problem::Parameter& parameter) {
+    return parameter.term != nullptr && parameter.term->action == model::Action::dry &&
+           !parameter.fixed;
+  });
+  const auto rests = [](const problem::Run& run) {
+    return problem::moving_samples(run.data) < run.data.time.size();
+  };
+  if (!problem.spec().family().swings_freely() || dry == parameters.end() ||
+      problem.spec().solver.solver != integrate::Solver::simd ||
+      std::ranges::none_of(problem.spec().runs, rests)) {
+    return {};
+  }
+  // Beyond critical damping the link never turns.
+  const double gravity = problem.mechanics(point, 0).coefficients[model::SingleLayout::gravity];
+  if (viscous_rate(problem, point, 0) > 2 * std::sqrt(gravity)) return {};
+  const auto index = static_cast<std::size_t>(dry - parameters.begin());
+  const Problem free = with_tails_condensed(problem, point);
+  const Problem held(
+      problem::with_setting(free.spec(), dry->name, {.value = point[index], .fixed = true}));
+  const double budget = step_budget(problem.spec());
+  const double settled = negligible_share(problem.spec());
+
+  constexpr int most_moves = 3;
+  std::vector<Probe> profile;
+  // The motion alone has one trough, and so points to the right one of the tail's.
+  const Point by_motion =
+      refine(Problem(problem::cut_to(problem.spec(), problem::moving_samples)), point).last;
+  Descent best = best_of({refine(free, point), refine(free, by_motion)});
+  for (int round = 0; round < most_moves && std::isfinite(best.objective); ++round) {
+    const double size = std::max(best.last[index], hidden_friction(free, best, index));
+    std::vector<Descent> descents;
+    for (const double factor : dry_factors) {
+      Point start = best.last;
+      start[index] = std::clamp(factor * size, dry->lower, dry->upper);
+      descents.push_back({start, start});
+    }
+    advance(held, budget, 0, {.iterations = 8, .tolerance = settled, .heavier = false}, descents);
+    for (const Descent& descent : descents) profile.push_back({descent.last, descent.objective});
+    if (!(best_of(descents).objective < (1 - settled) * best.objective)) break;
+    profile.push_back({best.last, best.objective});
+    best = refine(free, best_of(descents).last);
+  }
+  if (std::isfinite(best.objective)) point = best.last;
+  return profile;
 }
 
 }  // namespace pendula::search

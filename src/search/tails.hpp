@@ -1,15 +1,20 @@
-// Heavy damping needs short steps, and a long tail at rest would cost most of them.
+// What a fit does about one link that comes to rest, and stays there for a long tail of samples.
 #pragma once
 
-#include "problem/problem.hpp"
+#include "search/fit.hpp"
 
 namespace pendula::search {
 
-/// One link's α1 ω0.
-double viscous_rate(const problem::Problem& problem, const problem::Point& point, std::size_t rig);
-
 /// A problem with the same parameters and, near `point`, the same objective, in which two samples
-/// stand for the end of each tail at rest.
+/// stand for the end of each tail. Heavy damping needs short steps, and a tail would cost most.
 problem::Problem with_tails_condensed(const problem::Problem& problem, const problem::Point& point);
+
+/// A link with dry friction stops at one of its turns, and a long tail shows exactly where. So the
+/// objective has a narrow trough for each number of turns, all at nearly the same depth. A descent
+/// finds only one of them, and its curvature there says nothing of the others.
+///
+/// If that friction is free, this takes the profile along it, and moves `point` to the deepest
+/// trough. Returns the profile, or nothing for another problem.
+std::vector<Probe> probe_dry_friction(const problem::Problem& problem, problem::Point& point);
 
 }  // namespace pendula::search

@@ -1,8 +1,8 @@
+#include "search/box.hpp"
+
 #include <gtest/gtest.h>
 
 #include <random>
-
-#include "search/nnls.hpp"
 
 namespace pendula::search {
 namespace {

@@ -11,7 +11,7 @@ namespace pendula::search {
 namespace {
 
 Fit fit_one(const problem::Spec& spec, std::size_t starts = 2) {
-  SerialRunner runner;
+  tasks::SerialRunner runner;
   return fit({problem::Problem(spec)}, {starts}, runner)[0];
 }
 

@@ -29,7 +29,7 @@ struct Swept {
 };
 
 Swept sweep_one(const problem::Spec& spec, const Grid& grid) {
-  SerialRunner runner;
+  tasks::SerialRunner runner;
   const std::vector<Surface> surfaces = prepare_surfaces({spec}, grid, {0}, runner);
   std::vector<double> objective;
   const auto summaries = sweep(surfaces, grid, true, runner, [&](const Tile& tile) {
@@ -68,7 +68,7 @@ TEST(Sweep, ALoneRunHasItsDistanceUnderEitherObjective) {
   for (const int power : {1, 2}) {
     using problem::Objective;
     spec.objective = power == 1 ? Objective::sum_of_distances : Objective::sum_of_squares;
-    SerialRunner runner;
+    tasks::SerialRunner runner;
     std::size_t nodes = 0;
     sweep(prepare_surfaces({spec}, grid, {0}, runner), grid, true, runner, [&](const Tile& tile) {
       ASSERT_EQ(tile.distances.size(), 1U);

@@ -7,8 +7,8 @@
 #include "analysis/readings.hpp"
 #include "analysis/uncertainty/quadratic.hpp"
 #include "methods/coefficients.hpp"
-#include "problem/assembly.hpp"
 #include "problem/elimination.hpp"
+#include "problem/normal.hpp"
 
 namespace pendula::analysis {
 namespace {

@@ -392,9 +392,9 @@ Layout::Layout(const Spec& spec, const std::vector<Segment>& segments) {
   }
   std::vector<double> values(written.size());
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = parameters[written[i]].value;
-  const Seeds seeds(spec, values);
+  const std::vector<std::vector<double>> seeds = seed_states(spec, segments, values);
   for (std::size_t number = 0; number < segments.size(); ++number) {
-    builder.add_segment(segments[number], number, seeds.of(segments[number]));
+    builder.add_segment(segments[number], number, seeds[number]);
   }
 }
 

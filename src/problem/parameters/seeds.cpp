@@ -31,10 +31,21 @@ signal::Local seed_output(const Spec& spec, const Segment& segment, int output) 
 
 }  // namespace
 
-/// The outputs are taken to be linear in the state, as they nearly always are.
-Seeds::Seeds(const Spec& spec, const std::vector<double>& values) : spec_(spec) {
+std::vector<std::vector<double>> seed_states(const Spec& spec, const std::vector<Segment>& segments,
+                                             const std::vector<double>& values) {
+  std::vector<std::vector<double>> seeds;
+  for (const Segment& segment : segments) {
+    std::vector<double>& seed = seeds.emplace_back();
+    for (int output = 0; output < spec.links; ++output) {
+      const signal::Local local = seed_output(spec, segment, output);
+      seed.insert(seed.end(), {local.value, local.rate});
+    }
+  }
   const model::Family& family = spec.family();
-  if (family.is_pendulum()) return;
+  if (family.is_pendulum()) return seeds;
+
+  // A custom model's outputs are taken to be linear in the state, as they nearly always are. Its
+  // seed is the least state that gives them and their rates.
   const auto states = std::ssize(family.initial_state);
   model::Symbols symbols(family.constants(), states, family.inputs.size(), false);
   const model::Expressions outputs = family.equations(symbols).outputs;
@@ -45,10 +56,10 @@ Seeds::Seeds(const Spec& spec, const std::vector<double>& values) : spec_(spec) 
     });
     return std::isfinite(value) ? value : 0;
   };
-  at_zero_ = Eigen::VectorXd::Zero(2 * std::ssize(outputs));
-  Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(at_zero_.size(), states);
+  Eigen::VectorXd origin = Eigen::VectorXd::Zero(2 * std::ssize(outputs));
+  Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(origin.size(), states);
   for (Eigen::Index k = 0; k < std::ssize(outputs); ++k) {
-    at_zero_[2 * k] = at_zero(outputs[k]);
+    origin[2 * k] = at_zero(outputs[k]);
     for (Eigen::Index i = 0; i < states; ++i) {
       slopes(2 * k, i) = at_zero(symbols.graph.derivative(outputs[k], {{symbols.state[i], 1.0}}));
     }
@@ -58,17 +69,14 @@ Seeds::Seeds(const Spec& spec, const std::vector<double>& values) : spec_(spec) 
       continue;
     slopes(2 * k + 1, Eigen::seqN(1, family.coordinates, 2)) = slopes(2 * k, angles);
   }
-  inverse_ = solve_semidefinite(slopes.transpose().lazyProduct(slopes), slopes.transpose());
-}
-
-std::vector<double> Seeds::of(const Segment& segment) const {
-  Eigen::VectorXd state(2 * spec_.links);
-  for (Eigen::Index output = 0; output < spec_.links; ++output) {
-    const signal::Local local = seed_output(spec_, segment, static_cast<int>(output));
-    state.segment(2 * output, 2) << local.value, local.rate;
+  const Eigen::MatrixXd inverse =
+      solve_semidefinite(slopes.transpose().lazyProduct(slopes), slopes.transpose());
+  for (std::vector<double>& seed : seeds) {
+    const Eigen::VectorXd state =
+        inverse.lazyProduct(Eigen::VectorXd::Map(seed.data(), std::ssize(seed)) - origin);
+    seed.assign(state.begin(), state.end());
   }
-  if (inverse_.size() > 0) state = inverse_.lazyProduct(state - at_zero_).eval();
-  return {state.begin(), state.end()};
+  return seeds;
 }
 
 }  // namespace pendula::problem

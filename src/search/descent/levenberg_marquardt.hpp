@@ -32,6 +32,17 @@ inline double negligible_share(const problem::Spec& spec) {
 /// The one with the lowest objective; the first, if all failed.
 const Descent& best_of(const std::vector<Descent>& descents);
 
+/// One step.
+struct Proposal {
+  problem::Point point;
+  double predicted_reduction = 0;  ///< of the objective, by the undamped model
+};
+
+/// The minimum of the damped model. The shared parameters are solved for exactly within their
+/// bounds, since a coefficient that rests on zero is the usual case; the others stop at theirs.
+Proposal propose(const std::vector<problem::Parameter>& parameters, const problem::Point& point,
+                 const problem::NormalEquations& normal, double damping);
+
 struct DescentOptions {
   int iterations = 200;
   double tolerance = 1e-9;  ///< stop when a step would gain less than this share of the objective

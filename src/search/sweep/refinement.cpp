@@ -16,12 +16,6 @@ namespace {
 constexpr std::size_t most_in_a_section = 12;
 constexpr std::size_t most_in_the_grid = 1 << 15;
 
-template <class T>
-void sort_unique(std::vector<T>& items) {
-  std::ranges::sort(items);
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-}
-
 }  // namespace
 
 std::size_t coarse_spacing(const Grid& grid, std::size_t axis) {
@@ -64,7 +58,8 @@ std::vector<std::size_t> Refinement::around(std::vector<std::size_t> nodes) cons
     for (std::size_t i = nodes.size(); i-- > 0;) {
       nodes.insert(nodes.end(), {beside(nodes[i], a, false), beside(nodes[i], a, true)});
     }
-    sort_unique(nodes);
+    std::ranges::sort(nodes);
+    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
   }
   std::erase_if(nodes, [&](std::size_t node) { return map_.find(node) != nullptr; });
   return nodes;

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <utility>
 
-#include "search/descent/proposal.hpp"
+#include "problem/normal.hpp"
 
 namespace pendula::search {
 namespace {
@@ -230,9 +230,11 @@ class Continuation {
 /// fitted again from there, and then its own neighbours are tried.
 void repair(const problem::Problem& problem, const problem::Steps& steps,
             std::vector<Point>& points) {
-  constexpr double least_gain =
-      0.02;  // less is the next of many shallow troughs, far from the valley
+  constexpr double least_gain = 0.02;  // less is the next shallow trough, far from the valley
   std::vector<problem::Evaluation> own = problem.evaluate(points, steps);
+  const auto improves = [&](std::size_t node, double objective) {
+    return !std::isnan(objective) && !(objective >= (1 - least_gain) * own[node].objective);
+  };
   std::vector<std::size_t> donors(points.size());
   std::iota(donors.begin(), donors.end(), 0);
   while (!donors.empty()) {
@@ -250,16 +252,13 @@ void repair(const problem::Problem& problem, const problem::Steps& steps,
     }
     const std::vector<problem::Evaluation> found = problem.evaluate(offers, steps);
     for (std::size_t k = 0; k < offers.size(); ++k) {
-      if (std::isnan(found[k].objective) ||
-          found[k].objective >= (1 - least_gain) * own[takers[k]].objective)
-        continue;
+      if (!improves(takers[k], found[k].objective)) continue;
       starts.push_back(offers[k]);
       fitted.push_back(takers[k]);
     }
     for (std::size_t k = 0; const Descent& end : descend(problem, starts, steps, at_node)) {
       const std::size_t node = fitted[k++];
-      if (std::isnan(end.objective) || end.objective >= (1 - least_gain) * own[node].objective)
-        continue;
+      if (!improves(node, end.objective)) continue;
       points[node] = end.last;
       own[node].objective = end.objective;
       donors.push_back(node);

@@ -1,6 +1,4 @@
 // Settles what a sweep holds still.
-#include "search/sweep/surface.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -8,6 +6,7 @@
 
 #include "pendula/error.hpp"
 #include "problem/variations.hpp"
+#include "search/sweep/sweep.hpp"
 
 namespace pendula::search {
 namespace {
@@ -15,10 +14,6 @@ namespace {
 using problem::Parameter;
 using problem::Problem;
 using problem::Spec;
-
-bool is_axis(const Grid& grid, const std::string& name) {
-  return std::ranges::count(grid.axes, name, &Axis::name) > 0;
-}
 
 void require_parameter(const Problem& problem, const std::string& name) {
   const std::vector<std::size_t> found = problem.find(name);
@@ -46,8 +41,7 @@ Problem with_axes_fixed(Spec spec, const Grid& grid) {
   }
   Problem problem(std::move(spec));
   for (const Axis& axis : grid.axes) {
-    const bool replaced = problem.spec().settings.count(axis.name) == 0;
-    if (replaced) {
+    if (!problem.spec().settings.contains(axis.name)) {
       throw InputError(
           fmt::format("two axes, '{}' and a later one, are the same coefficient", axis.name));
     }
@@ -61,7 +55,7 @@ Spec with_values_fixed(Spec spec, const Grid& grid) {
   const auto fix = [&](problem::Settings& settings) {
     for (auto& [name, setting] : settings) {
       const bool bare = setting.value && !setting.min && !setting.max;
-      setting.fixed = setting.fixed || (bare && !is_axis(grid, name));
+      if (bare && std::ranges::count(grid.axes, name, &Axis::name) == 0) setting.fixed = true;
     }
   };
   fix(spec.settings);
@@ -111,7 +105,8 @@ Surface surface_at(Spec spec, const Grid& grid, Fit fit) {
 }
 
 std::vector<Surface> prepare_surfaces(const std::vector<Spec>& specs, const Grid& grid,
-                                      const FitOptions& options, Runner& runner, Others others) {
+                                      const FitOptions& options, tasks::Runner& runner,
+                                      Others others) {
   std::vector<Surface> surfaces;
   std::vector<std::size_t> waiting;
   std::vector<Problem> to_fit;
@@ -127,7 +122,7 @@ std::vector<Surface> prepare_surfaces(const std::vector<Spec>& specs, const Grid
   }
   if (to_fit.empty()) return surfaces;
 
-  NarrowRunner narrow(runner);
+  tasks::NarrowRunner narrow(runner);
   std::vector<Fit> fits = fit(to_fit, options, narrow);
   for (std::size_t i = 0; i < fits.size(); ++i) {
     surfaces[waiting[i]] = surface_at(specs[waiting[i]], grid, std::move(fits[i]));

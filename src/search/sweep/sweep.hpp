@@ -3,12 +3,11 @@
 
 #include <cmath>
 #include <functional>
-#include <limits>
 #include <span>
 #include <vector>
 
 #include "search/fit.hpp"
-#include "search/sweep/grid.hpp"
+#include "search/sweep/refinement.hpp"
 
 namespace pendula::search {
 
@@ -36,8 +35,12 @@ struct Surface {
 /// For a profile, every value that is not fixed is a start. Throws InputError for an axis that is
 /// not a parameter.
 std::vector<Surface> prepare_surfaces(const std::vector<problem::Spec>& specs, const Grid& grid,
-                                      const FitOptions& options, Runner& runner,
+                                      const FitOptions& options, tasks::Runner& runner,
                                       Others others = Others::held);
+
+/// The surface of `spec` that holds all but the axes at `fit`. The Spec takes on the fit's weights,
+/// and whatever the fit has made of the model.
+Surface surface_at(problem::Spec spec, const Grid& grid, Fit fit);
 
 /// Consecutive nodes of one surface. A failed trajectory gives NaN.
 struct Tile {
@@ -78,7 +81,7 @@ std::size_t payload_arrays(const problem::Spec& spec, bool per_run);
 
 struct TileSummary {
   std::size_t best_node = 0;
-  double best_objective = std::numeric_limits<double>::quiet_NaN();
+  double best_objective = NAN;
   std::size_t failed = 0;
 };
 
@@ -104,18 +107,25 @@ struct SweepSummary {
   std::size_t evaluated = 0;  ///< the nodes that were computed
 };
 
-/// Adds the warnings that the rest of the summary calls for. `tile_error` is the tiles' largest.
-void add_warnings(const problem::Spec& spec, const Grid& grid, double tile_error,
-                  SweepSummary& summary);
-
-/// The nodes that CVODE checks: the corners of the grid's first three axes, and its last node.
-std::vector<std::size_t> probe_nodes(const Grid& grid);
-
 /// Streams the tiles to `sink`, in any order. The sink is called, and the summaries are filled, on
 /// the first rank alone.
 std::vector<SweepSummary> sweep(const std::vector<Surface>& surfaces, const Grid& grid,
-                                bool per_run, Runner& runner,
+                                bool per_run, tasks::Runner& runner,
                                 const std::function<void(const Tile&)>& sink,
                                 const TileFile& file = {});
+
+/// With more, a first lattice that is fine enough to meet the valleys is too large.
+inline constexpr std::size_t most_adaptive_axes = 4;
+
+struct AdaptiveMap {
+  SparseMap nodes;  ///< a row has the payload_arrays(), and then the refitted parameters
+  SweepSummary summary;
+};
+
+/// Computes the grid coarsely, and at its own resolution only near its valleys. Each round of
+/// refinement is a wide stage of tiles, and every rank gets the whole map. Without `per_run`, only
+/// the objective's floor is followed. Throws InputError for too many nodes.
+AdaptiveMap sweep_adaptively(const Surface& surface, const Grid& grid, bool per_run,
+                             tasks::Runner& runner);
 
 }  // namespace pendula::search
