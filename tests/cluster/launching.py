@@ -21,6 +21,7 @@ ENVIRONMENT = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",  # as a flag, MPICH would refuse it
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     "OMPI_MCA_pml": "ob1",  # starts ten times as fast
+    "OMPI_MCA_btl": "^tcp",  # one machine needs no network, of which Open MPI 5 may complain
     "OMPI_MCA_plm_rsh_agent": "false",  # there may be no ssh
     "OMPI_MCA_odls_base_sigkill_timeout": "0",  # mpirun lingers for seconds after a failure
     "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0",  # Open MPI leaks; see on()

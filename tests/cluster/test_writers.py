@@ -2,11 +2,12 @@
 
 import os
 import random
+import shlex
 
 import pytest
 import xarray
 
-from launching import MPIRUN, PENDULA, numbers, on, run, shards, surface, write_study
+from launching import PENDULA, numbers, on, run, shards, surface, write_study
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,10 @@ def sweep(study, out, *flags):
 def test_tiles_pass_through_rank_0_only_where_they_must(study, tmp_path, first, others,
                                                         least, most):
     share = sweep(study, tmp_path, "--part", "1/1")
-    run([*MPIRUN, "-n", 1, *on(first), *share, ":", "-n", 2, *on(others), *share])
+    # Debian 13's mpirun crashes if it is given a command for each rank.
+    by_rank = (f'[ "${{PMIX_RANK:-$PMI_RANK}}" = 0 ] && exec {shlex.join(on(first))} "$@"; '
+               f'exec {shlex.join(on(others))} "$@"')
+    run(["sh", "-c", by_rank, "sh", *share], ranks=3)
     saved = sum(map(os.path.getsize, shards(tmp_path)))
     assert least < saved / len(surface(study)["sweep/objective"]) < most
     assert "remain" not in run([*on(first), PENDULA, "merge", tmp_path], ranks=2).stderr

@@ -153,7 +153,7 @@ outputs = { upper = "p", lower = "p + r" }'''
 @BOTH_SOLVERS
 @pytest.mark.parametrize("seed", range(4))
 def test_the_double_pendulum_written_out_sticks_and_slips_as_the_built_in(pendula, solver, seed):
-    upper, lower = np.random.default_rng(seed).uniform(-0.8, 0.8, 2)
+    upper, lower = np.random.default_rng(seed).uniform(-0.8, 0.8, 2).tolist()
     built_in = simulated(pendula, write(pendula, 'damping = ["viscous", "coulomb"]', DOUBLE,
                                         release([upper, lower], 12), kind="double"))
     assert np.ptp(built_in[1:, -20:], axis=1).max() < 1e-9  # both joints have stuck
