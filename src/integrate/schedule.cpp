@@ -1,89 +1,94 @@
 #include "integrate/schedule.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include "integrate/steppers/hermite.hpp"
 
 namespace pendula::integrate {
 namespace {
 
-constexpr std::size_t cubic_freedom = 4;
-
-/// A row's five weights, and its target.
-using Augmented = std::array<double, 6>;
-
-/// The Hermite basis at the share `u` of the step, or its time derivative.
-Augmented sample_row(const Samples& samples, int link, std::size_t sample, double u, double step) {
-  const double v = 1 - u;
-  Augmented row{v * v * (1 + 2 * u), u * v * v, u * u * (1 + 2 * v), -u * u * v};
-  if (samples.quantity == recording::Quantity::rate) {
-    row = {-6 * u * v / step, v * (1 - 3 * u) / step, 6 * u * v / step, u * (1 - 3 * v) / step};
-  }
-  row[4] = 1;
-  row[5] = samples.value[link][sample];
-  for (double& entry : row) entry *= samples.weight_of(link, sample);
-  return row;
-}
-
-/// Replaces the rows by the R of their QR decomposition, by modified Gram–Schmidt, and returns the
-/// targets' remaining sum of squares. The offset's column is a sum of the others and leaves none.
-double project(std::vector<Augmented>& rows) {
-  std::array<Augmented, cubic_freedom> triangle{};
-  std::size_t rank = 0;
-  double scale = 0;
-  for (const Augmented& row : rows) scale += row[0] * row[0] + row[2] * row[2] + row[4] * row[4];
-  for (std::size_t column = 0; column < cubic_freedom; ++column) {
-    Augmented products{};
-    for (const Augmented& row : rows) {
-      for (std::size_t j = 0; j < products.size(); ++j) products[j] += row[column] * row[j];
+/// Replaces the rows by the R of their QR decomposition, by Householder's reflections, and returns
+/// the targets' remaining sum of squares.
+template <std::size_t Size>
+double triangulate(std::vector<std::array<double, Size>>& rows) {
+  constexpr std::size_t target = Size - 1;
+  for (std::size_t k = 0; k < target && k + 1 < rows.size(); ++k) {
+    std::array<double, Size> products{};
+    for (std::size_t i = k; i < rows.size(); ++i) {
+      for (std::size_t j = 0; j < Size; ++j) products[j] += rows[i][k] * rows[i][j];
     }
-    const double square = products[column];
-    if (square <= 1e-24 * scale) continue;  // it depends on the earlier columns
-    for (Augmented& row : rows) {
-      const double share = row[column] / square;
-      for (std::size_t j = 0; j < products.size(); ++j) row[j] -= share * products[j];
+    if (!std::isnormal(products[k])) continue;
+    const double norm = std::copysign(std::sqrt(products[k]), rows[k][k]);
+    const double scale = 1 / (norm * (norm + rows[k][k]));
+    for (std::size_t j = 0; j < Size; ++j) products[j] = scale * (products[j] + norm * rows[k][j]);
+    for (std::size_t i = k; i < rows.size(); ++i) {
+      const double reflector = rows[i][k] + (i == k ? norm : 0);
+      for (std::size_t j = 0; j < Size; ++j) rows[i][j] -= reflector * products[j];
     }
-    const double inverse_norm = 1 / std::sqrt(square);
-    for (std::size_t j = column; j < products.size(); ++j) {
-      triangle[rank][j] = products[j] * inverse_norm;
-    }
-    ++rank;
   }
   double remainder = 0;
-  for (const Augmented& row : rows) remainder += row[5] * row[5];
-  rows.assign(triangle.begin(), triangle.end());
-  rows.resize(rank);
+  for (; rows.size() > target; rows.pop_back())
+    remainder += rows.back()[target] * rows.back()[target];
   return remainder;
+}
+
+/// For jets of N numbers.
+template <std::size_t N>
+void lay_out(const Samples& samples, int links, double step, std::size_t intervals,
+             Schedule& plan) {
+  constexpr std::size_t offset = 2 * N, target = offset + 1;  // the columns after the two jets
+  using Augmented = std::array<double, target + 1>;
+  constexpr double steps = lanes::steps_between_knots(N);
+  const bool rates = samples.quantity == recording::Quantity::rate;
+  const auto place = [&](std::size_t sample) { return samples.time[sample] / (steps * step); };
+
+  std::vector<std::vector<Augmented>> blocks(links);
+  for (std::size_t n = 0, end = 0; n < intervals; ++n) {
+    plan.first.push_back(static_cast<std::uint32_t>(plan.rows.size()));
+    const std::size_t begin = end;
+    while (end < samples.time.size() && static_cast<std::size_t>(place(end)) <= n) ++end;
+    for (int link = 0; link < links; ++link) {
+      std::vector<Augmented>& block = blocks[link];
+      for (std::size_t i = begin; i < end; ++i) {
+        const double weight = samples.weight_of(link, i);
+        if (weight == 0) continue;
+        const auto basis = hermite_basis<N>(place(i) - static_cast<double>(n), rates, steps);
+        Augmented& row = block.emplace_back();
+        for (std::size_t j = 0; j < offset; ++j)
+          row[j] = (rates ? weight / step : weight) * basis[j];
+        row[offset] = weight;
+        row[target] = weight * samples.value[link][i];
+      }
+      if (block.size() > N) plan.unexplained += triangulate(block);
+      // The later rows no longer hold the earlier knot, and pass on to the next interval.
+      const auto passed = n + 1 < intervals && block.size() > N ? block.begin() + N : block.end();
+      for (auto row = block.begin(); row != passed; ++row) {
+        plan.rows.push_back({.target = (*row)[target], .link = link});
+        std::copy_n(row->begin(), target, plan.rows.back().weights);
+      }
+      block.erase(block.begin(), passed);
+      for (Augmented& row : block) {
+        for (std::size_t j = 0; j < N; ++j) row[j] = std::exchange(row[N + j], 0);
+      }
+    }
+  }
+  plan.first.push_back(static_cast<std::uint32_t>(plan.rows.size()));
 }
 
 }  // namespace
 
-std::size_t steps_to_cover(double duration, double step) {
-  return static_cast<std::size_t>(duration / step) + 1;
+std::size_t intervals_to_cover(double duration, const Equations& equations, double step) {
+  const double steps = lanes::steps_between_knots(lanes::has_quintics(equations) ? 3 : 2);
+  return static_cast<std::size_t>(duration / (steps * step)) + 1;
 }
 
-Schedule::Schedule(const Samples& samples, int links, double step) {
-  const std::vector<double>& time = samples.time;
-  const std::size_t steps = steps_to_cover(time.back(), step);
-  first.reserve(steps + 1);
-  rows.reserve(std::min(time.size(), steps * cubic_freedom) * links);
-  std::vector<Augmented> block;
-  std::size_t begin = 0;
-  for (std::size_t n = 0; n < steps; ++n) {
-    first.push_back(static_cast<std::uint32_t>(rows.size()));
-    std::size_t end = begin;
-    while (end < time.size() && static_cast<std::size_t>(time[end] / step) <= n) ++end;
-    for (int link = 0; link < links; ++link) {
-      block.clear();
-      for (std::size_t i = begin; i < end; ++i) {
-        if (samples.weight_of(link, i) == 0) continue;
-        block.push_back(
-            sample_row(samples, link, i, time[i] / step - static_cast<double>(n), step));
-      }
-      if (block.size() > cubic_freedom) unexplained += project(block);
-      for (const Augmented& r : block) rows.push_back({{r[0], r[1], r[2], r[3], r[4]}, r[5], link});
-    }
-    begin = end;
-  }
-  first.push_back(static_cast<std::uint32_t>(rows.size()));
+Schedule::Schedule(const Samples& samples, const Equations& equations, double step) {
+  (lanes::has_quintics(equations)
+       ? lay_out<3>
+       : lay_out<2>)(samples, equations.links, step,
+                     intervals_to_cover(samples.time.back(), equations, step), *this);
 }
 
 }  // namespace pendula::integrate

@@ -9,18 +9,18 @@
 
 namespace pendula::integrate {
 
-/// Within a step the model is a cubic, with four degrees of freedom. However many samples fall
-/// there, their projection onto that cubic gives the same sum of squares from four rows and a
+/// The model's motion has two or three degrees of freedom at each knot. However many samples there
+/// are, their QR decomposition gives the same sum of squares from as many rows a knot and a
 /// constant. So the cost of a trajectory stops growing with the sample rate.
 struct Schedule {
-  Schedule(const Samples& samples, int links, double step);
+  Schedule(const Samples& samples, const Equations& equations, double step);
 
   std::vector<lanes::Row> rows;
-  std::vector<std::uint32_t> first;  ///< each step's first row, and then the number of rows
-  double unexplained = 0;            ///< the sum of squares that no cubic can take up
+  std::vector<std::uint32_t> first;  ///< each interval's first row, and then the number of rows
+  double unexplained = 0;            ///< the sum of squares that no motion can take up
 };
 
-/// How many steps reach the time `duration`.
-std::size_t steps_to_cover(double duration, double step);
+/// How many intervals between knots reach the time `duration`.
+std::size_t intervals_to_cover(double duration, const Equations& equations, double step);
 
 }  // namespace pendula::integrate

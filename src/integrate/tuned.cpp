@@ -61,8 +61,8 @@ std::vector<double> TunedIntegrator::record_by(Solver solver, const Batch& batch
   }
   const double step = lane_step(level);
   lanes::current_kernel().record(
-      {equations_, step, steps_to_cover(times.back(), step), terms_, term_inputs_}, batch,
-      {times.data(), times.size()}, out.data());
+      {equations_, step, intervals_to_cover(times.back(), equations_, step), terms_, term_inputs_},
+      batch, {times.data(), times.size()}, out.data());
   return out;
 }
 
@@ -83,7 +83,7 @@ std::vector<double> TunedIntegrator::probe(const Batch& batch, std::span<const d
 std::shared_ptr<const Schedule> TunedIntegrator::schedule(int level) const {
   const std::lock_guard lock(mutex_);
   auto& entry = schedules_[level];
-  if (!entry) entry = std::make_shared<Schedule>(samples_, equations_.links, lane_step(level));
+  if (!entry) entry = std::make_shared<Schedule>(samples_, equations_, lane_step(level));
   return entry;
 }
 

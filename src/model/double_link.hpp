@@ -34,25 +34,30 @@ struct DoubleLink : DoubleLayout {
   bool dry = false;     ///< the model has a dry term
   bool loaded = false;  ///< it has a term that needs the joints' loads
 
-  /// Out of line, since a Runge–Kutta step calls it from several places.
-  [[gnu::noinline, gnu::flatten]] Dynamics<T, links> operator()(
-      const State<T, links>& state, const Regime<T, links>& regime) const {
-    const Pose pose = pose_of(state);
+  /// Where the links point.
+  struct Directions {
+    Pair sine, cosine;
+
+    static Directions at(const Pair& angle) {
+      return {{sin(angle[0]), sin(angle[1])}, {cos(angle[0]), cos(angle[1])}};
+    }
+  };
+
+  Dynamics<T, links> operator()(const State<T, links>& state,
+                                const Regime<T, links>& regime) const {
+    return dynamics(Directions::at(state.angle), state, regime);
+  }
+
+  Dynamics<T, links> dynamics(const Directions& directions, const State<T, links>& state,
+                              const Regime<T, links>& regime) const {
+    const Pose pose = pose_of(directions, state);
     std::array<Joint<T>, 2> joints{Joint<T>{state.rate[0], state.rate[0], T(0.0)},
                                    Joint<T>{at_joint(state.rate, 1), state.rate[1], T(0.0)}};
     const Pair force = smooth_forces(pose, joints);
 
     Dynamics<T, links> result;
-    result.acceleration = accelerate(pose, force);
     result.holding = result.reserve = {Value<T>(0.0), Value<T>(0.0)};
-    if (!dry) return result;
-
-    // The loads depend on the accelerations. Two passes leave 3e-6 rad in a second, one 2e-3.
-    for (int pass = loaded ? 2 : 1; pass > 0; --pass) {
-      if (loaded) {
-        const Pair load_now = loads(pose, result.acceleration);
-        for (int j = 0; j < 2; ++j) joints[j].load = load_now[j];
-      }
+    const auto add_dry_friction = [&] {
       const Pair limit = {total_torque<links, Action::dry>(&k[damping(0)], joints[0]),
                           total_torque<links, Action::dry>(&k[damping(1)], joints[1])};
       const Pair torque = dry_torques(pose, force, limit, regime);
@@ -62,18 +67,29 @@ struct DoubleLink : DoubleLayout {
         result.holding[j] = value_of(torque[j]);
         result.reserve[j] = value_of(limit[j]) - abs(value_of(torque[j]));
       }
+    };
+    if (dry && !loaded) {
+      add_dry_friction();
+      return result;
+    }
+    result.acceleration = accelerate(pose, force);
+    // The loads depend on the accelerations. Two passes leave 3e-6 rad in a second, one 2e-3.
+    for (int pass = 0; loaded && pass < 2; ++pass) {
+      const Pair load_now = loads(pose, result.acceleration);
+      for (int j = 0; j < 2; ++j) joints[j].load = load_now[j];
+      add_dry_friction();
     }
     return result;
   }
 
   /// The force on each joint, in N.
   Pair loads(const State<T, links>& state, const Pair& acceleration) const {
-    return loads(pose_of(state), acceleration);
+    return loads(pose_of(Directions::at(state.angle), state), acceleration);
   }
 
   /// Over B, and zero when hanging at rest.
   T energy(const State<T, links>& state) const {
-    const Pose pose = pose_of(state);
+    const Pose pose = pose_of(Directions::at(state.angle), state);
     return 0.5 * (k[a] * pose.rate_squared[0] + pose.rate_squared[1]) +
            pose.coupling * state.rate[0] * state.rate[1] + k[g1] * (1.0 - pose.cosine[0]) +
            k[g2] * (1.0 - pose.cosine[1]);
@@ -87,13 +103,9 @@ struct DoubleLink : DoubleLayout {
     T inverse_determinant;
   };
 
-  Pose pose_of(const State<T, links>& state) const {
-    Pose p;
-    for (int link = 0; link < 2; ++link) {
-      p.sine[link] = sin(state.angle[link]);
-      p.cosine[link] = cos(state.angle[link]);
-      p.rate_squared[link] = state.rate[link] * state.rate[link];
-    }
+  Pose pose_of(const Directions& directions, const State<T, links>& state) const {
+    Pose p{directions.sine, directions.cosine};
+    for (int link = 0; link < 2; ++link) p.rate_squared[link] = state.rate[link] * state.rate[link];
     p.coupling = k[c] * (p.cosine[0] * p.cosine[1] + p.sine[0] * p.sine[1]);
     p.centrifugal = k[c] * (p.sine[0] * p.cosine[1] - p.cosine[0] * p.sine[1]);
     p.inverse_determinant = 1.0 / (k[a] - p.coupling * p.coupling);

@@ -30,7 +30,7 @@ template <class Model>
 PerLink acceleration_of(const Mechanics& mechanics, const PerLink& angle, const PerLink& rate) {
   const auto model = model_of<Model>(mechanics);
   auto state = state_of<Model::links>(angle, rate);
-  const auto regime = initial_regime(model, state);
+  const auto regime = initial_regime(model, model.dry, state);
   PerLink result{};
   std::ranges::copy(model(state, regime).acceleration, result.begin());
   return result;

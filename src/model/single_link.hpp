@@ -47,22 +47,25 @@ struct SingleLink : SingleLayout {
     return total_torque<links, Action::dry>(&k[damping], Joint<T>{rate, rate, T(0.0)}, Register{});
   }
 
-  /// `further` is any torque that resists beside those of the register.
-  Dynamics<T, links> operator()(const State<T, links>& state, const Regime<T, links>& regime,
-                                const auto&... further) const {
+  /// The acceleration but for dry friction. `sine` is the angle's.
+  T smooth_acceleration(const T& sine, const State<T, links>& state) const {
     const Joint<T> joint{state.rate[0], state.rate[0], T(0.0)};
-    const T sine = sin(state.angle[0]);
-    const T restoring = ((k[gravity] * sine + total_torque<links, Action::joint, Action::link>(
-                                                  &k[damping], joint, Register{})) +
-                         ... + further);
+    return -(k[gravity] * sine +
+             total_torque<links, Action::joint, Action::link>(&k[damping], joint, Register{}));
+  }
 
-    Dynamics<T, links> result;
-    result.holding[0] = -value_of(restoring);
-    result.reserve[0] = value_of(friction_limit(joint.rate)) - abs(value_of(restoring));
-    result.acceleration[0] = dry ? select(regime[0] == 0.0, T(0.0),
-                                          -(restoring + regime[0] * friction_limit(joint.rate)))
-                                 : -restoring;
-    return result;
+  /// Adds dry friction to that acceleration.
+  Dynamics<T, links> with_friction(const T& smooth, const State<T, links>& state,
+                                   const Regime<T, links>& regime) const {
+    const T limit = friction_limit(state.rate[0]);
+    return {{dry ? select(regime[0] == 0.0, T(0.0), smooth - regime[0] * limit) : smooth},
+            {value_of(smooth)},
+            {value_of(limit) - abs(value_of(smooth))}};
+  }
+
+  Dynamics<T, links> operator()(const State<T, links>& state,
+                                const Regime<T, links>& regime) const {
+    return with_friction(smooth_acceleration(sin(state.angle[0]), state), state, regime);
   }
 
   /// Per unit of the whole inertia, and zero when hanging at rest.

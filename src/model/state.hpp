@@ -73,14 +73,15 @@ void stop_joint(State<T, Links>& state, int joint, const Mask<T>& lanes) {
 
 /// The regime in which a motion begins.
 template <class Model, class T>
-Regime<T, Model::links> initial_regime(const Model& model, State<T, Model::links>& state) {
+Regime<T, Model::links> initial_regime(const Model& model, bool dry,
+                                       State<T, Model::links>& state) {
   using V = Value<T>;
   Regime<T, Model::links> regime;
   for (int joint = 0; joint < Model::links; ++joint) {
     const V rate = value_of(at_joint(state.rate, joint));
-    regime[joint] = model.dry ? select(rate == 0.0, V(0.0), sign(rate)) : sign(rate);
+    regime[joint] = dry ? select(rate == 0.0, V(0.0), sign(rate)) : sign(rate);
   }
-  if (!model.dry) return regime;
+  if (!dry) return regime;
   release_joints(model, state, regime);
   for (int joint = 0; joint < Model::links; ++joint) stop_joint(state, joint, regime[joint] == 0.0);
   return regime;

@@ -57,7 +57,7 @@ integrate::cuda::Segment gpu_segment(const Spec& spec, const Layout& layout, std
   const recording::Series samples =
       corrected_samples(spec.runs[run].data, integrator.times(), {rig, held}, offset);
   segment.schedule = std::make_shared<integrate::Schedule>(
-      integrate::Samples(samples, 0, samples.time.size()), spec.links, segment.step);
+      integrate::Samples(samples, 0, samples.time.size()), segment.equations, segment.step);
   segment.inputs[places.offset(0)] = 0.0;
   return segment;
 }

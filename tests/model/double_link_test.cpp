@@ -81,7 +81,7 @@ TEST(DoubleLink, FromRestEachJointHoldsOrSlipsAsFrictionAllows) {
   for (int trial = 0; trial < 500; ++trial) {
     const Links links = with_coulomb(500 * share(random), 100 * share(random));
     State<double, 2> state{random_state(random).angle, {0, 0}};
-    const auto regime = initial_regime(links, state);
+    const auto regime = initial_regime(links, links.dry, state);
     const auto dynamics = links(state, regime);
     for (int joint = 0; joint < 2; ++joint) {
       const double slip = regime[joint] * at_joint(dynamics.acceleration, joint);

@@ -30,7 +30,7 @@ class CvodePendulum final : public Flow {
              const Visit<Model>& visit) {
     // Far beyond any swing; negative damping can spin a link ever faster.
     const double most_steps = 1e5 + 2e4 * times.back();
-    regime_ = initial_regime(model_, state);
+    regime_ = initial_regime(model_, model_.dry, state);
     std::size_t next = 0;
     for (; next < times.size() && times[next] <= 0; ++next) visit(next, state);
     restart(state, 0, tolerance);

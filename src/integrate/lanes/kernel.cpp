@@ -90,16 +90,22 @@ template <class Model>
       }
     };
     std::size_t next = 0;
-    const auto observe = [&](std::size_t n, const auto& before, const auto& after) {
+    const auto observe = [&]<std::size_t N>(std::size_t n, const Jets<Model, N>& before,
+                                            const Jets<Model, N>& after) {
+      constexpr double steps = steps_between_knots(N);
       for (; next < times.count; ++next) {
-        const double u = times.values[next] * per_step - static_cast<double>(n);
-        if (u >= 1 && n + 1 < grid.steps) break;
-        for (int link = 0; link < Model::links; ++link) {
-          const auto path = Cubic<T>::through(before.angle[link], before.rate[link],
-                                              after.angle[link], after.rate[link]);
-          double* entry = out + (next * Model::links + link) * 2 * width;
-          write(path.at(u), entry);
-          write(per_step * path.slope_at(u), entry + width);
+        const double u = times.values[next] * per_step / steps - static_cast<double>(n);
+        if (u >= 1 && n + 1 < grid.intervals) break;
+        for (const bool rate : {false, true}) {
+          const auto basis = hermite_basis<N>(u, rate, steps);
+          for (int link = 0; link < Model::links; ++link) {
+            // From the change of angle, so that rounding leaves a link at rest as it is.
+            T sum = basis[N] * (after[link][0] - before[link][0]);
+            for (std::size_t k = 1; k < N; ++k)
+              sum = sum + basis[k] * before[link][k] + basis[N + k] * after[link][k];
+            write(rate ? per_step * sum : before[link][0] + sum,
+                  out + ((next * Model::links + link) * 2 + rate) * width);
+          }
         }
       }
     };

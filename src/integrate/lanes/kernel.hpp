@@ -18,25 +18,38 @@ struct SystemTask;
 
 namespace pendula::integrate::lanes {
 
-/// One residual, linear in a link's motion over a step:
-/// weights · (angle before, step × rate before, angle after, step × rate after, offset) − target.
+/// The steppers report the motion at knots: each link's angle, its rate times the step and, if N is
+/// 3, its acceleration times the step's square. Between two knots the motion is the Hermite
+/// polynomial through these jets.
+template <class T, std::size_t N>
+using Jet = std::array<T, N>;
+
+/// The multistep method's steps are so short that a quintic over four of them errs less than they
+/// do. It gains nothing across the jumps of dry friction, where a cubic spans each step.
+constexpr bool has_quintics(const Equations& equations) {
+  return is_multistep(equations) && !equations.dry;
+}
+constexpr int steps_between_knots(std::size_t jet_size) { return jet_size == 3 ? 4 : 1; }
+
+/// One residual, linear in a link's jets at two successive knots:
+/// weights · (the jet before, the jet after, the sensor's offset) − target.
 /// The alignment lets a GPU load two numbers at once.
 struct alignas(16) Row {
-  double weights[5];
+  double weights[7];
   double target;
   int link;
 };
 
-/// Equal steps from time zero.
+/// Evenly spaced knots from time zero.
 struct TimeGrid {
   Equations equations;
   double step = 0;
-  std::size_t steps = 0;
+  std::size_t intervals = 0;               ///< between knots
   const model::Assembly* terms = nullptr;  ///< a user's, for one link without derivatives
   std::size_t term_inputs = 0;             ///< their constants, which follow the other inputs
 };
 
-/// The residuals of a segment. Step n has the rows from first[n] up to first[n + 1].
+/// The residuals of a segment. Interval n has the rows from first[n] up to first[n + 1].
 struct Rows {
   const Row* rows = nullptr;
   const std::uint32_t* first = nullptr;

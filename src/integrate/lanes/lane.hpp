@@ -70,6 +70,20 @@ T sine(const T& angle) {
   return x * (std::numbers::pi * std::numbers::pi - square) * polynomial(square, sine_quotient);
 }
 
+/// The same within half a turn of zero. Each of Horner's steps waits for the last, and a processor
+/// does not look far enough ahead for other work, so `fill(7)` down to `fill(1)` come between them.
+template <class T, class Fill>
+T principal_sine(const T& x, const Fill& fill) {
+  const T square = x * x;
+  T sum = T::shared(sine_quotient[7]);
+#pragma GCC unroll 8
+  for (int i = 7; i > 0; --i) {
+    sum = sum * square + T::shared(sine_quotient[i - 1]);
+    fill(i);
+  }
+  return x * (std::numbers::pi * std::numbers::pi - square) * sum;
+}
+
 /// Errs by at most 1e-12.
 PENDULA_TABLE double cosine_series[] = {
     0.9999999999990493,     -0.4999999999844096,     0.04166666662455228,

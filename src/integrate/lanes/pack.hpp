@@ -79,7 +79,7 @@ struct Pack {
   }
 
   friend Pack operator-(const Pack& a) {
-    return make([&](int i) { return -a.parts[i]; });
+    return make([&](int i) { return Vector(-a.parts[i].data); });  // this one fuses
   }
   friend Pack operator+(const Pack& a, const Pack& b) {
     return make([&](int i) { return a.parts[i] + b.parts[i]; });

@@ -4,6 +4,8 @@
 //   h φ′ = d + Σ ρj Fj,    d ← d + Σ σj Fj,    φ ← φ + d
 #pragma once
 
+#include "integrate/lanes/kernel.hpp"
+#include "integrate/lanes/lane.hpp"
 #include "integrate/steppers/hermite.hpp"
 #include "integrate/steppers/runge_kutta.hpp"
 
@@ -60,48 +62,88 @@ class Stormer {
     for (int j = 0; j < history_length; ++j) {
       if (j > 0) knot = starter.smooth_step(knot, T(-1.0));
       if (j == 1) first_increment_ = first_.angle[0] - knot.state.angle[0];
-      history_[j] = history_[j + history_length] = knot.dynamics.acceleration[0];
+      history_[j] = knot.dynamics.acceleration[0];
     }
   }
 
-  /// Calls `observe(n, before, after)` for each step. What a step waits for is kept in local
-  /// variables, and so in registers.
   template <class Observe>
-  void run(std::size_t steps, const Observe& observe) {
-    State before = first_;
-    T increment = first_increment_;
-    T force = history_[0];
-    unsigned newest = 0;
-    PENDULA_GPU_UNROLL(history_length)
-    for (std::size_t n = 0; n < steps; ++n) {
-      const T* past = &history_[newest];
-      T rate = increment;
-#pragma GCC unroll 16
-      for (int j = history_length - 1; j >= 0; --j) {
-        const T term = j > 0 ? past[j] : force;
-        increment = increment + V::shared(increment_weights.of[j]) * term;
-        if (j < rate_history) rate = rate + V::shared(rate_weights.of[j]) * term;
-      }
-      State after{{before.angle[0] + increment}, {rate}};
-      if (model_.dry && any(regime_[0] * value_of(rate) < 0.0)) [[unlikely]] {
-        const Turned turned = pass_turn(before.rate[0], {after.angle[0], rate, increment}, past);
-        after = {{turned.angle}, {turned.rate}};
-        increment = turned.increment;
-      }
-      observe(n, before, after);
-      force = model_(after, regime_).acceleration[0];
-      if constexpr (V::lanes == 1) {
-        // A GPU's thread has registers for the whole history, but cannot index them.
-        for (int j = history_length - 1; j > 0; --j) history_[j] = history_[j - 1];
-      } else {
-        newest = (newest + history_length - 1) % history_length;
-      }
-      history_[newest] = history_[newest + history_length] = force;
-      before = after;
-    }
+  void run(std::size_t intervals, const Observe& observe) {
+    model_.dry ? run_with<2>(intervals, observe) : run_with<3>(intervals, observe);
   }
 
  private:
+  /// With jets of N numbers. What a step waits for is kept in local variables, and so in registers.
+  template <std::size_t N, class Observe>
+  void run_with(std::size_t intervals, const Observe& observe) {
+    constexpr bool dry = N == 2;
+    constexpr int steps = steps_between_knots(N);
+    State state = first_;
+    T force = history_[0];
+    // The next step's change of angle and its rate, but for the share of the newest force.
+    T increment = first_increment_;
+    T rate = increment;
+    const auto add = [&](int j, const T& term) {
+      increment = increment + V::shared(increment_weights.of[j]) * term;
+      if (j < rate_history) rate = rate + V::shared(rate_weights.of[j]) * term;
+    };
+    for (int j = history_length - 1; j > 0; --j) add(j, history_[j]);
+    int newest = 0;
+
+    const auto take_step = [&](bool may_pass_top) {
+      T* const past = &history_[newest];
+      add(0, force);
+      State after{{state.angle[0] + increment}, {rate}};
+      if (dry && any(regime_[0] * value_of(rate) < 0.0)) [[unlikely]] {
+        const Turned turned = pass_turn(state.rate[0], {after.angle[0], rate, increment}, past);
+        after = {{turned.angle}, {turned.rate}};
+        increment = turned.increment;
+      }
+      state = after;
+      rate = increment;
+      const auto add_older = [&](int j) { add(j, past[j - 1]); };
+      if constexpr (model::directions<T> == 0) {
+        const T angle = may_pass_top ? Principal<T>(state.angle[0]).angle : state.angle[0];
+        force = model_.smooth_acceleration(principal_sine(angle, add_older), state);
+      } else {
+        for (int j = history_length - 1; j > 0; --j) add_older(j);
+        force = model_.smooth_acceleration(sin(state.angle[0]), state);
+      }
+      if (dry) force = model_.with_friction(force, state, regime_).acceleration[0];
+      if (newest == 0) {
+        newest = room;
+        for (int j = history_length - 2; j >= 0; --j) history_[room + j] = history_[j];
+      }
+      history_[--newest] = force;
+    };
+
+    const auto jets = [&] {
+      std::array<Jet<T, N>, 1> jet{{{state.angle[0], state.rate[0]}}};
+      if constexpr (N == 3) jet[0][2] = force;
+      return jet;
+    };
+    for (std::size_t n = 0; n < intervals; ++n) {
+      const auto before = jets();
+      if (dry || model::directions<T> != 0 || nears_top(state, steps)) {
+        for (int i = 0; i < steps; ++i) take_step(true);
+      } else {
+        PENDULA_GPU_UNROLL()
+        for (int i = 0; i < steps; ++i) take_step(false);
+      }
+      observe(n, before, jets());
+    }
+  }
+
+  /// For new forces, before the history must be moved back. A GPU's thread has registers for the
+  /// history but cannot index them, and so moves it at every step.
+  static constexpr int room = V::lanes == 1 ? 1 : 32;
+
+  /// Whether so many steps could reach the top. Gravity only slows a link that rises towards it.
+  static bool nears_top(const State& state, int steps) {
+    constexpr double margin = 1.5;
+    const V reach = abs(value_of(state.angle[0])) + margin * steps * abs(value_of(state.rate[0]));
+    return any(V(std::numbers::pi) < reach);
+  }
+
   struct Turned {
     T angle, rate, increment;
   };
@@ -110,7 +152,7 @@ class Stormer {
   /// acceleration jumps by a constant. Adding that jump to the whole history, and its parabola to
   /// the state, makes it look as if the new regime had always held, so the method needs no restart.
   /// What is left, like the kink of quadratic drag, lies in higher derivatives and is far smaller.
-  [[gnu::noinline, gnu::flatten]] Turned pass_turn(T rate_before, Turned end, const T* past) {
+  [[gnu::noinline, gnu::flatten]] Turned pass_turn(T rate_before, Turned end, T* past) {
     const auto turned = regime_[0] * value_of(end.rate) < 0.0;
     // The rate over this step, from its ends and from its slopes at the last two steps.
     const T excess = end.rate - rate_before - past[0];
@@ -126,11 +168,11 @@ class Stormer {
 
     Turned slides{end.angle + 0.5 * (jump * since * since), end.rate + jump * since,
                   end.increment + jump * (since - 0.5)};
-    for (T& force : history_) force = force + jump;
+    for (int j = 0; j < history_length; ++j) past[j] = past[j] + jump;
     regime_[0] = select(turned, -regime_[0], regime_[0]);
     if (!any(sticks)) return slides;
 
-    for (T& force : history_) force = select(sticks, T(0.0), force);
+    for (int j = 0; j < history_length; ++j) past[j] = select(sticks, T(0.0), past[j]);
     regime_[0] = select(sticks, V(0.0), regime_[0]);
     // The old regime's overshoot beyond the turn is undone.
     return {select(sticks, end.angle - 0.5 * (pull * since * since), slides.angle),
@@ -141,8 +183,7 @@ class Stormer {
   State first_;
   T first_increment_;
   model::Regime<T, 1> regime_;
-  /// A ring, kept twice over so that the past is contiguous wherever it begins.
-  std::array<T, 2 * history_length> history_;
+  std::array<T, room + history_length - 1> history_;  ///< the newest first
 };
 
 }  // namespace pendula::integrate::lanes

@@ -13,11 +13,14 @@ namespace pendula::integrate::lanes {
 template <class Model>
 using Stepper = std::conditional_t<Model::suits_multistep, Stormer<Model>, VariableStepRk<Model>>;
 
-/// Calls `observe(n, before, after)` for each step.
+template <class Model, std::size_t N>
+using Jets = std::array<Jet<typename Model::Number, N>, Model::links>;
+
+/// Calls `observe(n, before, after)` with the links' jets, for each interval between knots.
 template <class Model, class Observe>
 void integrate(const TimeGrid& grid, const InitialValueProblem<Model>& start,
                const Observe& observe) {
-  Stepper<Model>(start.model, start.state, grid.step).run(grid.steps, observe);
+  Stepper<Model>(start.model, start.state, grid.step).run(grid.intervals, observe);
 }
 
 template <class Model>
@@ -25,16 +28,21 @@ Sums<typename Model::Number> sum_residuals(const TimeGrid& grid,
                                            const InitialValueProblem<Model>& start,
                                            const Rows& rows) {
   Sums<typename Model::Number> sums;
-  integrate(grid, start, [&](std::size_t n, const auto& before, const auto& after) {
-    PENDULA_GPU_UNROLL(1)
-    for (std::uint32_t i = rows.first[n]; i < rows.first[n + 1]; ++i) {
-      const Row& row = rows.rows[i];
-      const int link = row.link & (Model::links - 1);  // for one link, a constant
-      sums.add(row.weights[4] * start.offset[link] - row.target +
-               row.weights[0] * before.angle[link] + row.weights[1] * before.rate[link] +
-               row.weights[2] * after.angle[link] + row.weights[3] * after.rate[link]);
-    }
-  });
+  integrate(
+      grid, start,
+      [&]<std::size_t N>(std::size_t n, const Jets<Model, N>& before, const Jets<Model, N>& after) {
+        PENDULA_GPU_UNROLL(1)
+        for (std::uint32_t i = rows.first[n]; i < rows.first[n + 1]; ++i) {
+          const Row& row = rows.rows[i];
+          const int link = row.link & (Model::links - 1);  // for one link, a constant
+          auto residual = row.weights[2 * N] * start.offset[link] - row.target;
+          for (std::size_t k = 0; k < N; ++k)
+            residual = residual + row.weights[k] * before[link][k];
+          for (std::size_t k = 0; k < N; ++k)
+            residual = residual + row.weights[N + k] * after[link][k];
+          sums.add(residual);
+        }
+      });
   return sums;
 }
 

@@ -37,7 +37,7 @@ class DenseStep {
     for (int joint = 0; joint < links; ++joint) {
       doubtful[joint] = watched && may_end(from, value_of(step), joint);
     }
-    if (any(either(doubtful))) cut_short(method.model(), from, step, doubtful);
+    if (any(either(doubtful))) cut_short(method, from, step, doubtful);
   }
 
   Knot end;                         ///< in the regime that follows
@@ -74,7 +74,7 @@ class DenseStep {
     return state;
   }
 
-  [[gnu::noinline, gnu::flatten]] void cut_short(const Model& model, const Knot& from,
+  [[gnu::noinline, gnu::flatten]] void cut_short(const RungeKutta<Model>& model, const Knot& from,
                                                  const T& step,
                                                  const std::array<Mask, links>& doubtful) {
     // The motion goes on from the path, whose rates one more evaluation makes as good as the
@@ -142,7 +142,7 @@ class DenseStep {
   }
 
   /// Moves `end` to the `state` in which the regime of the `ended` joints ends.
-  void change_regime(const Model& model, const model::State<T, links>& state,
+  void change_regime(const RungeKutta<Model>& model, const model::State<T, links>& state,
                      const std::array<Mask, links>& ended, const model::Regime<T, links>& sides) {
     const Mask changes = either(ended);
     // The other lanes sit this out as if they slid, since they must keep their regimes.

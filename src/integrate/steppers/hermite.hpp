@@ -1,4 +1,4 @@
-// The cubic through two values and their slopes, over a step scaled to u ∈ [0, 1].
+// Hermite's polynomials through two ends, over a step scaled to u ∈ [0, 1].
 #pragma once
 
 #include "model/dual.hpp"
@@ -11,6 +11,26 @@ T clamped(const T& u, const model::Value<T>& low, const model::Value<T>& high) {
   using model::select;
   using model::value_of;
   return select(low < value_of(u), select(value_of(u) < high, u, T(high)), T(low));
+}
+
+/// The weights of N derivatives at the start and N at the end, counted from the value itself, in
+/// the polynomial at `u` or in its slope. The ends are `length` apart in the derivatives' unit of
+/// time.
+template <std::size_t N>
+[[gnu::always_inline]] inline std::array<double, 2 * N> hermite_basis(double u, bool slope,
+                                                                      double length) {
+  const double v = 1 - u;
+  const double u2 = u * u, v2 = v * v, h = length;
+  if constexpr (N == 2) {
+    if (slope) return {-6 * u * v / h, v * (1 - 3 * u), 6 * u * v / h, u * (1 - 3 * v)};
+    return {v2 * (1 + 2 * u), h * u * v2, u2 * (1 + 2 * v), -h * u2 * v};
+  } else if (slope) {
+    return {-30 * u2 * v2 / h, v2 * (1 + 5 * u) * (1 - 3 * u), h * u * v2 * (1 - 2.5 * u),
+            30 * u2 * v2 / h,  u2 * (1 + 5 * v) * (1 - 3 * v), -h * v * u2 * (1 - 2.5 * v)};
+  } else {
+    return {v * v2 * (1 + 3 * u + 6 * u2), h * u * v * v2 * (1 + 3 * u),  h * h * u2 * v * v2 / 2,
+            u * u2 * (1 + 3 * v + 6 * v2), -h * v * u * u2 * (1 + 3 * v), h * h * v2 * u * u2 / 2};
+  }
 }
 
 /// value + slope·u + bend·u² + twist·u³

@@ -17,54 +17,75 @@ struct Tableau {
   double a[most_stages][most_stages];
   double error[most_stages];  ///< weights that give the difference from the embedded method
   int error_order;
+
+  /// Nyström's form: the angles too follow from the accelerations, so no stage's rates are kept.
+  double nodes[most_stages]{};
+  double angle_a[most_stages][most_stages]{};
+  double angle_error[most_stages]{};
+
+  constexpr Tableau with_nystrom_form() const {
+    Tableau full = *this;
+    for (int i = 0; i < stages; ++i) {
+      for (int j = 0; j < i; ++j) {
+        full.nodes[i] += a[i][j];
+        full.angle_error[j] += error[i] * a[i][j];
+        for (int k = 0; k < j; ++k) full.angle_a[i][k] += a[i][j] * a[j][k];
+      }
+    }
+    return full;
+  }
 };
 
-inline constexpr Tableau forward_euler{2, {{}, {1}}, {}, 0};
+inline constexpr Tableau forward_euler = Tableau{2, {{}, {1}}, {}, 0}.with_nystrom_form();
 
-inline constexpr Tableau bogacki_shampine{
-    4,
-    {{}, {1.0 / 2}, {0, 3.0 / 4}, {2.0 / 9, 1.0 / 3, 4.0 / 9}},
-    {5.0 / 72, -1.0 / 12, -1.0 / 9, 1.0 / 8},
-    3};
+inline constexpr Tableau bogacki_shampine =
+    Tableau{4,
+            {{}, {1.0 / 2}, {0, 3.0 / 4}, {2.0 / 9, 1.0 / 3, 4.0 / 9}},
+            {5.0 / 72, -1.0 / 12, -1.0 / 9, 1.0 / 8},
+            3}
+        .with_nystrom_form();
 
-inline constexpr Tableau dormand_prince{
-    7,
-    {{},
-     {1.0 / 5},
-     {3.0 / 40, 9.0 / 40},
-     {44.0 / 45, -56.0 / 15, 32.0 / 9},
-     {19372.0 / 6561, -25360.0 / 2187, 64448.0 / 6561, -212.0 / 729},
-     {9017.0 / 3168, -355.0 / 33, 46732.0 / 5247, 49.0 / 176, -5103.0 / 18656},
-     {35.0 / 384, 0, 500.0 / 1113, 125.0 / 192, -2187.0 / 6784, 11.0 / 84}},
-    {-71.0 / 57600, 0, 71.0 / 16695, -71.0 / 1920, 17253.0 / 339200, -22.0 / 525, 1.0 / 40},
-    5};
+inline constexpr Tableau dormand_prince =
+    Tableau{7,
+            {{},
+             {1.0 / 5},
+             {3.0 / 40, 9.0 / 40},
+             {44.0 / 45, -56.0 / 15, 32.0 / 9},
+             {19372.0 / 6561, -25360.0 / 2187, 64448.0 / 6561, -212.0 / 729},
+             {9017.0 / 3168, -355.0 / 33, 46732.0 / 5247, 49.0 / 176, -5103.0 / 18656},
+             {35.0 / 384, 0, 500.0 / 1113, 125.0 / 192, -2187.0 / 6784, 11.0 / 84}},
+            {-71.0 / 57600, 0, 71.0 / 16695, -71.0 / 1920, 17253.0 / 339200, -22.0 / 525, 1.0 / 40},
+            5}
+        .with_nystrom_form();
 
 /// Bogacki and Shampine's fifth-order method, without its estimates of the error. One more stage
 /// than Dormand and Prince's buys a far smaller error, and so longer steps.
-inline constexpr Tableau bogacki_shampine_5{
-    8,
-    {{},
-     {1.0 / 6},
-     {2.0 / 27, 4.0 / 27},
-     {183.0 / 1372, -162.0 / 343, 1053.0 / 1372},
-     {68.0 / 297, -4.0 / 11, 42.0 / 143, 1960.0 / 3861},
-     {597.0 / 22528, 81.0 / 352, 63099.0 / 585728, 58653.0 / 366080, 4617.0 / 20480},
-     {174197.0 / 959244, -30942.0 / 79937, 8152137.0 / 19744439, 666106.0 / 1039181,
-      -29421.0 / 29068, 482048.0 / 414219},
-     {587.0 / 8064, 0, 4440339.0 / 15491840, 24353.0 / 124800, 387.0 / 44800, 2152.0 / 5985,
-      7267.0 / 94080}},
-    {},
-    0};
+inline constexpr Tableau bogacki_shampine_5 =
+    Tableau{8,
+            {{},
+             {1.0 / 6},
+             {2.0 / 27, 4.0 / 27},
+             {183.0 / 1372, -162.0 / 343, 1053.0 / 1372},
+             {68.0 / 297, -4.0 / 11, 42.0 / 143, 1960.0 / 3861},
+             {597.0 / 22528, 81.0 / 352, 63099.0 / 585728, 58653.0 / 366080, 4617.0 / 20480},
+             {174197.0 / 959244, -30942.0 / 79937, 8152137.0 / 19744439, 666106.0 / 1039181,
+              -29421.0 / 29068, 482048.0 / 414219},
+             {587.0 / 8064, 0, 4440339.0 / 15491840, 24353.0 / 124800, 387.0 / 44800, 2152.0 / 5985,
+              7267.0 / 94080}},
+            {},
+            0}
+        .with_nystrom_form();
 
 template <class Model>
 class RungeKutta {
  public:
   static constexpr int links = Model::links;
   using T = typename Model::Number;
+  using State = model::State<T, links>;
 
   /// A state, and what the equations give there.
   struct Knot {
-    model::State<T, links> state;
+    State state;
     model::Dynamics<T, links> dynamics;
     model::Regime<T, links> regime;
   };
@@ -73,54 +94,69 @@ class RungeKutta {
 
   const Model& model() const { return model_; }
 
-  Knot start(model::State<T, links> state) const {
-    const auto regime = initial_regime(model_, state);
-    return {state, model_(state, regime), regime};
+  /// The model's equations, compiled once for all that is not a step's stage.
+  [[gnu::noinline, gnu::flatten]] model::Dynamics<T, links> operator()(
+      const State& state, const model::Regime<T, links>& regime) const {
+    return model_(state, regime);
+  }
+
+  Knot start(State state) const {
+    const auto regime = initial_regime(*this, model_.dry, state);
+    return {state, (*this)(state, regime), regime};
   }
 
   /// One step within the regime of `from`, whatever the joints do.
   [[gnu::noinline, gnu::flatten]] Knot smooth_step(const Knot& from, const T& step) {
-    Knot to = from;
-    slopes_[0] = {to.state.rate, to.dynamics.acceleration};
+    accelerations_[0] = from.dynamics.acceleration;
+    const int last = tableau_.stages - 1;
     PENDULA_GPU_UNROLL(Tableau::most_stages)
-    for (int stage = 1; stage < Tableau::most_stages; ++stage) {
-      if (stage == tableau_.stages) break;
-      const Slope mean = combine(tableau_.a[stage], stage);
-      for (int link = 0; link < links; ++link) {
-        to.state.angle[link] = from.state.angle[link] + step * mean.angle[link];
-        to.state.rate[link] = from.state.rate[link] + step * mean.rate[link];
-      }
-      to.dynamics = model_(to.state, to.regime);
-      slopes_[stage] = {to.state.rate, to.dynamics.acceleration};
+    for (int stage = 1; stage < last; ++stage) {
+      accelerations_[stage] =
+          model_(stage_state(from.state, step, stage), from.regime).acceleration;
     }
+    const State state = stage_state(from.state, step, last);
+    Knot to{state, (*this)(state, from.regime), from.regime};
+    accelerations_[last] = to.dynamics.acceleration;
     return to;
   }
 
   /// The embedded estimate of the last smooth step's error, per unit of its length.
-  model::State<T, links> error_rate() const { return combine(tableau_.error, tableau_.stages); }
+  State error_rate(const T& step) const {
+    State error = combine(tableau_.error, tableau_.angle_error, tableau_.stages);
+    for (T& angle : error.angle) angle = step * angle;
+    return error;
+  }
 
  private:
-  using Slope = model::State<T, links>;  ///< a state's derivative
-
-  Slope combine(const double* weights, int count) const {
-    Slope sum;
+  State combine(const double* rate_weights, const double* angle_weights, int count) const {
+    State sum;
     for (int link = 0; link < links; ++link) {
-      sum.angle[link] = weights[0] * slopes_[0].angle[link];
-      sum.rate[link] = weights[0] * slopes_[0].rate[link];
+      sum.angle[link] = angle_weights[0] * accelerations_[0][link];
+      sum.rate[link] = rate_weights[0] * accelerations_[0][link];
     }
     PENDULA_GPU_UNROLL()
     for (int i = 1; i < count; ++i) {
       for (int link = 0; link < links; ++link) {
-        sum.angle[link] = sum.angle[link] + weights[i] * slopes_[i].angle[link];
-        sum.rate[link] = sum.rate[link] + weights[i] * slopes_[i].rate[link];
+        sum.angle[link] = sum.angle[link] + angle_weights[i] * accelerations_[i][link];
+        sum.rate[link] = sum.rate[link] + rate_weights[i] * accelerations_[i][link];
       }
     }
     return sum;
   }
 
+  State stage_state(const State& from, const T& step, int stage) const {
+    State state = combine(tableau_.a[stage], tableau_.angle_a[stage], stage);
+    for (int link = 0; link < links; ++link) {
+      const T mean_rate = tableau_.nodes[stage] * from.rate[link] + step * state.angle[link];
+      state.angle[link] = from.angle[link] + step * mean_rate;
+      state.rate[link] = from.rate[link] + step * state.rate[link];
+    }
+    return state;
+  }
+
   const Tableau& tableau_;
   const Model& model_;
-  std::array<Slope, Tableau::most_stages> slopes_;
+  std::array<std::array<T, links>, Tableau::most_stages> accelerations_;
 };
 
 }  // namespace pendula::integrate

@@ -75,7 +75,8 @@ bool solve_textbook(const InitialValueProblem<Model>& start, std::span<const dou
     if (tableau.error_order > 0) {
       to = method.smooth_step(knot, typename Model::Number(step));
       const double ratio =
-          error_ratio<Model>(knot.state, to.state, method.error_rate(), step, tolerance(options));
+          error_ratio<Model>(knot.state, to.state, method.error_rate(typename Model::Number(step)),
+                             step, tolerance(options));
       if (std::isnan(ratio)) return false;
       growth = std::clamp(0.9 * std::pow(ratio, -1.0 / tableau.error_order), 0.2, 10.0);
       if (ratio > 1) {

@@ -31,12 +31,16 @@ struct WrittenLink : SingleLink<T> {
   }
 
   Dynamics<T, 1> operator()(const State<T, 1>& state, const Regime<T, 1>& regime) const {
+    return this->with_friction(smooth_acceleration(sin(state.angle[0]), state), state, regime);
+  }
+
+  T smooth_acceleration(const T& sine, const State<T, 1>& state) const {
     slots_[0] = state.angle[0];
     slots_[1] = per_unit_ * state.rate[0];
     execute(*program_, slots_.data());
     T sum(0.0);
     for (const std::uint32_t slot : program_->results) sum = sum + slots_[slot];
-    return SingleLink<T>::operator()(state, regime, share_* sum);
+    return SingleLink<T>::smooth_acceleration(sine, state) - share_ * sum;
   }
 
  private:
