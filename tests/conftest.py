@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -59,3 +60,17 @@ def recordings():
     if not os.environ.get("PENDULA_RECORDINGS"):
         pytest.skip("set PENDULA_RECORDINGS to the folder of measured recordings")
     return Path(os.environ["PENDULA_RECORDINGS"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def simulated_gpu(tmp_path_factory):
+    """The environment in which a simulated card runs the kernels, once NVRTC has compiled them."""
+    build = Path(os.environ.get("PENDULA_BUILD", ROOT / "build"))
+    known = subprocess.run(["/sbin/ldconfig", "-p"], capture_output=True, text=True).stdout
+    found = [*build.glob("conda/nvrtc/only/libnvrtc.so.1?"),  # see scripts/packages.sh
+             *map(Path, re.findall(r"libnvrtc\.so\.1[23] .*=> (.*)", known))]
+    if not found:
+        pytest.skip("NVRTC is not installed: scripts/test fetches it with micromamba")
+    folders = [build / "tests/driver", found[0].parent, os.environ.get("LD_LIBRARY_PATH")]
+    return {"REAL_NVRTC": str(found[0]), "XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache")),
+            "LD_LIBRARY_PATH": ":".join(str(one) for one in folders if one)}

@@ -79,10 +79,11 @@ void Result::save(const std::filesystem::path& file) const {
 }
 
 Result fit(const Study& study, const Settings& settings) {
-  const api::Call call(study, settings);
+  api::Call call(study, settings);
+  if (!settings.device && !settings.more.contains("device"))
+    call.study.device = integrate::Device::cpu;
   for (const study::Key& key : study::key_catalog()) {
-    const bool given =
-        settings.more.contains(std::string(key.name)) || (key.name == "device" && settings.device);
+    const bool given = key.name != "device" && settings.more.contains(std::string(key.name));
     if (key.table != "map" || !given || key.codec.write(call.study) == key.codec.write({}))
       continue;
     throw InputError(

@@ -8,7 +8,7 @@
 #include "api/call.hpp"
 #include "driver/device.hpp"
 #include "driver/inputs.hpp"
-#include "integrate/cuda/objectives.hpp"
+#include "integrate/cuda/formula.hpp"
 #include "problem/normal.hpp"
 #include "search/starts.hpp"
 #include "search/sweep/tiling.hpp"
@@ -85,18 +85,18 @@ struct Problem::Engine {
   }
 
   api::Part objectives(const Rows& rows) const {
-    const problem::Steps steps = steps_for(rows, integrate::Use::values);
+    const bool on_gpu = device == integrate::Device::gpu;
+    const problem::Steps steps =
+        steps_for(rows, on_gpu ? integrate::Use::derivatives : integrate::Use::values);
     std::vector<double> found(rows.rows());
-    if (device == integrate::Device::gpu) {
+    if (on_gpu) {
       std::vector<integrate::cuda::Formula> point(start.begin(), start.end());
       const Eigen::MatrixXd columns = rows;
       for (Eigen::Index k = 0; k < rows.cols(); ++k) {
         point[free[k]] = integrate::cuda::Formula::axis({columns.col(k).data(), found.size()}, 1, 0,
                                                         found.size());
       }
-      integrate::cuda::objectives(problem.gpu_segments(point, steps), found.size(),
-                                  problem.spec().objective == problem::Objective::sum_of_squares,
-                                  found);
+      problem.tabulate_on_gpu(point, found.size(), steps, found);
     } else {
       constexpr std::size_t chunk = 192;  // a whole number of packs in any instruction set
       std::vector<problem::Point> points;

@@ -20,17 +20,18 @@ int fit(Command& command) {
   command.add_text("--parameters", "RESULT.h5",
                    "Hold the rig and the damping at an earlier fit, and fit only initial states",
                    earlier);
-  command.add_value("--device", "cpu", "A fit runs on the CPU", [](const study::Value& value) {
-    if (value.content != "cpu") value.refuse("only a sweep runs on a GPU; use --device cpu");
-  });
   add_estimation_flags(command);
+  command.add_keys("map", "Search", {"device"});
   command.parse();
-  if (earlier.empty()) return command.conclude(driver::fit(command.load_study(), command.request));
+  study::Study study = command.load_study();
+  // The study's own key is for its sweep.
+  if (!command.flags.contains("map.device")) study.device = integrate::Device::cpu;
+  if (earlier.empty()) return command.conclude(driver::fit(study, command.request));
   if (command.flags.contains("model.damping") || command.flags.contains("fit.method")) {
     throw InputError(
         "--parameters holds the earlier fit's damping: leave out --damping and --method");
   }
-  return command.conclude(driver::score(command.load_study(), earlier, command.request));
+  return command.conclude(driver::score(study, earlier, command.request));
 }
 
 int compare(Command& command) {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "integrate/cuda/objectives.hpp"
 #include "pendula/error.hpp"
 
@@ -11,23 +9,16 @@ namespace pendula::driver {
 
 integrate::Device prepare_device(const study::Study& study, const Part& part) {
   if (study.device == integrate::Device::cpu) return study.device;
-  if (study.spec.written) {
-    throw InputError("--device gpu has only the built-in equations; use --device cpu");
-  }
   if (const integrate::Solver solver = study.spec.solver.solver;
       solver != integrate::Solver::simd) {
     throw InputError(fmt::format(
         "--device gpu has only the solver simd, not {}; use --solver simd, or --device cpu",
         name(solver)));
   }
-  for (const search::Axis& axis : study.grid.axes) {
-    if (std::ranges::count(problem::correction_names, axis.name) == 0) continue;
-    throw InputError(fmt::format(
-        "--device gpu: the correction '{}' cannot be an axis; use --device cpu", axis.name));
-  }
   // A trial runs on the login node, which seldom has a card.
   if (part.kind == Part::Kind::trial) return integrate::Device::cpu;
-  // An array's preparation computes no tile, and its merge only those that the array left undone.
+  // An array's preparation computes no tile or start, and its merge only those that the array left
+  // undone.
   if (part.kind == Part::Kind::whole || part.kind == Part::Kind::share)
     integrate::cuda::open_card();
   return study.device;

@@ -1,4 +1,4 @@
-// Where a sweep's tiles are computed.
+// Where a sweep's tiles, or a fit's starts, are computed.
 #pragma once
 
 #include "driver/jobs/job.hpp"
@@ -6,8 +6,8 @@
 
 namespace pendula::driver {
 
-/// The device for this part of a sweep. Throws InputError, before any work is done, if the study
-/// asks for a GPU and cannot have one.
+/// The device for this part of a job. Throws InputError, before any work is done, if a GPU is
+/// asked for and cannot serve.
 integrate::Device prepare_device(const study::Study& study, const Part& part);
 
 }  // namespace pendula::driver

@@ -8,6 +8,7 @@
 #include "analysis/review.hpp"
 #include "analysis/score.hpp"
 #include "driver/checksum.hpp"
+#include "driver/device.hpp"
 #include "driver/execution.hpp"
 #include "methods/estimate.hpp"
 #include "output/output.hpp"
@@ -145,6 +146,13 @@ Outcome fit(const study::Study& study, const Request& request) {
     inputs.identity.push_back(identify(study.grid));
   }
   if (study.find_gravity) analysis::require_lengths(inputs.spec);
+  methods::Options method = method_with_grid(study);
+  if (study.device == integrate::Device::gpu) {
+    if (method.method != methods::Method::lm)
+      throw InputError("--device gpu serves only --method lm; use --device cpu");
+    inputs.identity.emplace_back("--device", "gpu");
+    method.fit.device = prepare_device(study, request.job.part);
+  }
   const auto fitted = [&](const store::Result& result) {
     return fitted_toml(result, inputs.resolved, request.folder(study));
   };
@@ -153,16 +161,17 @@ Outcome fit(const study::Study& study, const Request& request) {
   return execution.run([&] {
     store::Result& result = execution.result();
     keep(result, naming(study, [&] {
-           return analysis::review(methods::estimate(problem::split(inputs.spec),
-                                                     method_with_grid(study), execution.runner()),
-                                   {study.method, study.profile, study.accept_poor},
-                                   execution.runner());
+           return analysis::review(
+               methods::estimate(problem::split(inputs.spec), method, execution.runner()),
+               {study.method, study.profile, study.accept_poor}, execution.runner());
          }));
     if (study.find_gravity) analysis::add_gravity(result.fits, result.reports, result.findings);
   });
 }
 
 Outcome score(study::Study study, const std::filesystem::path& earlier, const Request& request) {
+  if (study.device == integrate::Device::gpu)
+    throw InputError("--parameters leaves no starts for a GPU; use --device cpu");
   const store::ResultReader reader(earlier);
   const std::vector<analysis::EarlierFit> fits = reader.fits();
 

@@ -145,6 +145,13 @@ void identify_map(const study::Study& study, Identity& identity) {
         fmt::format("--device gpu computes only a whole slice; use --device cpu with {}",
                     profiled ? "--others fit" : "--adaptive"));
   }
+  for (const search::Axis& axis : study.grid.axes) {
+    if (study.device == integrate::Device::gpu &&
+        std::ranges::count(problem::correction_names, axis.name) > 0) {
+      throw InputError(fmt::format(
+          "--device gpu: the correction '{}' cannot be an axis; use --device cpu", axis.name));
+    }
+  }
   if (study.adaptive && study.grid.varied() > search::most_adaptive_axes) {
     throw InputError(fmt::format("--adaptive takes at most {} axes, and the [sweep] has {}",
                                  search::most_adaptive_axes, study.grid.varied()));

@@ -57,4 +57,21 @@ struct InitialValueProblem {
   }
 };
 
+/// One trajectory of a batch, for a model of a single lane.
+template <class Model>
+InitialValueProblem<Model> initial_value_problem(const Equations& equations, const Batch& batch,
+                                                 std::size_t trajectory) {
+  using T = typename Model::Number;
+  const std::size_t first = trajectory * InputLayout{Model::links}.size();
+  return {equations, [&](int input) {
+            const double value = batch.inputs[first + input];
+            if constexpr (model::directions<T> == 0) {
+              return value;
+            } else {
+              const double* seeds = batch.seeds + (first + input) * batch.directions;
+              return T(value, [&](int i) { return i < batch.directions ? seeds[i] : 0; });
+            }
+          }};
+}
+
 }  // namespace pendula::integrate

@@ -15,9 +15,9 @@ std::vector<std::unique_ptr<Integrator>> prepare(const model::Family& family,
                                                  const std::vector<const model::TermInfo*>& damping,
                                                  std::span<const Window> windows,
                                                  const Options& options) {
-  if (family.equations) return prepare_interpreted(family, damping, windows, options);
   Equations equations{static_cast<int>(family.coordinates)};
   for (const model::TermInfo* term : damping) equations.include(*term);
+  if (family.equations) return prepare_interpreted(family, damping, equations, windows, options);
   std::vector<std::unique_ptr<Integrator>> integrators;
   for (const auto& [run, first, last] : windows) {
     integrators.push_back(

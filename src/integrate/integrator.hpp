@@ -12,6 +12,11 @@
 
 namespace pendula::integrate {
 
+namespace cuda {
+class Stream;
+struct Task;
+}  // namespace cuda
+
 /// A level says how finely to integrate. A method with equal steps takes them 2^(−level/4) seconds
 /// long, and one that controls its error holds a step's to 10^(−level/4). The textbook solvers
 /// ignore it.
@@ -40,8 +45,9 @@ class Integrator {
   /// For each trajectory, the sums_size(batch.directions) sums over the residuals.
   virtual std::vector<double> sums(const Batch& batch, int level) const = 0;
 
-  /// Whether sums() takes a batch with directions.
-  virtual bool sums_derivatives() const = 0;
+  /// For a GPU: the source of the kernel that gives those sums, and the segment's data on the card.
+  virtual std::string gpu_source(int directions) const = 0;
+  virtual cuda::Task gpu_task(cuda::Stream& stream, int level) const = 0;
 
   /// The motion at rising times from zero, as [trajectory][time][the states, and then the outputs
   /// of a custom model]. Each value is followed by its derivatives along the batch's directions.

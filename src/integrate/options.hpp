@@ -18,10 +18,10 @@ constexpr bool is_refined(Solver solver) {
   return solver == Solver::simd || solver == Solver::cvode;
 }
 
-/// Where a sweep's trajectories run.
+/// Where the trajectories of a sweep run, or those of a fit's starts.
 enum class Device { cpu, gpu };
 
-/// Steps that serve only for the objective can be those of a faster method.
+/// Steps that serve only for the objective on a CPU can be those of a faster method.
 enum class Use { derivatives, values };
 
 struct Options {

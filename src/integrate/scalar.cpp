@@ -12,22 +12,6 @@ namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-template <class Model>
-InitialValueProblem<Model> initial_value_problem(const Equations& equations, const Batch& batch,
-                                                 std::size_t trajectory) {
-  using T = typename Model::Number;
-  const std::size_t first = trajectory * InputLayout{Model::links}.size();
-  return {equations, [&](int input) {
-            const double value = batch.inputs[first + input];
-            if constexpr (model::directions<T> == 0) {
-              return value;
-            } else {
-              const double* seeds = batch.seeds + (first + input) * batch.directions;
-              return T(value, [&](int i) { return i < batch.directions ? seeds[i] : 0; });
-            }
-          }};
-}
-
 template <int Links, class T>
 bool solve(const ScalarSolver& solver, const InitialValueProblem<model::Linkage<Links, T>>& start,
            int directions, std::span<const double> times,

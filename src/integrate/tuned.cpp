@@ -6,8 +6,9 @@
 #include <utility>
 
 #include "integrate/chain_rule.hpp"
+#include "integrate/cuda/card.hpp"
+#include "integrate/cuda/source.hpp"
 #include "integrate/scalar.hpp"
-#include "integrate/schedule.hpp"
 #include "pendula/error.hpp"
 
 namespace pendula::integrate {
@@ -38,11 +39,11 @@ std::vector<double> TunedIntegrator::sums(const Batch& batch, int level) const {
                                                                                     out.data());
     return out;
   }
-  const auto plan = schedule(level);
+  const Schedule& plan = schedule(level);
   lanes::current_kernel().sums(
-      {equations_, lane_step(level), plan->first.size() - 1, terms_, term_inputs_}, batch,
-      {plan->rows.data(), plan->first.data()}, out.data());
-  for (std::size_t n = 0; n < batch.count; ++n) out[n * size] += plan->unexplained;
+      {equations_, lane_step(level), plan.first.size() - 1, terms_, term_inputs_}, batch,
+      {plan.rows.data(), plan.first.data()}, out.data());
+  for (std::size_t n = 0; n < batch.count; ++n) out[n * size] += plan.unexplained;
   return out;
 }
 
@@ -80,11 +81,21 @@ std::vector<double> TunedIntegrator::probe(const Batch& batch, std::span<const d
   return angles;
 }
 
-std::shared_ptr<const Schedule> TunedIntegrator::schedule(int level) const {
+std::string TunedIntegrator::gpu_source(int directions) const {
+  return cuda::source_of(equations_, directions);
+}
+
+cuda::Task TunedIntegrator::gpu_task(cuda::Stream& stream, int level) const {
+  const Schedule& plan = schedule(level);
+  return {.pendulum = {lane_step(level),
+                       plan.first.size() - 1,
+                       {stream.upload(plan.rows), stream.upload(plan.first)},
+                       plan.unexplained}};
+}
+
+const Schedule& TunedIntegrator::schedule(int level) const {
   const std::lock_guard lock(mutex_);
-  auto& entry = schedules_[level];
-  if (!entry) entry = std::make_shared<Schedule>(samples_, equations_, lane_step(level));
-  return entry;
+  return schedules_.try_emplace(level, samples_, equations_, lane_step(level)).first->second;
 }
 
 double TunedIntegrator::textbook_step() const {

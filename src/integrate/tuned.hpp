@@ -5,10 +5,9 @@
 #include <mutex>
 
 #include "integrate/integrator.hpp"
+#include "integrate/schedule.hpp"
 
 namespace pendula::integrate {
-
-struct Schedule;
 
 class TunedIntegrator final : public Integrator {
  public:
@@ -16,10 +15,9 @@ class TunedIntegrator final : public Integrator {
   TunedIntegrator(const Equations& equations, Samples samples, const Options& options,
                   const model::Family* family = nullptr);
 
-  const Equations& equations() const { return equations_; }
-
   std::vector<double> sums(const Batch& batch, int level) const override;
-  bool sums_derivatives() const override { return true; }
+  std::string gpu_source(int directions) const override;
+  cuda::Task gpu_task(cuda::Stream& stream, int level) const override;
   std::vector<double> record(const Batch& batch, std::span<const double> times,
                              int level) const override;
   std::vector<double> probe(const Batch& batch, std::span<const double> times, int level,
@@ -27,10 +25,8 @@ class TunedIntegrator final : public Integrator {
   LevelRange lane_levels(const Batch& batch, double tolerance) const override;
   double least_steps(const Batch& batch) const override;
 
-  /// The residuals as the lanes take them.
-  std::shared_ptr<const Schedule> schedule(int level) const;
-
  private:
+  const Schedule& schedule(int level) const;
   std::vector<double> record_by(Solver solver, const Batch& batch, std::span<const double> times,
                                 int level) const;
   double textbook_step() const;
@@ -39,7 +35,7 @@ class TunedIntegrator final : public Integrator {
   const model::Assembly* terms_ = nullptr;
   std::size_t term_inputs_ = 0;
   mutable std::mutex mutex_;
-  mutable std::map<int, std::shared_ptr<const Schedule>> schedules_;
+  mutable std::map<int, Schedule> schedules_;
 };
 
 }  // namespace pendula::integrate

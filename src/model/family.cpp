@@ -8,12 +8,12 @@ Symbols::Symbols(std::size_t its_constants, std::size_t states, std::size_t inpu
     : graph(switches), delays(inputs) {
   while (constants.size() < its_constants) constants.push_back(graph.symbol(false));
   while (state.size() < states) state.push_back(graph.symbol(true));
-  while (pieces.size() < inputs * piece_size) pieces.push_back(graph.symbol(true));
+  while (pieces.size() < inputs * System::piece_size) pieces.push_back(graph.symbol(true));
 }
 
 Expression Symbols::input(std::size_t index, Interpolation interpolation, const Expression& delay) {
   delays[index] = delay;
-  const Expression* piece = &pieces[index * piece_size];
+  const Expression* piece = &pieces[index * System::piece_size];
   const Expression since = clock - delay - piece[0];
   if (interpolation == Interpolation::hold) return piece[1];
   if (interpolation == Interpolation::linear) return piece[1] + since * piece[2];

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "model/expression/assembler.hpp"
-#include "model/term_info.hpp"
+#include "model/system.hpp"
 #include "model/written/definition.hpp"
 
 namespace pendula::model {
@@ -17,9 +17,6 @@ namespace pendula::model {
 /// What equations are written in.
 class Symbols {
  public:
-  /// An input between two of its samples: the time of the first, and a cubic in the time since.
-  static constexpr std::size_t piece_size = 5;
-
   Symbols(std::size_t constants, std::size_t states, std::size_t inputs, bool switches = true);
 
   /// The value of an input `delay` seconds ago. The delay must not vary.

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "model/family.hpp"
+
 namespace pendula::model {
 namespace {
 
@@ -73,13 +75,13 @@ Expressions add_sliding(Symbols& symbols, const std::vector<Graph::Switch>& swit
 
 }  // namespace
 
-System::System(const Family& family, const std::vector<const TermInfo*>& damping, bool senses_rate,
-               bool tangent)
-    : order(family.initial_state.size()),
-      size(tangent ? 2 * order : order),
-      constants(family.constants()),
-      first_state(family.first_state()) {
-  Symbols symbols(constants, order, family.inputs.size());
+System system_of(const Family& family, const std::vector<const TermInfo*>& damping,
+                 bool senses_rate, bool tangent) {
+  const std::size_t order = family.initial_state.size();
+  const std::size_t size = tangent ? 2 * order : order;
+  const std::size_t constants = family.constants();
+  System system{order, size, constants, family.first_state(), family.inputs.size()};
+  Symbols symbols(constants, order, system.inputs);
   Graph& graph = symbols.graph;
   symbols.damping = damping;
   symbols.senses_rate = senses_rate;
@@ -92,7 +94,7 @@ System::System(const Family& family, const std::vector<const TermInfo*>& damping
   for (const Graph::Switch& one : found) {
     const Expression& force = held[modes.size()];
     const Expression sliding = one.mode * one.argument;
-    switches.push_back({one.jumps, !force.is(0)});
+    system.switches.push_back({one.jumps, !force.is(0)});
     margins.push_back(force.is(0) ? sliding
                                   : if_positive(one.mode * one.mode, sliding,
                                                 1.0 - operate(Operation::abs, force)));
@@ -111,26 +113,28 @@ System::System(const Family& family, const std::vector<const TermInfo*>& damping
   const Direction flow =
       along(joined({{symbols.clock}, symbols.state}), joined({{1.0}, formulas.rates}));
   const Expressions rates = with_slopes(formulas.rates);
+  const Expressions outputs = with_slopes(formulas.outputs);
   const Expressions recorded = with_slopes(formulas.recorded);
   const Expressions all_state = joined({symbols.state, state_slopes});
 
-  constant = state + size;
-  mode = constant + constants + constant_slopes.size();
-  piece = mode + modes.size();
-  assembly = assemble(graph,
-                      joined({{symbols.clock, symbols.origin},
-                              all_state,
-                              symbols.constants,
-                              constant_slopes,
-                              modes,
-                              symbols.pieces}),
-                      {with_slopes(symbols.delays), rates, formulas.outputs, recorded,
-                       joined({rates, margins, graph.derivatives(margins, flow),
-                               graph.derivatives(margins, direction), held})});
-  const std::vector<bool> needed = graph.needed_by(formulas.outputs);
-  for (std::size_t i = 0; i < order; ++i) {
-    if (needed[symbols.state[i].node]) sensed_states.push_back(i);
+  system.constant = System::state + size;
+  system.mode = system.constant + constants + constant_slopes.size();
+  system.piece = system.mode + modes.size();
+  system.assembly = assemble(graph,
+                             joined({{symbols.clock, symbols.origin},
+                                     all_state,
+                                     symbols.constants,
+                                     constant_slopes,
+                                     modes,
+                                     symbols.pieces}),
+                             {with_slopes(symbols.delays), rates, outputs, recorded,
+                              joined({rates, margins, graph.derivatives(margins, flow),
+                                      graph.derivatives(margins, direction), held})});
+  const std::vector<bool> needed = graph.needed_by(outputs);
+  for (std::size_t i = 0; i < size; ++i) {
+    if (needed[all_state[i].node]) system.sensed_states.push_back(i);
   }
+  return system;
 }
 
 void require_regular(const Family& family, const std::vector<double>& parameters) {

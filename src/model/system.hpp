@@ -2,9 +2,12 @@
 // the changes of its switches and the samples of its inputs.
 #pragma once
 
-#include "model/family.hpp"
+#include "model/expression/instruction.hpp"
+#include "model/term_info.hpp"
 
 namespace pendula::model {
+
+struct Family;
 
 struct System {
   struct Switch {
@@ -12,21 +15,19 @@ struct System {
     bool sticks = false;  ///< its argument can be held at zero, as by dry friction
   };
 
-  /// With `tangent`, the state and the constants are each followed by their derivatives along one
-  /// direction, and so are the delays, the rates and what is recorded.
-  System(const Family& family, const std::vector<const TermInfo*>& damping, bool senses_rate,
-         bool tangent);
-
   std::size_t order = 0;  ///< states, without their derivatives
   std::size_t size = 0;   ///< with them
   std::size_t constants = 0;
   std::size_t first_state = 0;  ///< among the constants
+  std::size_t inputs = 0;
   std::vector<Switch> switches;
   std::vector<std::size_t> sensed_states;  ///< those that the outputs depend on
 
   /// The slots of the symbols.
   static constexpr std::size_t clock = 0, origin = 1, state = 2;
   std::size_t constant = 0, mode = 0, piece = 0;
+  /// An input between two of its samples: the time of the first, and a cubic in the time since.
+  static constexpr std::size_t piece_size = 5;
 
   Assembly assembly;
   const Program& delays() const { return assembly.programs[0]; }
@@ -43,6 +44,11 @@ struct System {
     holding,         ///< what `sign` must be to keep the argument at zero
   };
 };
+
+/// With `tangent`, the state and the constants are each followed by their derivatives along one
+/// direction, and so are the delays, the rates, the outputs and what is recorded.
+System system_of(const Family& family, const std::vector<const TermInfo*>& damping,
+                 bool senses_rate, bool tangent);
 
 /// Throws InputError if the mass matrix is singular whatever the state. A parameter that is NaN is
 /// not known yet.

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "integrate/cuda/objectives.hpp"
 #include "problem/parameters/corrections.hpp"
 
 namespace pendula::problem {
@@ -133,13 +134,13 @@ Linearisation Problem::Data::residuals(std::size_t segment, const Point& point, 
 }
 
 std::vector<NormalEquations::Block> Problem::Data::blocks(std::size_t segment,
-                                                          std::span<const Point> points,
-                                                          int level) const {
+                                                          std::span<const Point> points, int level,
+                                                          integrate::Device device) const {
   const std::vector<std::size_t>& free = layout.starts[segment].free;
   const std::size_t run = segments[segment].run;
   const std::size_t rig = spec.runs[run].rig;
   std::vector<NormalEquations::Block> result;
-  if (is_corrected(segment) || !integrators[segment]->sums_derivatives()) {
+  if (is_corrected(segment)) {
     for (const Point& point : points) {
       const Linearisation at = residuals(segment, point, level);
       result.push_back({at.sums(0, at.residuals.size()), at.residuals.squaredNorm()});
@@ -148,8 +149,11 @@ std::vector<NormalEquations::Block> Problem::Data::blocks(std::size_t segment,
     }
     return result;
   }
+  const Inputs seeded = seeded_inputs(segment, points, free);
   const std::vector<double> sums =
-      integrators[segment]->sums(seeded_inputs(segment, points, free).batch(), level);
+      device == integrate::Device::gpu
+          ? integrate::cuda::sums(*integrators[segment], seeded.batch(), family.constants(), level)
+          : integrators[segment]->sums(seeded.batch(), level);
   const auto n = std::ssize(free);
   for (const double* next = sums.data(); result.size() < points.size();
        next += integrate::sums_size(static_cast<int>(n))) {

@@ -22,14 +22,18 @@ struct Inputs {
 struct Problem::Data {
   Data(Spec&& its_spec, std::vector<Segment> its_segments)
       : spec(std::move(its_spec)), segments(std::move(its_segments)), layout(spec, segments) {
-    std::vector<const model::TermInfo*> damping;
-    damping.reserve(layout.terms.size());
-    for (const Layout::Term& term : layout.terms) damping.push_back(term.info);
     std::vector<integrate::Window> windows;
     windows.reserve(segments.size());
     for (const auto& [run, first, last] : segments)
       windows.push_back({&spec.runs[run].data, first, last});
-    integrators = integrate::prepare(family, damping, windows, spec.solver);
+    std::ranges::move(prepare(windows), std::back_inserter(integrators));
+  }
+
+  std::vector<std::unique_ptr<integrate::Integrator>> prepare(
+      std::span<const integrate::Window> windows) const {
+    std::vector<const model::TermInfo*> damping(layout.terms.size());
+    std::ranges::transform(layout.terms, damping.begin(), &Layout::Term::info);
+    return integrate::prepare(family, damping, windows, spec.solver);
   }
 
   template <class T, class At>
@@ -84,13 +88,17 @@ struct Problem::Data {
   Linearisation residuals(std::size_t segment, const Point& point, int level) const;
   Linearisation custom_residuals(std::size_t segment, const Point& point, int level) const;
   std::vector<NormalEquations::Block> blocks(std::size_t segment, std::span<const Point> points,
-                                             int level) const;
+                                             int level, integrate::Device device = {}) const;
+  /// Throws InputError if the segment has corrections, and they or its offset are axes.
+  integrate::cuda::Segment gpu_segment(std::size_t index,
+                                       std::span<const integrate::cuda::Formula> point,
+                                       int level) const;
 
   Spec spec;
   const model::Family& family = spec.family();
   std::vector<Segment> segments;
   Layout layout;
-  std::vector<std::unique_ptr<integrate::Integrator>> integrators;
+  std::vector<std::shared_ptr<const integrate::Integrator>> integrators;
 };
 
 }  // namespace pendula::problem

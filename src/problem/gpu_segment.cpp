@@ -1,10 +1,9 @@
-#include "problem/gpu_segment.hpp"
-
+// A segment as the GPU takes it, with its inputs as formulas of the node.
 #include <fmt/format.h>
 
-#include "integrate/schedule.hpp"
+#include "integrate/cuda/objectives.hpp"
 #include "pendula/error.hpp"
-#include "problem/parameters/coefficients.hpp"
+#include "problem/data.hpp"
 #include "problem/parameters/corrections.hpp"
 
 namespace pendula::problem {
@@ -15,7 +14,9 @@ using integrate::cuda::Formula;
 /// Samples whose plain residuals, with no offset, are the corrected residuals of `data`.
 recording::Series corrected_samples(recording::Series data, const std::vector<double>& times,
                                     const Corrections& corrections, double offset) {
+  const double origin = data.time.front();
   data.time = corrections.model_times(times);
+  for (double& time : data.time) time += origin;
   data.weight.resize(1, std::vector(times.size(), 1.0));
   for (std::size_t i = 0; i < times.size(); ++i) {
     const bool rates = data.quantity == recording::Quantity::rate;
@@ -28,37 +29,35 @@ recording::Series corrected_samples(recording::Series data, const std::vector<do
 
 }  // namespace
 
-integrate::cuda::Segment gpu_segment(const Spec& spec, const Layout& layout, std::size_t run,
-                                     const Layout::Start& start,
-                                     const integrate::TunedIntegrator& integrator, int level,
-                                     std::span<const Formula> point) {
-  const integrate::InputLayout places{spec.links};
-  const Layout::Rig& rig = layout.rigs[spec.runs[run].rig];
-  integrate::cuda::Segment segment{integrator.equations(), integrate::lane_step(level),
-                                   integrator.schedule(level), run,
-                                   std::vector<Formula>(places.size())};
-  const auto at = [&](std::size_t index) { return point[index]; };
-  fill_inputs(layout, spec.family(), rig, spec.rigs[spec.runs[run].rig].build, start, at,
-              segment.inputs.data());
-  if (rig.corrections == decltype(rig.corrections){}) return segment;
+integrate::cuda::Segment Problem::Data::gpu_segment(std::size_t index,
+                                                    std::span<const Formula> point,
+                                                    int level) const {
+  const std::size_t run = segments[index].run;
+  integrate::cuda::Segment segment{integrators[index], level, run,
+                                   std::vector<Formula>(family.constants())};
+  fill(
+      index, [&](std::size_t parameter) { return point[parameter]; }, segment.inputs.data());
+  if (!is_corrected(index)) return segment;
 
   // All nodes share the samples, so only what is held can be moved into them.
   Point held(point.size());
-  const auto hold = [&](std::size_t index) {
-    if (point[index].is_constant()) return held[index] = point[index].constant();
+  const auto hold = [&](std::size_t parameter) {
+    if (point[parameter].is_constant()) return held[parameter] = point[parameter].constant();
     throw InputError(fmt::format(
         "--device gpu: in a model with corrections, '{}' cannot be an axis; use --device cpu",
-        layout.parameters[index].name));
+        layout.parameters[parameter].name));
   };
-  for (const std::optional<std::size_t>& index : rig.corrections) {
-    if (index) hold(*index);
+  for (const std::optional<std::size_t>& parameter : rig_of(index).corrections) {
+    if (parameter) hold(*parameter);
   }
-  const double offset = hold(start.offset[0]);
-  const recording::Series samples =
-      corrected_samples(spec.runs[run].data, integrator.times(), {rig, held}, offset);
-  segment.schedule = std::make_shared<integrate::Schedule>(
-      integrate::Samples(samples, 0, samples.time.size()), segment.equations, segment.step);
-  segment.inputs[places.offset(0)] = 0.0;
+  const double offset = hold(layout.starts[index].offset[0]);
+  const auto samples = std::make_shared<recording::Series>(corrected_samples(
+      spec.runs[run].data, integrators[index]->times(), {rig_of(index), held}, offset));
+  const integrate::Window whole{samples.get(), 0, samples->time.size()};
+  // Its deleter keeps the samples for as long as the integrator needs them.
+  segment.integrator = {prepare({&whole, 1}).front().release(),
+                        [samples](const integrate::Integrator* done) { delete done; }};
+  segment.inputs[integrate::InputLayout{1}.offset(0)] = 0.0;
   return segment;
 }
 

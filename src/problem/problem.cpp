@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "integrate/accuracy.hpp"
+#include "integrate/cuda/objectives.hpp"
 #include "problem/data.hpp"
-#include "problem/gpu_segment.hpp"
 #include "problem/normal.hpp"
 #include "problem/parameters/coefficients.hpp"
 #include "problem/parameters/corrections.hpp"
@@ -100,25 +100,31 @@ std::vector<double> Problem::tabulate(std::span<const Point> points, const Steps
   return table;
 }
 
-std::vector<integrate::cuda::Segment> Problem::gpu_segments(
-    std::span<const integrate::cuda::Formula> point, const Steps& steps) const {
-  std::vector<integrate::cuda::Segment> result;
-  result.reserve(segments().size());
-  for (std::size_t segment = 0; segment < segments().size(); ++segment) {
-    result.push_back(
-        gpu_segment(spec(), data_->layout, segments()[segment].run, data_->layout.starts[segment],
-                    dynamic_cast<const integrate::TunedIntegrator&>(*data_->integrators[segment]),
-                    steps.levels.at(segment), point));
+void Problem::tabulate_on_gpu(std::span<const integrate::cuda::Formula> point, std::size_t nodes,
+                              const Steps& steps, std::span<double> out) const {
+  std::vector<integrate::cuda::Segment> parts;
+  parts.reserve(segments().size());
+  for (std::size_t segment = 0; segment < segments().size(); ++segment)
+    parts.push_back(data_->gpu_segment(segment, point, steps.levels.at(segment)));
+  integrate::cuda::objectives(parts, nodes, spec().objective == Objective::sum_of_squares, out);
+
+  // Written equations may be stiff, and only the CPU has a method for that.
+  for (std::size_t node = 0; spec().written && node < nodes; ++node) {
+    if (!std::isnan(out[node])) continue;
+    Point own(point.size());
+    std::ranges::transform(point, own.begin(), [&](const auto& value) { return value.at(node); });
+    const std::vector<double> row = tabulate({&own, 1}, steps);
+    for (std::size_t array = 0; array * nodes < out.size(); ++array)
+      out[array * nodes + node] = row[array];
   }
-  return result;
 }
 
-std::vector<NormalEquations> Problem::linearise(std::span<const Point> points,
-                                                const Steps& steps) const {
+std::vector<NormalEquations> Problem::linearise(std::span<const Point> points, const Steps& steps,
+                                                integrate::Device device) const {
   std::vector<std::vector<NormalEquations::Block>> by_point(points.size());
   for (std::size_t segment = 0; segment < segments().size(); ++segment) {
     std::vector<NormalEquations::Block> blocks =
-        data_->blocks(segment, points, steps.levels.at(segment));
+        data_->blocks(segment, points, steps.levels.at(segment), device);
     for (std::size_t n = 0; n < points.size(); ++n) by_point[n].push_back(std::move(blocks[n]));
   }
   std::vector<NormalEquations> normals;

@@ -101,12 +101,14 @@ class Problem {
   /// The same as one table, with a row for each point: its objective, and each run's distance.
   std::vector<double> tabulate(std::span<const Point> points, const Steps& steps) const;
 
-  /// The segments as the GPU takes them, at a point whose parameters are constants or axes.
-  std::vector<integrate::cuda::Segment> gpu_segments(
-      std::span<const integrate::cuda::Formula> point, const Steps& steps) const;
+  /// The same on a GPU, over the nodes of a point whose parameters are constants or axes. `out`
+  /// takes an array of the objectives and then, as far as it has room, one for each run.
+  void tabulate_on_gpu(std::span<const integrate::cuda::Formula> point, std::size_t nodes,
+                       const Steps& steps, std::span<double> out) const;
 
   /// The normal equations at each point, by exact derivatives: see normal.hpp.
-  std::vector<NormalEquations> linearise(std::span<const Point> points, const Steps& steps) const;
+  std::vector<NormalEquations> linearise(std::span<const Point> points, const Steps& steps,
+                                         integrate::Device device = {}) const;
 
   /// The same for one segment's sum of squares, as normal equations of one block.
   NormalEquations linearise_segment(const Point& point, const Steps& steps,

@@ -18,6 +18,7 @@ using tasks::SerialRunner;
 struct FitOptions {
   std::size_t starts = 8;  ///< low-discrepancy points, beside the starts from the data
   std::uint64_t seed = 1;
+  integrate::Device device{};  ///< of the starts' descents
 };
 
 /// A point of a profile: the best with one parameter held.

@@ -36,19 +36,21 @@ double loose_tolerance(const Spec& spec) {
   return std::max(3e-4, integrate::tolerance(spec.solver));
 }
 
-void advance_loosely(const Problem& problem, double budget, const DescentOptions& options,
-                     std::vector<Descent>& descents) {
+void advance_loosely(const Problem& problem, double budget, DescentOptions options,
+                     std::vector<Descent>& descents, integrate::Device device = {}) {
+  options.device = device;
   advance(problem, budget, loose_tolerance(problem.spec()), options, descents);
 }
 
 /// A short horizon hardly shows the damping, which can then run away and make every later step
 /// costly. So a start that comes to need far more steps than it began with goes back to where it
 /// was.
-void extend_horizon(const Problem& shortened, double budget, std::vector<Descent>& descents) {
+void extend_horizon(const Problem& shortened, double budget, std::vector<Descent>& descents,
+                    integrate::Device device = {}) {
   constexpr double most_growth = 4;  // a start from the data is within this of the true damping
   const std::vector<Descent> before = descents;
   advance_loosely(shortened, budget, {.iterations = 10, .tolerance = 1e-3, .heavier = false},
-                  descents);
+                  descents, device);
   for (std::size_t i = 0; i < descents.size(); ++i) {
     const double allowed = most_growth * shortened.least_steps(descents[i].first);
     if (shortened.least_steps(descents[i].last) > allowed) descents[i].last = before[i].last;
@@ -177,6 +179,11 @@ Screening::Screening(const Problem& problem, const FitOptions& options)
   const model::Family& family = problem.spec().family();
   const bool lanes = problem.spec().solver.solver == integrate::Solver::simd;
   batch_size_ = lanes ? family.defaults.starts_at_once : 1;
+  if (options.device == integrate::Device::gpu) {
+    // The host keeps the normal equations of each start on each segment, at up to 3 kB.
+    constexpr std::size_t most_blocks = 1 << 16, most_starts = 4096;
+    batch_size_ = std::clamp<std::size_t>(most_blocks / problem_.segments().size(), 1, most_starts);
+  }
   const bool stated =
       std::ranges::any_of(parameters, [](auto& p) { return p.given && !p.fixed && !p.written; });
   informed_ = stated && family.is_pendulum() ? 2 : 1;
@@ -214,7 +221,7 @@ std::vector<Descent> Screening::run(std::size_t batch) const {
   for (const Point& start : starts_of(batch)) descents.push_back({start, start});
   if (descents.empty()) return descents;
   if (!problem_.spec().family().has_omega0) {
-    advance_loosely(problem_, survey().budget, {20, 1e-3}, descents);
+    advance_loosely(problem_, survey().budget, {20, 1e-3}, descents, options_.device);
     return descents;
   }
   const Rhythm& rhythm = survey().rhythm;
@@ -227,14 +234,14 @@ std::vector<Descent> Screening::run(std::size_t batch) const {
       const Spec part = problem::shortened(thin, horizon);
       extend_horizon(
           horizon < rhythm.fall ? of_states_alone(part, descents.front().first) : Problem(part),
-          survey().budget, descents);
+          survey().budget, descents, options_.device);
       horizon *= horizon < rhythm.high + 2 * rhythm.period && rhythm.high > 0 ? 1.3 : 2;
     }
   }
   // A swing that lasts is not heavily damped, and a start that thinks so is in a side trough.
   const bool brief = rhythm.duration < periods_of_heavy_damping * rhythm.period;
   advance_loosely(Problem(thin), survey().budget, {30, negligible_share(thin) / 10, true, brief},
-                  descents);
+                  descents, options_.device);
   if (rhythm.stride == 1) return descents;
 
   // The starts are ranked on all the samples.

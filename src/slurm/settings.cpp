@@ -58,10 +58,11 @@ void move_extra_to_keys(study::Slurm& settings) {
 std::string match_gpus(study::Slurm& settings, integrate::Device device,
                        std::vector<std::string>& command) {
   const std::string flag = device_flag(command);
-  if (command.front() != "sweep" || flag == "cpu") {
+  // A fit gains from a GPU only with very many starts, so it takes one only by the flag.
+  if (command.front() == "sweep" ? flag == "cpu" : flag != "gpu") {
     if (std::exchange(settings.gpus, 0) == 0) return "";
     return support::diagnostic_line(
-        Code::unused_gpu, "the job asks for no GPU, since only a sweep with --device gpu uses one");
+        Code::unused_gpu, "the job asks for no GPU, since the command runs without --device gpu");
   }
   if (flag.empty() && device == integrate::Device::cpu) {
     if (settings.gpus > 0) command.insert(command.end(), {"--device", "gpu"});

@@ -321,7 +321,7 @@ std::span<const Key> key_catalog() {
        choice(PENDULA_FIELD(others), {"held", "fit"})},
       {"map", "adaptive", "Compute the full resolution only near the valleys",
        toggle(PENDULA_FIELD(adaptive))},
-      {"map", "device", "Where a sweep's trajectories run",
+      {"map", "device", "Where a sweep's trajectories run, or a fit's starts",
        choice(PENDULA_FIELD(device), {"cpu", "gpu"})},
 
       {"simulate", "lengths", "The lengths of a rod or a bob", lengths()},
@@ -343,7 +343,7 @@ std::span<const Key> key_catalog() {
       {"slurm", "nodes", "Nodes", count(PENDULA_FIELD(slurm.nodes), 1, most)},
       {"slurm", "ranks", "MPI ranks", count(PENDULA_FIELD(slurm.ranks), 1, most)},
       {"slurm", "threads", "Threads of each rank", count(PENDULA_FIELD(slurm.threads), 1, most)},
-      {"slurm", "gpus", "GPUs for a sweep, each with a rank of its own",
+      {"slurm", "gpus", "GPUs for --device gpu, each with a rank of its own",
        count(PENDULA_FIELD(slurm.gpus), 1, most)},
       {"slurm", "array", "Split the work over a job array",
        count(PENDULA_FIELD(slurm.array), 1, most)},

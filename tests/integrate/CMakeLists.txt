@@ -9,8 +9,13 @@ if(CMAKE_NM AND NOT PENDULA_SANITIZE)
 endif()
 
 # The GPU's tests run without a card, on a driver that runs the kernels' source on the host.
-add_library(simulated_driver SHARED driver/simulated_driver.cpp)
-target_link_libraries(simulated_driver PRIVATE pendula_options)
-set_target_properties(simulated_driver PROPERTIES
-  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/driver)
+function(pendula_stand_in target name version)
+  add_library(${target} SHARED driver/${target}.cpp)
+  target_link_libraries(${target} PRIVATE pendula_options ${CMAKE_DL_LIBS})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${version}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/driver)
+endfunction()
+pendula_stand_in(simulated_driver cuda 1)
+pendula_stand_in(simulated_compiler nvrtc 13)
+target_compile_definitions(simulated_compiler PRIVATE HOST_COMPILER="${CMAKE_CXX_COMPILER}")
 pendula_python_tests(PENDULA_BUILD=${PROJECT_BINARY_DIR})

@@ -26,7 +26,7 @@ recording::Series ragged(int links, double duration, recording::Quantity quantit
 
 std::vector<double> residuals_of(const TunedIntegrator& integrator, const recording::Series& series,
                                  const std::vector<double>& inputs, int level) {
-  const int links = integrator.equations().links;
+  const int links = static_cast<int>(series.value.size());
   const std::vector<double> record = integrator.record({1, inputs.data()}, series.time, level);
   const int sensed = series.quantity == recording::Quantity::rate ? 1 : 0;
   std::vector<double> residuals;

@@ -1,16 +1,14 @@
-"""`sweep --device gpu` against the CPU.
+"""`--device gpu` against the CPU.
 
 NVRTC compiles each kernel, and a simulated driver then runs the kernel's source on the host. With
 PENDULA_REAL_GPU=1, as scripts/check-gpu sets it, the machine's own card runs larger grids instead.
 """
 
-import ctypes.util
 import os
 import re
 import shutil
 import signal
 import subprocess
-from pathlib import Path
 
 import h5py
 import numpy as np
@@ -18,8 +16,6 @@ import pytest
 
 from cluster.launching import has_tiles, wait_until
 
-BUILD = Path(os.environ.get("PENDULA_BUILD", Path(__file__).resolve().parents[2] / "build"))
-NVRTC = BUILD / "conda/nvrtc/only"  # see install_nvrtc in scripts/packages.sh
 REAL = bool(os.environ.get("PENDULA_REAL_GPU"))
 TOLERANCE = 1e-5
 
@@ -65,23 +61,27 @@ CASES = {
         'kind = "double"\ndamping = ["bearing"]', LINKS,
         "bearing1 = 4e-4\nbearing2 = 1e-4", "[[2.1, 3.0]]",
         {"bearing1": (0, 8e-4), "bearing2": (0, 2e-4), "g2_b": (88, 92)}),
+    "a written term": (
+        'damping = ["viscous"]\nterms = { magnet = "pull * phi * exp(-(phi / reach)^2)" }', ROD,
+        "alpha1 = 0.01\npull = 12\nreach = 0.2", "[0.6, 1.0]",
+        {"pull": (10, 14), "reach": (0.1, 0.3), "alpha1": (0, 0.02)}),
+    "written equations that are driven and stick": (
+        """kind = "custom"
+        coordinates = ["x"]
+        inputs = { u = { interpolation = "hold", delay = "lag" } }
+        lagrangian = "x_dot^2 / 2 + w^2 * cos(x)"
+        forces = { x = "8 * u - 0.5 * x_dot" }
+        dry = { x = "fc" }""", "", "w = 6\nfc = 3\nlag = 0.013",
+        '[0.3]\ninputs = { u = "sin(3 * t^2)" }',
+        {"fc": (0, 6), "lag": (0, 0.05), "w": (5, 7)}),
 }
 
 
-@pytest.fixture(scope="session")
-def cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
-
-
 @pytest.fixture
-def gpu(pendula, cache):
+def gpu(pendula, request):
     """The executable, with a driver and NVRTC in its reach."""
-    pendula.environment["XDG_CACHE_HOME"] = str(cache)
     if not REAL:
-        if not NVRTC.exists() and not ctypes.util.find_library("nvrtc"):
-            pytest.skip("NVRTC is not installed: scripts/test fetches it with micromamba")
-        folders = [BUILD / "tests/driver", NVRTC, os.environ.get("LD_LIBRARY_PATH")]
-        pendula.environment["LD_LIBRARY_PATH"] = ":".join(str(one) for one in folders if one)
+        pendula.environment.update(request.getfixturevalue("simulated_gpu"))
     return pendula
 
 
@@ -138,14 +138,41 @@ def same_bits(a, b):
 @pytest.mark.parametrize("case", CASES)
 def test_the_same_steps_give_the_cpus_surface_but_for_rounding(gpu, case):
     study = write_case(gpu, case, (7, 5, 4))  # one tile on either device, and two blocks
-    for ours, theirs in zip(sweep(gpu, study, "gpu", "--device", "gpu"), sweep(gpu, study, "cpu")):
-        np.testing.assert_allclose(ours, theirs, rtol=1e-8, equal_nan=False)
+    assert "gave NaN" not in gpu("sweep", study, "--out", "gpu", "--device", "gpu").stderr
+    # The CPU takes a written term by another method.
+    bound = {"atol": TOLERANCE * np.sqrt(300)} if case == "a written term" else {"rtol": 1e-8}
+    for ours, theirs in zip(surfaces(gpu, "gpu"), sweep(gpu, study, "cpu")):
+        np.testing.assert_allclose(ours, theirs, equal_nan=False, **bound)
+
+
+@pytest.mark.parametrize("case", ["one link that sticks", "two links",
+                                  "written equations that are driven and stick"])
+def test_a_fits_starts_descend_as_on_the_cpu(gpu, case):
+    study = write_case(gpu, case, ())
+    ends = {}
+    for device in ("cpu", "gpu"):
+        errors = gpu("fit", study, "--out", device, "--device", device, "--starts", 0).stderr
+        assert "gave NaN" not in errors and (REAL or ("took simulated" in errors) == (device == "gpu"))
+        with h5py.File(gpu.folder / device / "fit.h5") as file:
+            [fit] = file["fit"].values()
+            ends[device] = fit["starts/objective"][()], fit["starts/iterations"][()]
+    assert ends["cpu"][1].min() > 1
+    np.testing.assert_allclose(ends["gpu"], ends["cpu"], rtol=1e-6, equal_nan=False)
+
+
+def test_a_node_that_is_too_stiff_for_the_card_goes_to_the_cpu(gpu):
+    study = write_case(gpu, "a written term", ())
+    study.write_text(study.read_text() + "alpha1 = [0.01, 0.02, 1e5]\n")
+    done = gpu("sweep", study, "--out", "gpu", "--device", "gpu")
+    assert REAL or "gave NaN" in done.stderr
+    np.testing.assert_allclose(surfaces(gpu, "gpu")[1], sweep(gpu, study, "cpu")[1],
+                               atol=TOLERANCE * np.sqrt(300), equal_nan=False)
 
 
 @pytest.mark.skipif(not REAL, reason="it needs a card")
 @pytest.mark.parametrize("case", CASES)
 def test_a_large_surface_agrees_to_the_tolerance_and_repeats_to_the_bit(gpu, case):
-    study = write_case(gpu, case, (61, 53, 47) if "two" in case else (151, 131, 127))
+    study = write_case(gpu, case, (61, 53, 47) if "two" in case or "written" in case else (151, 131, 127))
     first = sweep(gpu, study, "first", "--device", "gpu")
     assert same_bits(first, sweep(gpu, study, "second", "--device", "gpu", "--threads", 1))
     samples = 300 * (2 if "two" in case else 1)
@@ -156,13 +183,14 @@ def test_a_large_surface_agrees_to_the_tolerance_and_repeats_to_the_bit(gpu, cas
 
 @pytest.mark.skipif(not REAL or not shutil.which("compute-sanitizer"),
                     reason="it needs a card and compute-sanitizer")
+@pytest.mark.parametrize("command", ["sweep", "fit"])
 @pytest.mark.parametrize("tool", ["memcheck", "initcheck"])
 @pytest.mark.parametrize("case", CASES)
-def test_compute_sanitizer_finds_nothing(gpu, case, tool):
+def test_compute_sanitizer_finds_nothing(gpu, case, tool, command):
     study = write_case(gpu, case, (7, 5, 4))
     done = gpu.start(["compute-sanitizer", "--tool", tool, "--target-processes", "all",
-                      gpu.executable, "sweep", study, "--device", "gpu"])
-    assert "ERROR SUMMARY: 0 errors" in done.stdout and "sweep.h5" in done.stderr
+                      gpu.executable, command, study, "--device", "gpu"])
+    assert "ERROR SUMMARY: 0 errors" in done.stdout and f"{command}.h5" in done.stderr
 
 
 def test_tiles_that_end_within_a_row_survive_a_stop(gpu):
@@ -249,7 +277,7 @@ def test_with_no_card_a_sweep_is_refused_but_can_be_submitted(pendula):
     errors = pendula("sweep", study, status=2).stderr
     assert "no GPU" in errors and "--device cpu" in errors
     assert "--gpus-per-task=1" in pendula("submit", "sweep", study, "--dry-run").stdout
-    assert "only a sweep" in pendula("fit", study, "--device", "gpu", status=2).stderr
+    assert "no GPU" in pendula("fit", study, "--device", "gpu", status=2).stderr
 
 
 def test_a_kernel_is_compiled_once_and_again_if_its_file_is_damaged(gpu):

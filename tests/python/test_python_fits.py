@@ -138,7 +138,7 @@ def test_masked_and_missing_values_are_left_out():
     (lambda: pn.fit(SWING, starts=-1), "whole number"),
     (lambda: pn.fit(SWING, threads=0), "whole number"),
     (lambda: pn.fit(SWING, starts=object()), "not a number"),
-    (lambda: pn.fit(SWING, device="gpu"), "for a sweep"),
+    (lambda: pn.fit(SWING, adaptive=True), "for a sweep"),
     (lambda: pn.fit({"modle": {}}), "^unknown key 'modle'; did you mean 'model'"),
     (lambda: pn.fit({"rig": [{"mass": -1, "recordings": [SWING]}]}), "^mass = -1"),
     (lambda: pn.sweep({"rig": [{"recordings": [SWING]}]}), "no .sweep."),

@@ -1,6 +1,5 @@
 """Pendula as a guest in Python's process: threads, Ctrl-C, progress, and the manual's examples."""
 
-import ctypes.util
 import os
 import pty
 import re
@@ -117,17 +116,13 @@ def test_long_work_shows_its_progress_in_a_terminal():
         os.close(ours)
 
 
-def test_a_problem_on_the_gpu_gives_the_cpus_objective(tmp_path):
-    nvrtc = BUILD / "conda/nvrtc/only"
-    if not nvrtc.is_dir() and not ctypes.util.find_library("nvrtc"):
-        pytest.skip("the GPU's kernels need NVRTC, which scripts/test installs")
-    environment = {"XDG_CACHE_HOME": tmp_path, "LD_LIBRARY_PATH": f"{BUILD}/tests/driver:{nvrtc}"}
+def test_a_problem_on_the_gpu_gives_the_cpus_objective(simulated_gpu):
     child = python("""
 import numpy as np
 cpu, gpu = (pendula.Problem(swing, device=device) for device in ("cpu", "gpu"))
 points = cpu.start + np.random.default_rng(1).uniform(0, 0.01, (300, len(cpu.names)))
 print(np.abs(gpu.objective(points) / cpu.objective(points) - 1).max())
-""", environment, stderr=subprocess.PIPE)
+""", simulated_gpu, stderr=subprocess.PIPE)
     output, errors = child.communicate(timeout=400)
     assert "took simulated card" in errors and float(output) < 1e-8
 

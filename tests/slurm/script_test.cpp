@@ -127,6 +127,7 @@ TEST(Gpus, AreAskedForExactlyWhenTheCommandUsesThem) {
   EXPECT_EQ(matched({.gpus = 2}, Device::gpu, {"sweep", "--device", "cpu"}),
             "0! sweep --device cpu");
   EXPECT_EQ(matched({.gpus = 2}, Device::gpu, {"fit"}), "0! fit");
+  EXPECT_EQ(matched({}, Device::cpu, {"fit", "--device", "gpu"}), "1 fit --device gpu");
 }
 
 TEST(Extra, SetsTheKeysThatTheScriptDependsOn) {

@@ -1,6 +1,7 @@
 // What the host hands to the GPU's kernels: plain data, whose pointers are the card's.
 #pragma once
 
+#include "integrate/interpreted/task.hpp"
 #include "integrate/lanes/kernel.hpp"
 
 namespace pendula::integrate::cuda {
@@ -15,8 +16,9 @@ struct Instruction {
 
   Operation operation = Operation::constant;
   double constant = 0;
-  /// Node n looks up tables[table + (n + phase) / stride % size].
-  std::uint64_t table = 0, phase = 0, stride = 1, size = 1;
+  std::uint64_t table = 0, phase = 0, stride = 1, size = 1;  ///< of a look-up
+
+  constexpr std::uint64_t index(std::uint64_t node) const { return (node + phase) / stride % size; }
 
   static constexpr double apply(Operation arithmetic, double a, double b) {
     if (arithmetic == Operation::add) return a + b;
@@ -25,25 +27,33 @@ struct Instruction {
   }
 };
 
-struct SegmentArguments {
+/// A segment of a built-in pendulum.
+struct PendulumTask {
   double step;
-  std::size_t steps;
-  std::size_t first_rows;  ///< where its part of that array begins
+  std::size_t intervals;
+  lanes::Rows rows;
   double unexplained;
+};
+
+/// The trajectories of one segment. Its integrator fills in one of the first two members.
+struct Task {
+  PendulumTask pendulum;
+  SystemTask system;
+  std::size_t residuals;  ///< of a system's trajectory
   std::size_t run;
-  /// Where each input's formula begins among the instructions, and then where the last one ends.
-  std::size_t formulas[InputLayout{2}.size() + 1];
+  Batch batch;
+  double* sums;   ///< [trajectory][sums_size(batch.directions)]
+  double* table;  ///< [trajectory][residual][it, and its derivatives]: for a system with directions
 };
 
 struct Arguments {
-  const SegmentArguments* segments;  ///< in the order of their runs
-  std::size_t segment_count;
-  const lanes::Row* rows;
-  const std::uint32_t* first_rows;
+  const Task* tasks;  ///< one for each row of blocks, in the order of their runs
+  std::size_t task_count;
+  // The rest serves a sweep.
+  std::size_t inputs;  ///< of a trajectory
   const Instruction* instructions;
+  const std::size_t* formulas;  ///< [task][input]: its first instruction; and then their number
   const double* tables;
-  std::size_t nodes;
-  double* squares;  ///< [segment][node]: the sum of squared residuals
   double* results;  ///< [the objective, and then each run's distance][node]
   bool sum_of_squares;
 };

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstdint>
 #include <cstdlib>
-#include <utility>
 
 #include "pendula/error.hpp"
 
@@ -15,6 +15,7 @@ constexpr int error_out_of_memory = 2;
 constexpr int attribute_capability_major = 75, attribute_capability_minor = 76;
 constexpr unsigned context_sleeps_while_waiting = 4;
 constexpr unsigned stream_is_independent = 1;
+constexpr int pool_release_threshold = 4;
 
 /// One computes, one fills the multiprocessors that it leaves as it ends, and two copy.
 constexpr std::size_t stream_count = 4;
@@ -66,6 +67,11 @@ Card::Card() : idle_(stream_count) {
     void* context = nullptr;
     call("cuDevicePrimaryCtxSetFlags_v2", device, context_sleeps_while_waiting);
     call("cuDevicePrimaryCtxRetain", &context, device);
+    // Memory that a stream frees stays in the pool, for the next to take at once.
+    void* pool = nullptr;
+    std::uint64_t kept = UINT64_MAX;
+    call("cuDeviceGetDefaultMemPool", &pool, device);
+    call("cuMemPoolSetAttribute", pool, pool_release_threshold, &kept);
     return context;
   });
 }
@@ -82,63 +88,63 @@ void Card::check(const char* name, int status) const {
                   describe_status(driver_, status)));
 }
 
-Card::Kernels Card::kernels(const Equations& equations) {
-  const std::lock_guard lock(mutex_);
-  const std::string name = integrating_kernel(equations);
-  if (kernels_.contains(name)) return kernels_[name];
-  const std::string cubin = compiler_->cubin(equations);
-  enter();
-  void* module = nullptr;
-  Kernels loaded;
-  call("cuModuleLoadData", &module, cubin.data());
-  call("cuModuleGetFunction", &loaded.integrate, module, name.c_str());
-  call("cuModuleGetFunction", &loaded.sum, module, summing_kernel);
-  return kernels_[name] = loaded;
-}
-
-Card::Stream::Stream(Card& card) : card_(card) {
-  card_.enter();
+Stream::Stream(const std::string& source) {
   std::unique_lock lock(card_.mutex_);
+  void*& module = card_.modules_[source];
+  const std::string cubin = module == nullptr ? card_.compiler_->cubin(source) : "";
+  card_.enter();
+  if (module == nullptr) card_.call("cuModuleLoadData", &module, cubin.data());
+  module_ = module;
   card_.returned_.wait(lock, [&] { return !card_.idle_.empty(); });
-  Workspace& last = card_.idle_.back();
-  if (last.stream == nullptr) card_.call("cuStreamCreate", &last.stream, stream_is_independent);
-  workspace_ = last;
+  stream_ = card_.idle_.back();
+  if (stream_ == nullptr) card_.call("cuStreamCreate", &stream_, stream_is_independent);
   card_.idle_.pop_back();
 }
 
-Card::Stream::~Stream() {
+Stream::~Stream() {
+  for (void* const memory : memory_) card_.driver_.call("cuMemFreeAsync", memory, stream_);
   const std::lock_guard lock(card_.mutex_);
-  card_.idle_.push_back(workspace_);
+  card_.idle_.push_back(stream_);
   card_.returned_.notify_one();
 }
 
-std::byte* Card::Stream::reserve(std::size_t size) {
-  if (size <= workspace_.size) return workspace_.memory;
-  // Freeing waits for every stream, so there is room for the next tile to be somewhat larger.
-  size += size / 4;
-  if (std::exchange(workspace_.size, 0) > 0) card_.call("cuMemFree_v2", workspace_.memory);
-  card_.call("cuMemAlloc_v2", &workspace_.memory, size);
-  workspace_.size = size;
-  return workspace_.memory;
+void* Stream::allocate_bytes(std::size_t size) {
+  void* memory = nullptr;
+  card_.call("cuMemAllocAsync", &memory, size, stream_);
+  return memory_.emplace_back(memory);
 }
 
-void Card::Stream::upload(std::span<const std::byte> from, std::byte* to) const {
-  card_.call("cuMemcpyHtoDAsync_v2", to, from.data(), from.size(), workspace_.stream);
+double* Stream::allocate(std::size_t count) {
+  constexpr unsigned char all_bits = 0xff;
+  void* const memory = allocate_bytes(count * sizeof(double));
+  card_.call("cuMemsetD8Async", memory, all_bits, count * sizeof(double), stream_);
+  return static_cast<double*>(memory);
 }
 
-void Card::Stream::launch(void* kernel, std::size_t rows, Arguments arguments) const {
-  const auto blocks = static_cast<unsigned>((arguments.nodes + block_size - 1) / block_size);
+const void* Stream::upload(std::span<const std::byte> bytes) {
+  if (bytes.empty()) return nullptr;
+  void* const memory = allocate_bytes(bytes.size());
+  // The driver has read pageable memory by the time that this returns.
+  card_.call("cuMemcpyHtoDAsync_v2", memory, bytes.data(), bytes.size(), stream_);
+  return memory;
+}
+
+void Stream::launch(const char* kernel, std::size_t threads, std::size_t rows,
+                    Arguments arguments) const {
+  const auto blocks = static_cast<unsigned>((threads + block_size - 1) / block_size);
   constexpr unsigned shared_bytes = 0;
+  void* function = nullptr;
   void* parameters = &arguments;
-  card_.call("cuLaunchKernel", kernel, blocks, static_cast<unsigned>(rows), 1U, block_size, 1U, 1U,
-             shared_bytes, workspace_.stream, &parameters, static_cast<void**>(nullptr));
+  card_.call("cuModuleGetFunction", &function, module_, kernel);
+  card_.call("cuLaunchKernel", function, blocks, static_cast<unsigned>(rows), 1U, block_size, 1U,
+             1U, shared_bytes, stream_, &parameters, static_cast<void**>(nullptr));
 }
 
-void Card::Stream::download(const double* from, std::span<double> to) const {
+void Stream::download(const double* from, std::span<double> to) const {
   // A copy that waited for the kernels itself would keep the other streams' copies waiting too.
-  card_.call("cuStreamSynchronize", workspace_.stream);
-  card_.call("cuMemcpyDtoHAsync_v2", to.data(), from, to.size_bytes(), workspace_.stream);
-  card_.call("cuStreamSynchronize", workspace_.stream);
+  card_.call("cuStreamSynchronize", stream_);
+  card_.call("cuMemcpyDtoHAsync_v2", to.data(), from, to.size_bytes(), stream_);
+  card_.call("cuStreamSynchronize", stream_);
 }
 
 }  // namespace pendula::integrate::cuda

@@ -23,25 +23,8 @@ class Card {
   /// used.
   static Card& of_this_process();
 
-  struct Kernels {
-    void* integrate = nullptr;
-    void* sum = nullptr;
-  };
-
-  /// Compiles and loads them, the first time that these equations are asked for.
-  Kernels kernels(const Equations& equations);
-
-  /// A queue of work with memory of its own, which one thread holds for a while. The card overlaps
-  /// one stream's copies with another's kernels.
-  class Stream;
-
  private:
-  /// An idle stream's handle and memory.
-  struct Workspace {
-    void* stream = nullptr;
-    std::byte* memory = nullptr;
-    std::size_t size = 0;
-  };
+  friend class Stream;
 
   Card();
 
@@ -58,33 +41,44 @@ class Card {
   std::optional<Compiler> compiler_;
   std::shared_future<void*> context_;
   std::mutex mutex_;
-  std::map<std::string, Kernels> kernels_;
-  std::vector<Workspace> idle_;
+  std::map<std::string, void*> modules_;  ///< by their source
+  std::vector<void*> idle_;               ///< streams; null until first used
   std::condition_variable returned_;
 };
 
-class Card::Stream {
+/// A queue of work with memory of its own, which one thread holds for a while. The card overlaps
+/// one stream's copies with another's kernels.
+class Stream {
  public:
-  /// Waits until one is idle.
-  explicit Stream(Card& card);
+  /// For the kernels of this source, which are compiled when first asked for. Waits until a stream
+  /// is idle.
+  explicit Stream(const std::string& source);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   ~Stream();
 
-  /// So many bytes of the card's memory, in place of those of the last call.
-  std::byte* reserve(std::size_t size);
+  /// Numbers that are NaN until they are written.
+  double* allocate(std::size_t count);
 
-  void upload(std::span<const std::byte> from, std::byte* to) const;
+  template <class T>
+  const T* upload(const std::vector<T>& values) {
+    return static_cast<const T*>(upload(std::as_bytes(std::span(values))));
+  }
+  const void* upload(std::span<const std::byte> bytes);
 
-  /// Runs a thread for each node, `rows` times over.
-  void launch(void* kernel, std::size_t rows, Arguments arguments) const;
+  /// Runs so many threads, `rows` times over.
+  void launch(const char* kernel, std::size_t threads, std::size_t rows, Arguments arguments) const;
 
   /// Waits for all that went before, and for the copy.
   void download(const double* from, std::span<double> to) const;
 
  private:
-  Card& card_;
-  Workspace workspace_;
+  void* allocate_bytes(std::size_t size);
+
+  Card& card_ = Card::of_this_process();
+  void* module_ = nullptr;
+  void* stream_ = nullptr;
+  std::vector<void*> memory_;
 };
 
 }  // namespace pendula::integrate::cuda

@@ -9,7 +9,6 @@
 #include <sstream>
 #include <vector>
 
-#include "model/linkage.hpp"
 #include "pendula/error.hpp"
 #include "pendula/version.hpp"
 
@@ -49,22 +48,6 @@ Library find_nvrtc(int architecture, int driver_version) {
       newest));
 }
 
-std::string kernel_source(const model::Equations& equations) {
-  // More blocks on a multiprocessor hide more waiting, but leave each thread fewer registers.
-  const int blocks = !is_multistep(equations) ? 2 : equations.dry ? 4 : 6;
-  return fmt::format(R"(#include "integrate/cuda/kernel.hpp"
-using namespace pendula::integrate::cuda;
-extern "C" __global__ void __launch_bounds__(block_size, {0}) {1}(Arguments arguments) {{
-  integrate_segment<{2}>(arguments, {{{2}, {3}, {4}}}, blockIdx.y, blockIdx.x * block_size + threadIdx.x);
-}}
-extern "C" __global__ void {5}(Arguments arguments) {{
-  sum_segments(arguments, blockIdx.x * block_size + threadIdx.x);
-}}
-)",
-                     blocks, integrating_kernel(equations), equations.links, equations.dry,
-                     equations.loaded, summing_kernel);
-}
-
 std::string hash_of(std::string_view text) {
   return fmt::format("{:016x}", std::hash<std::string_view>()(text));
 }
@@ -99,15 +82,10 @@ void write_cached(const fs::path& path, const std::string& cubin) {
 
 }  // namespace
 
-std::string integrating_kernel(const model::Equations& equations) {
-  return fmt::format("integrate_{}_{:d}_{:d}", equations.links, equations.dry, equations.loaded);
-}
-
 Compiler::Compiler(int architecture, int driver_version)
     : architecture_(architecture), nvrtc_(find_nvrtc(architecture, driver_version)) {}
 
-std::string Compiler::cubin(const model::Equations& equations) const {
-  const std::string source = kernel_source(equations);
+std::string Compiler::cubin(const std::string& source) const {
   const fs::path folder = cache_folder();
   if (folder.empty()) return compile(source);
 

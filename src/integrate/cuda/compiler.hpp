@@ -4,13 +4,8 @@
 #include <string>
 
 #include "integrate/cuda/library.hpp"
-#include "model/term_info.hpp"
 
 namespace pendula::integrate::cuda {
-
-/// The names of a cubin's two kernels: see kernel.hpp.
-std::string integrating_kernel(const model::Equations& equations);
-inline constexpr const char* summing_kernel = "sum_segments_kernel";
 
 class Compiler {
  public:
@@ -18,8 +13,8 @@ class Compiler {
   /// Throws InputError if no NVRTC that suits both is installed.
   Compiler(int architecture, int driver_version);
 
-  /// The machine code for these equations.
-  std::string cubin(const model::Equations& equations) const;
+  /// The machine code of what source.hpp gives.
+  std::string cubin(const std::string& source) const;
 
  private:
   std::string compile(const std::string& source) const;

@@ -1,7 +1,7 @@
-# Writes kernel.hpp, and every header that it includes, into `output` as a list of names and texts,
+# Writes the kernels' headers, and all that they include, into `output` as a list of names and texts,
 # for NVRTC to compile at run time. Each standard header becomes standard.hpp.
 function(pendula_embed_kernel output)
-  set(waiting integrate/cuda/kernel.hpp integrate/cuda/standard.hpp)
+  set(waiting integrate/cuda/kernel.hpp integrate/lanes/dormand_prince.hpp integrate/cuda/standard.hpp)
   while(waiting)
     list(POP_FRONT waiting name)
     if(name IN_LIST done)
@@ -12,8 +12,7 @@ function(pendula_embed_kernel output)
       set(path ${PROJECT_SOURCE_DIR}/src/${name})
       set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
       file(READ ${path} text)
-      # A call would move the caller's state from the GPU's registers into its memory.
-      string(REGEX REPLACE "\\[\\[gnu::noinline[^]]*]]" "__forceinline__" text "${text}")
+      string(REGEX REPLACE "\\[\\[gnu::noinline[^]]*]]" "PENDULA_OUT_OF_LINE" text "${text}")
       string(REPLACE "#pragma GCC unroll" "#pragma unroll" text "${text}")
       string(REGEX MATCHALL "#include [<\"][^>\"]+" includes "${text}")
       list(TRANSFORM includes REPLACE "#include ." "")

@@ -31,6 +31,12 @@ class Formula {
   bool is_constant() const { return terms_.back().instruction.operation == Operation::constant; }
   double constant() const { return terms_.back().instruction.constant; }
 
+  /// Of a constant or of an axis.
+  double at(std::size_t node) const {
+    const auto& [look_up, table] = terms_.front();
+    return table ? (*table)[look_up.index(node)] : constant();
+  }
+
   /// In postfix order.
   const std::vector<Term>& terms() const { return terms_; }
 

@@ -1,5 +1,4 @@
-// What one thread of the GPU does. NVRTC compiles this at run time, and the tests compile it for
-// the host.
+// The GPU's kernels, which NVRTC compiles at run time. source.cpp adds the one that integrates.
 #pragma once
 
 #include "integrate/cuda/arguments.hpp"
@@ -7,6 +6,8 @@
 #include "integrate/lanes/trajectory.hpp"
 
 namespace pendula::integrate::cuda {
+
+inline std::size_t this_thread() { return std::size_t{blockIdx.x} * block_size + threadIdx.x; }
 
 /// A formula's value at a node.
 inline double evaluate(const Instruction* next, const Instruction* end, const double* tables,
@@ -19,7 +20,7 @@ inline double evaluate(const Instruction* next, const Instruction* end, const do
     if (next->operation == Operation::constant) {
       stack[++top] = next->constant;
     } else if (next->operation == Operation::look_up) {
-      stack[++top] = tables[next->table + (node + next->phase) / next->stride % next->size];
+      stack[++top] = tables[next->table + next->index(node)];
     } else {
       --top;
       stack[top] = Instruction::apply(next->operation, stack[top], stack[top + 1]);
@@ -28,43 +29,61 @@ inline double evaluate(const Instruction* next, const Instruction* end, const do
   return stack[0];
 }
 
-/// The first kernel: integrates one segment at one node.
-template <int Links>
-void integrate_segment(const Arguments& arguments, const Equations& equations, std::size_t index,
-                       std::size_t thread) {
-  using Lane = lanes::ThreadLane;
-  using Model = model::Linkage<Links, Lane>;
-  // Idle threads repeat the last node, so that the compiler sees a block take every step together.
-  const std::size_t node = thread < arguments.nodes ? thread : arguments.nodes - 1;
-
-  const SegmentArguments& segment = arguments.segments[index];
-  double inputs[InputLayout{Links}.size()];
-  PENDULA_GPU_UNROLL(1)
-  for (int i = 0; i < InputLayout{Links}.size(); ++i) {
-    inputs[i] = evaluate(arguments.instructions + segment.formulas[i],
-                         arguments.instructions + segment.formulas[i + 1], arguments.tables, node);
+/// A thread for each node of each segment.
+extern "C" __global__ void make_inputs(Arguments arguments) {
+  const Batch& batch = arguments.tasks[blockIdx.y].batch;
+  const std::size_t node = this_thread();
+  const std::size_t* formula = arguments.formulas + blockIdx.y * arguments.inputs;
+  for (std::size_t i = 0; node < batch.count && i < arguments.inputs; ++i) {
+    const_cast<double&>(batch.inputs[node * arguments.inputs + i]) =
+        evaluate(arguments.instructions + formula[i], arguments.instructions + formula[i + 1],
+                 arguments.tables, node);
   }
-  const InitialValueProblem<Model> start(equations, [&](int i) { return inputs[i]; });
-  const lanes::Rows rows{arguments.rows, arguments.first_rows + segment.first_rows};
-  lanes::sum_residuals({equations, segment.step, segment.steps}, start, rows)
-      .report(0, [&](int, Lane sum) {
-        if (thread != node) return;
-        arguments.squares[index * arguments.nodes + node] = sum.value + segment.unexplained;
+}
+
+/// A thread for each trajectory.
+template <class Model>
+void integrate_pendulum(const Task& task, const Equations& equations) {
+  // Idle threads repeat the last one, so that the compiler sees a block take every step together.
+  const std::size_t n = this_thread() < task.batch.count ? this_thread() : task.batch.count - 1;
+  constexpr int directions = model::directions<typename Model::Number>;
+  const PendulumTask& segment = task.pendulum;
+  lanes::sum_residuals({equations, segment.step, segment.intervals},
+                       initial_value_problem<Model>(equations, task.batch, n), segment.rows)
+      .report(directions, [&](int i, lanes::ThreadLane sum) {
+        if (n != this_thread()) return;
+        task.sums[n * sums_size(directions) + i] = sum.value + (i == 0 ? segment.unexplained : 0);
       });
 }
 
-/// The second kernel: adds up one node's segments, in a fixed order.
-inline void sum_segments(const Arguments& arguments, std::size_t node) {
-  if (node >= arguments.nodes) return;
+/// A thread for each sum of each trajectory, from a system's table of residuals.
+extern "C" __global__ void sum_products(Arguments arguments) {
+  const Task& task = arguments.tasks[blockIdx.y];
+  const std::size_t directions = task.batch.directions;
+  const std::size_t n = this_thread() / sums_size(task.batch.directions);
+  const std::size_t k = this_thread() % sums_size(task.batch.directions);
+  if (n >= task.batch.count) return;
+  const std::size_t a = k == 0 ? 0 : (k - 1) / directions,
+                    b = k == 0 ? 0 : 1 + (k - 1) % directions;
+  const double* row = task.table + n * task.residuals * (1 + directions);
+  double sum = 0;
+  for (std::size_t i = 0; i < task.residuals; ++i, row += 1 + directions) sum += row[a] * row[b];
+  task.sums[this_thread()] = sum;
+}
+
+/// A thread for each node, which adds up its segments in a fixed order.
+extern "C" __global__ void sum_segments(Arguments arguments) {
+  const std::size_t node = this_thread(), nodes = arguments.tasks[0].batch.count;
+  if (node >= nodes) return;
   double objective = 0;
   double square = 0;
-  for (std::size_t i = 0; i < arguments.segment_count; ++i) {
-    const std::size_t run = arguments.segments[i].run;
-    square += arguments.squares[i * arguments.nodes + node];
-    if (i + 1 < arguments.segment_count && arguments.segments[i + 1].run == run) continue;
+  for (std::size_t i = 0; i < arguments.task_count; ++i) {
+    const std::size_t run = arguments.tasks[i].run;
+    square += arguments.tasks[i].sums[node];
+    if (i + 1 < arguments.task_count && arguments.tasks[i + 1].run == run) continue;
     if (!std::isfinite(square)) square = std::nan("");
     const double distance = std::sqrt(square);
-    arguments.results[(1 + run) * arguments.nodes + node] = distance;
+    arguments.results[(1 + run) * nodes + node] = distance;
     objective += arguments.sum_of_squares ? square : distance;
     square = 0;
   }

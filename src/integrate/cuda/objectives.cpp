@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "integrate/cuda/card.hpp"
@@ -13,11 +15,9 @@ namespace {
 /// The most rows that CUDA allows a grid of blocks.
 constexpr std::size_t most_segments = 65535;
 
-/// The arrays that Arguments points to, on the host.
-struct HostArrays {
-  std::vector<SegmentArguments> segments;
-  std::vector<lanes::Row> rows;
-  std::vector<std::uint32_t> first_rows;
+/// The formulas that Arguments points to, on the host.
+struct Formulas {
+  std::vector<std::size_t> starts{0};
   std::vector<Instruction> instructions;
   std::vector<double> tables;
   std::map<const void*, std::size_t> places;  ///< of the tables, which many formulas share
@@ -30,36 +30,9 @@ struct HostArrays {
       if (is_new) tables.insert(tables.end(), table->begin(), table->end());
       instructions.back().table = place->second;
     }
-  }
-
-  void add(const Segment& segment) {
-    const Schedule& schedule = *segment.schedule;
-    segments.push_back({.step = segment.step,
-                        .steps = schedule.first.size() - 1,
-                        .first_rows = first_rows.size(),
-                        .unexplained = schedule.unexplained,
-                        .run = segment.run,
-                        .formulas = {instructions.size()}});
-    for (const std::uint32_t first : schedule.first) first_rows.push_back(rows.size() + first);
-    rows.insert(rows.end(), schedule.rows.begin(), schedule.rows.end());
-    for (std::size_t i = 0; i < segment.inputs.size(); ++i) {
-      add(segment.inputs[i]);
-      segments.back().formulas[i + 1] = instructions.size();
-    }
+    starts.push_back(instructions.size());
   }
 };
-
-/// Appends an array to a block of bytes, at the alignment of the widest load, and returns its
-/// place.
-template <class T>
-std::size_t append_aligned(std::vector<std::byte>& block, const std::vector<T>& array) {
-  constexpr std::size_t alignment = 16;
-  const std::size_t place = block.size();
-  const std::span<const std::byte> bytes = std::as_bytes(std::span(array));
-  block.insert(block.end(), bytes.begin(), bytes.end());
-  block.resize((block.size() + alignment - 1) / alignment * alignment);
-  return place;
-}
 
 }  // namespace
 
@@ -73,37 +46,63 @@ void objectives(std::span<const Segment> segments, std::size_t nodes, bool sum_o
         most_segments, segments.size()));
   }
   // Sending all this with each call takes far less time than the kernel, and leaves no state.
-  HostArrays arrays;
-  for (const Segment& segment : segments) arrays.add(segment);
-  std::vector<std::byte> block;
-  const std::size_t segments_at = append_aligned(block, arrays.segments);
-  const std::size_t rows_at = append_aligned(block, arrays.rows);
-  const std::size_t first_rows_at = append_aligned(block, arrays.first_rows);
-  const std::size_t instructions_at = append_aligned(block, arrays.instructions);
-  const std::size_t tables_at = append_aligned(block, arrays.tables);
-  const std::size_t squares = segments.size() * nodes;
-  const std::size_t results = (2 + segments.back().run) * nodes;
-
-  Card& card = Card::of_this_process();
-  const Card::Kernels kernels = card.kernels(segments.front().equations);
-  Card::Stream stream(card);
-  std::byte* const memory = stream.reserve(block.size() + (squares + results) * sizeof(double));
-  auto* const numbers = reinterpret_cast<double*>(memory + block.size());
-  const Arguments arguments{
-      .segments = reinterpret_cast<const SegmentArguments*>(memory + segments_at),
-      .segment_count = segments.size(),
-      .rows = reinterpret_cast<const lanes::Row*>(memory + rows_at),
-      .first_rows = reinterpret_cast<const std::uint32_t*>(memory + first_rows_at),
-      .instructions = reinterpret_cast<const Instruction*>(memory + instructions_at),
-      .tables = reinterpret_cast<const double*>(memory + tables_at),
-      .nodes = nodes,
-      .squares = numbers,
-      .results = numbers + squares,
-      .sum_of_squares = sum_of_squares};
-  stream.upload(block, memory);
-  stream.launch(kernels.integrate, segments.size(), arguments);
-  stream.launch(kernels.sum, 1, arguments);
+  Stream stream(segments.front().integrator->gpu_source(0));
+  const std::size_t inputs = segments.front().inputs.size();
+  double* const points = stream.allocate(segments.size() * nodes * inputs);
+  double* const squares = stream.allocate(segments.size() * nodes);
+  std::vector<Task> tasks;
+  Formulas formulas;
+  for (const Segment& segment : segments) {
+    Task task = segment.integrator->gpu_task(stream, segment.level);
+    task.run = segment.run;
+    task.batch = {nodes, points + tasks.size() * nodes * inputs};
+    task.sums = squares + tasks.size() * nodes;
+    tasks.push_back(task);
+    for (const Formula& input : segment.inputs) formulas.add(input);
+  }
+  const Arguments arguments{.tasks = stream.upload(tasks),
+                            .task_count = tasks.size(),
+                            .inputs = inputs,
+                            .instructions = stream.upload(formulas.instructions),
+                            .formulas = stream.upload(formulas.starts),
+                            .tables = stream.upload(formulas.tables),
+                            .results = stream.allocate((2 + segments.back().run) * nodes),
+                            .sum_of_squares = sum_of_squares};
+  stream.launch("make_inputs", nodes, tasks.size(), arguments);
+  stream.launch("integrate", nodes, tasks.size(), arguments);
+  stream.launch("sum_segments", nodes, 1, arguments);
   stream.download(arguments.results, out);
+}
+
+std::vector<double> sums(const Integrator& integrator, const Batch& batch, std::size_t inputs,
+                         int level) {
+  const std::size_t size = sums_size(batch.directions), directions = batch.directions;
+  std::vector<double> out(batch.count * size);
+  {
+    Stream stream(integrator.gpu_source(batch.directions));
+    const auto upload = [&](const double* values, std::size_t each) {
+      return static_cast<const double*>(
+          stream.upload(std::as_bytes(std::span(values, batch.count * each))));
+    };
+    Task task = integrator.gpu_task(stream, level);
+    task.batch = {batch.count, upload(batch.inputs, inputs), batch.directions,
+                  upload(batch.seeds, inputs * directions)};
+    task.sums = stream.allocate(out.size());
+    const bool tabulates = task.residuals > 0 && directions > 0;
+    if (tabulates) task.table = stream.allocate(batch.count * task.residuals * (1 + directions));
+    const Arguments arguments{stream.upload(std::vector{task}), 1};
+    stream.launch("integrate", tabulates ? batch.count * directions : batch.count, 1, arguments);
+    if (tabulates) stream.launch("sum_products", out.size(), 1, arguments);
+    stream.download(task.sums, out);
+  }
+  for (std::size_t n = 0; n < batch.count; ++n) {
+    const auto own = std::span(out).subspan(n * size, size);
+    if (std::ranges::all_of(own, [](double sum) { return std::isfinite(sum); })) continue;
+    const Batch one{1, batch.inputs + n * inputs, batch.directions,
+                    batch.seeds + n * inputs * directions};
+    std::ranges::copy(integrator.sums(one, level), own.begin());
+  }
+  return out;
 }
 
 }  // namespace pendula::integrate::cuda

@@ -1,4 +1,5 @@
-// The GPU back end, as the other modules see it: the objective over a range of a grid's nodes.
+// The GPU back end, as the other modules see it: the objective over a grid's nodes, and the sums
+// of a search. A trajectory that is too stiff for the card fails there.
 #pragma once
 
 #include <memory>
@@ -6,17 +7,16 @@
 #include <vector>
 
 #include "integrate/cuda/formula.hpp"
-#include "integrate/schedule.hpp"
+#include "integrate/integrator.hpp"
 
 namespace pendula::integrate::cuda {
 
 /// A window of a run, which is integrated from an initial state of its own.
 struct Segment {
-  Equations equations;
-  double step = 0;
-  std::shared_ptr<const Schedule> schedule;
+  std::shared_ptr<const Integrator> integrator;
+  int level = 0;
   std::size_t run = 0;
-  std::vector<Formula> inputs;  ///< in the order of InputLayout
+  std::vector<Formula> inputs;
 };
 
 /// Takes this rank's card, which then gets ready in the background. Throws InputError if there is
@@ -28,5 +28,10 @@ void open_card();
 /// A failed trajectory gives NaN. Calls from several threads overlap on the card.
 void objectives(std::span<const Segment> segments, std::size_t nodes, bool sum_of_squares,
                 std::span<double> out);
+
+/// What integrator.sums() gives, to which it leaves the trajectories that fail on the card. Each
+/// has so many inputs.
+std::vector<double> sums(const Integrator& integrator, const Batch& batch, std::size_t inputs,
+                         int level);
 
 }  // namespace pendula::integrate::cuda

@@ -10,11 +10,11 @@ class CvodeSystem final : public Flow {
  public:
   CvodeSystem(const SystemTask& task, std::size_t solution, bool stiff)
       : task_(task),
-        size_(task.system.size),
+        size_(task.system->size),
         hybrid_(task, solution),
         session_(CvodeSession::of_this_thread(
-            {static_cast<int>(size_), static_cast<int>(task.system.switches.size()), 0, stiff})),
-        levels_(task.system.switches.size()),
+            {static_cast<int>(size_), static_cast<int>(task.system->switches.size()), 0, stiff})),
+        levels_(task.system->switches.size()),
         watches_(levels_.size()) {}
 
   Ending solve() {
@@ -109,7 +109,6 @@ class CvodeSystem final : public Flow {
 }  // namespace
 
 Ending solve_by_cvode(const SystemTask& task, std::size_t solution, bool stiff) {
-  if (task.sums) task.out[solution] = 0;
   return CvodeSystem(task, solution, stiff).solve();
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "integrate/gpu_hints.hpp"
 #include "integrate/interpreted/task.hpp"
 
 namespace pendula::integrate {
@@ -13,6 +14,19 @@ namespace pendula::integrate {
 /// margin at rest on zero therefore changes nothing.
 inline constexpr double margin_slack = 1e-11;
 
+/// A GPU's thread has no heap, so the source of its kernel states how large these arrays can be.
+#ifdef __CUDA_ARCH__
+template <class T>
+using SlotArray = std::inplace_vector<T, PENDULA_SLOTS>;
+template <class T>
+using StateArray = std::inplace_vector<T, PENDULA_STATES>;
+#else
+template <class T>
+using SlotArray = std::vector<T>;
+template <class T>
+using StateArray = std::vector<T>;
+#endif
+
 /// T is a double, or a block of lanes.
 template <class T>
 class Hybrid {
@@ -20,7 +34,7 @@ class Hybrid {
   using System = model::System;
   static constexpr std::size_t lane_bytes = sizeof(double);
   static constexpr std::size_t lanes = sizeof(T) / lane_bytes;
-  static constexpr std::size_t none = SIZE_MAX;
+  static constexpr std::size_t none = ~std::size_t{0};
   using Indices = std::array<std::size_t, lanes>;
 
   static double& at(T& number, std::size_t lane) {
@@ -30,11 +44,11 @@ class Hybrid {
   /// Starts the solutions from `first` on. Idle lanes repeat the last one.
   Hybrid(const SystemTask& task, std::size_t first)
       : task_(task),
-        system_(task.system),
+        system_(*task.system),
         first_(first),
         slots_(system_.assembly.slots),
         saved_(system_.order + system_.switches.size()),
-        inputs_(task.inputs.size()) {
+        inputs_(system_.inputs) {
     load_constants();
     model::execute(system_.assembly.prologue, slots_.data());
     for (std::size_t i = 0; i < inputs_.size(); ++i) start_input(i);
@@ -65,7 +79,10 @@ class Hybrid {
   }
 
   /// Hands each lane's state to the task, as that of one of its times, or of `none`.
-  void observe(const Indices& samples) { task_.sums ? add_squares(samples) : record(samples); }
+  void observe(const Indices& samples) {
+    run(task_.readings != nullptr ? system_.outputs() : system_.recorded());
+    task_.sums() ? add_squares(samples) : record(samples);
+  }
 
   /// At the end of a step of this length, changes each lane's switch, if it has one, and moves on
   /// the inputs whose pieces have ended. It leaves the events evaluated.
@@ -100,24 +117,20 @@ class Hybrid {
   }
 
   void add_squares(const Indices& samples) {
-    run(system_.outputs());
+    const std::size_t count = last_->results.size();
     double* const sums = task_.out + first_;
-    for (std::size_t i = 0; i < last_->results.size(); ++i) {
+    for (std::size_t i = 0; i < count; ++i) {
       const double* const outputs = &at(rate(i), 0);
-      const double* const values = task_.samples.value[i].data();
-      const double* const weights =
-          task_.samples.weight.empty() ? nullptr : task_.samples.weight[i].data();
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         if (samples[lane] == none) continue;
-        double residual = outputs[lane] - values[samples[lane]];
-        if (weights != nullptr) residual *= weights[samples[lane]];
+        const Reading& read = task_.readings[samples[lane] * count + i];
+        const double residual = read.weight * (outputs[lane] - read.value);
         sums[lane] += residual * residual;
       }
     }
   }
 
   void record(const Indices& samples) {
-    run(system_.recorded());
     const std::size_t directions = task_.batch.directions;
     const std::size_t count = last_->results.size() / (directions > 0 ? 2 : 1);
     for (std::size_t lane = 0; lane < lanes; ++lane) {
@@ -125,8 +138,10 @@ class Hybrid {
       double* entry =
           task_.out + (trajectory_[lane] * task_.count + samples[lane]) * count * (1 + directions);
       for (std::size_t i = 0; i < count; ++i, entry += 1 + directions) {
-        if (direction_[lane] == 0) entry[0] = at(rate(i), lane);
-        if (directions > 0) entry[1 + direction_[lane]] = at(rate(count + i), lane);
+        const Reading read =
+            task_.readings != nullptr ? task_.readings[samples[lane] * count + i] : Reading{0, 1};
+        if (direction_[lane] == 0) entry[0] = read.weight * (at(rate(i), lane) - read.value);
+        if (directions > 0) entry[1 + direction_[lane]] = read.weight * at(rate(count + i), lane);
       }
     }
   }
@@ -134,10 +149,11 @@ class Hybrid {
   void load_constants() {
     const Batch& batch = task_.batch;
     for (const auto& [slot, number] : system_.assembly.numbers) slots_[slot] = T(number);
-    slots_[System::origin] = T(task_.samples.origin);
+    slots_[System::origin] = T(task_.origin);
     T* const constants = &slots_[system_.constant];
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       const std::size_t solution = std::min(first_ + lane, task_.solutions() - 1);
+      if (task_.sums()) task_.out[solution] = 0;
       trajectory_[lane] = solution / task_.per_trajectory();
       direction_[lane] = solution % task_.per_trajectory();
       for (std::size_t i = 0; i < system_.constants; ++i) {
@@ -156,29 +172,31 @@ class Hybrid {
 
   void start_input(std::size_t i) {
     Cursor& input = inputs_[i];
-    const std::vector<double>& knots = task_.inputs[i].knots;
     run(system_.delays());
     input.delay = rate(i);
     if (system_.size > system_.order) input.delay_slope = rate(inputs_.size() + i);
     for (std::size_t lane = 0; lane < lanes; ++lane) {
-      const auto has_passed = [&](double knot) {
-        return knot - task_.samples.origin + at(input.delay, lane) <= 0;
+      const auto has_begun = [&](const Piece& piece) {
+        return piece.begin - task_.origin + at(input.delay, lane) <= 0;
       };
       input.piece[lane] =
-          std::partition_point(knots.begin(), knots.end(), has_passed) - knots.begin();
+          std::partition_point(task_.pieces + task_.first_pieces[i] + 1,
+                               task_.pieces + task_.first_pieces[i + 1], has_begun) -
+          1 - task_.pieces;
       load_piece(i, lane);
     }
   }
 
   void load_piece(std::size_t i, std::size_t lane) {
-    const auto& [knots, pieces] = task_.inputs[i];
     const std::size_t n = inputs_[i].piece[lane];
-    T* const symbols = &slots_[system_.piece + i * model::Symbols::piece_size];
-    at(symbols[0], lane) = n == 0 ? 0 : knots[n - 1] - task_.samples.origin;
-    for (std::size_t power = 0; power < 4; ++power) at(symbols[1 + power], lane) = pieces[n][power];
-    at(inputs_[i].next, lane) = n == knots.size()
-                                    ? std::numeric_limits<double>::infinity()
-                                    : knots[n] - task_.samples.origin + at(inputs_[i].delay, lane);
+    T* const symbols = &slots_[system_.piece + i * System::piece_size];
+    at(symbols[0], lane) = task_.pieces[n].begin - task_.origin;
+    for (std::size_t power = 0; power < 4; ++power)
+      at(symbols[1 + power], lane) = task_.pieces[n].cubic[power];
+    at(inputs_[i].next, lane) =
+        n + 1 == task_.first_pieces[i + 1]
+            ? std::numeric_limits<double>::infinity()
+            : task_.pieces[n + 1].begin - task_.origin + at(inputs_[i].delay, lane);
   }
 
   bool advance(std::size_t i, std::size_t lane) {
@@ -271,9 +289,9 @@ class Hybrid {
   const System& system_;
   std::size_t first_;
   Indices trajectory_{}, direction_{};
-  std::vector<T> slots_;
-  std::vector<T> saved_;  ///< the rates and the margins before a change
-  std::vector<Cursor> inputs_;
+  SlotArray<T> slots_;
+  StateArray<T> saved_;  ///< the rates and the margins before a change
+  StateArray<Cursor> inputs_;
   const model::Program* last_ = nullptr;
 };
 

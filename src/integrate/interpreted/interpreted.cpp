@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "integrate/interpreted/task.hpp"
+#include "integrate/cuda/card.hpp"
+#include "integrate/cuda/source.hpp"
 #include "integrate/lanes/kernel.hpp"
 #include "integrate/tuned.hpp"
 #include "model/written/link.hpp"
@@ -34,7 +36,8 @@ struct Systems {
 /// What the segments of one run share.
 struct RunData {
   std::shared_ptr<const Systems> systems;
-  std::vector<PiecewiseCubic> inputs;
+  std::vector<Piece> pieces;
+  std::vector<std::size_t> first_pieces{0};
   std::vector<double> scales;  ///< of the outputs: what the tolerance is a share of
   double interval = 1;         ///< between samples, on average
 };
@@ -43,14 +46,41 @@ class InterpretedIntegrator final : public Integrator {
  public:
   InterpretedIntegrator(std::shared_ptr<const RunData> run, Samples samples, const Options& options,
                         std::unique_ptr<Integrator> tuned)
-      : Integrator(std::move(samples), options), run_(std::move(run)), tuned_(std::move(tuned)) {}
+      : Integrator(std::move(samples), options), run_(std::move(run)), tuned_(std::move(tuned)) {
+    for (std::size_t i = 0; i < times().size(); ++i) {
+      for (std::size_t output = 0; output < samples_.value.size(); ++output)
+        readings_.push_back({samples_.value[output][i], samples_.weight_of(output, i)});
+    }
+  }
 
   std::vector<double> sums(const Batch& batch, int level) const override {
     if (is_faster(level)) return tuned_->sums(batch, level - faster_levels);
-    return solve(batch, times(), level, true, options_.solver).numbers;
+    std::vector<double> numbers = solve(batch, times(), level, true, options_.solver).numbers;
+    if (batch.directions == 0) return numbers;
+    const auto rows = std::ssize(readings_);
+    const Eigen::Index width = 1 + batch.directions;
+    std::vector<double> all;
+    for (std::size_t n = 0; n < batch.count; ++n) {
+      const auto table = Eigen::MatrixXd::Map(&numbers[n * rows * width], width, rows);
+      const Eigen::MatrixXd products = table * table.transpose();
+      all.push_back(products(0, 0));
+      for (const double sum : products.bottomRows(batch.directions).reshaped()) all.push_back(sum);
+    }
+    return all;
   }
 
-  bool sums_derivatives() const override { return false; }
+  std::string gpu_source(int directions) const override {
+    return cuda::source_of(directions > 0 ? run_->systems->tangent : run_->systems->plain);
+  }
+
+  cuda::Task gpu_task(cuda::Stream& stream, int level) const override {
+    SystemTask task = task_for(times(), level);
+    task.pieces = stream.upload(run_->pieces);
+    task.first_pieces = stream.upload(run_->first_pieces);
+    task.readings = stream.upload(readings_);
+    task.times = stream.upload(times());
+    return {.system = task, .residuals = readings_.size()};
+  }
 
   std::vector<double> record(const Batch& batch, std::span<const double> times,
                              int level) const override {
@@ -102,29 +132,34 @@ class InterpretedIntegrator final : public Integrator {
     bool stiff = false;
   };
 
-  Solved solve(const Batch& batch, std::span<const double> times, int level, bool sums,
+  /// It lacks the system, the readings and the batch.
+  SystemTask task_for(std::span<const double> times, int level) const {
+    return {.pieces = run_->pieces.data(),
+            .first_pieces = run_->first_pieces.data(),
+            .origin = samples_.origin,
+            .times = times.data(),
+            .count = times.size(),
+            .tolerance = step_tolerance(level),
+            .longest_step = most_samples_a_step * run_->interval,
+            .steps_per_second =
+                std::max(most_steps_a_second, most_steps_a_sample / run_->interval) *
+                std::min(1.0, std::sqrt(tolerance_of_full_budget / step_tolerance(level)))};
+  }
+
+  Solved solve(const Batch& batch, std::span<const double> times, int level, bool residuals,
                Solver solver) const {
     const Systems& systems = *run_->systems;
-    const std::size_t size =
-        sums ? 1 : times.size() * systems.plain.recorded().results.size() * (1 + batch.directions);
+    SystemTask task = task_for(times, level);
+    task.system = batch.directions > 0 ? &systems.tangent : &systems.plain;
+    task.readings = residuals ? readings_.data() : nullptr;
+    task.batch = batch;
+    const std::size_t rows =
+        residuals ? readings_.size() : times.size() * systems.plain.recorded().results.size();
+    const std::size_t size = task.sums() ? 1 : rows * (1 + batch.directions);
     Solved solved{std::vector<double>(batch.count * size)};
-    std::vector<Ending> endings(batch.count * std::max(batch.directions, 1));
-    const SystemTask task{
-        .system = batch.directions > 0 ? systems.tangent : systems.plain,
-        .inputs = run_->inputs,
-        .samples = samples_,
-        .batch = batch,
-        .times = times.data(),
-        .count = times.size(),
-        .sums = sums,
-        .tolerance = step_tolerance(level),
-        .longest_step = most_samples_a_step * run_->interval,
-        .steps_per_second =
-            std::max(most_steps_a_second, most_steps_a_sample / run_->interval) *
-            std::min(1.0, std::sqrt(tolerance_of_full_budget / step_tolerance(level))),
-        .out = solved.numbers.data(),
-        .endings = endings.data()};
-    if (solver == Solver::simd) lanes::current_kernel().interpret(task);
+    task.out = solved.numbers.data();
+    std::vector<Ending> endings(task.solutions());
+    if (solver == Solver::simd) lanes::current_kernel().interpret(task, endings.data());
     for (std::size_t i = 0; i < endings.size(); ++i) {
       if (solver == Solver::cvode && solve_by_cvode(task, i, false) != Ending::done)
         endings[i] = Ending::stiff;
@@ -143,12 +178,15 @@ class InterpretedIntegrator final : public Integrator {
 
   std::shared_ptr<const RunData> run_;
   std::unique_ptr<Integrator> tuned_;
+  std::vector<Reading> readings_;
 };
 
 RunData run_data(const model::Family& family, const recording::Series& series) {
   RunData data;
   for (std::size_t i = 0; i < family.inputs.size(); ++i) {
-    data.inputs.push_back(interpolate(family.inputs[i], series.input_time, series.input.at(i)));
+    std::ranges::copy(interpolate(family.inputs[i], series.input_time, series.input.at(i)),
+                      std::back_inserter(data.pieces));
+    data.first_pieces.push_back(data.pieces.size());
   }
   // An output of a few microns must not be held only to the tolerance of an angle.
   for (const std::vector<double>& output : series.value) {
@@ -164,13 +202,11 @@ RunData run_data(const model::Family& family, const recording::Series& series) {
 
 std::vector<std::unique_ptr<Integrator>> prepare_interpreted(
     const model::Family& family, const std::vector<const model::TermInfo*>& damping,
-    std::span<const Window> windows, const Options& options) {
+    const Equations& equations, std::span<const Window> windows, const Options& options) {
   if (!is_refined(options.solver)) {
     throw InputError(fmt::format(
         "--solver {} serves only the built-in equations; use simd or cvode", name(options.solver)));
   }
-  Equations equations;
-  for (const model::TermInfo* term : damping) equations.include(*term);
   const bool tunable = family.torques && family.torques->slots <= model::most_term_slots &&
                        options.solver == Solver::simd;
   std::array<std::shared_ptr<const Systems>, 2> systems;  // for sensors of angles, and of rates
@@ -181,8 +217,8 @@ std::vector<std::unique_ptr<Integrator>> prepare_interpreted(
     if (!run) {
       const bool rates = series->quantity == recording::Quantity::rate;
       if (!systems[rates]) {
-        systems[rates] = std::make_shared<Systems>(
-            Systems{{family, damping, rates, false}, {family, damping, rates, true}});
+        systems[rates] = std::make_shared<Systems>(Systems{
+            system_of(family, damping, rates, false), system_of(family, damping, rates, true)});
       }
       run = std::make_shared<RunData>(run_data(family, *series));
       run->systems = systems[rates];

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "integrate/interpreted/task.hpp"
+#include "integrate/interpreted/interpreted.hpp"
 #include "signal/derivatives.hpp"
 #include "signal/oscillation.hpp"
 
@@ -64,13 +64,13 @@ std::vector<double> prepared(const model::Input& input, const std::vector<double
 
 }  // namespace
 
-PiecewiseCubic interpolate(const model::Input& input, const std::vector<double>& time,
-                           std::vector<double> value) {
+std::vector<Piece> interpolate(const model::Input& input, const std::vector<double>& time,
+                               std::vector<double> value) {
   using enum model::Interpolation;
   value = prepared(input, time, std::move(value));
   const signal::Derivatives smooth =
       input.interpolation == cubic ? spline(time, value) : signal::Derivatives();
-  PiecewiseCubic result{{}, {{value.front()}}};
+  std::vector<Piece> result{{time.front(), {value.front()}}};
   for (std::size_t i = 0; i < time.size(); ++i) {
     std::array<double, 4> piece{value[i]};
     if (i + 1 < time.size() && input.interpolation != hold) {
@@ -82,9 +82,8 @@ PiecewiseCubic interpolate(const model::Input& input, const std::vector<double>&
       }
     }
     // Where the input stays constant, no step need end.
-    if (piece == result.pieces.back() && piece == std::array<double, 4>{value[i]}) continue;
-    result.knots.push_back(time[i]);
-    result.pieces.push_back(piece);
+    if (piece == result.back().cubic && piece == std::array<double, 4>{value[i]}) continue;
+    result.push_back({time[i], piece});
   }
   return result;
 }

@@ -1,43 +1,46 @@
-// What the lanes and CVODE are asked to do with a System.
+// What the lanes, a GPU and CVODE are asked to do with a System.
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "integrate/inputs.hpp"
-#include "integrate/samples.hpp"
 #include "model/system.hpp"
 
 namespace pendula::integrate {
 
-/// An input between its samples. Piece n holds from knot n − 1 to knot n, as a cubic in the time
-/// since the first of them. The first piece and the last are constant, and have no end.
-struct PiecewiseCubic {
-  std::vector<double> knots;
-  std::vector<std::array<double, 4>> pieces;
+/// An input from the time `begin` until the next piece, as a cubic in the time since. An input's
+/// first piece and its last are constant, and have no end.
+struct Piece {
+  double begin;
+  std::array<double, 4> cubic;
 };
 
-PiecewiseCubic interpolate(const model::Input& input, const std::vector<double>& time,
-                           std::vector<double> value);
+struct Reading {
+  double value, weight;
+};
 
 enum class Ending { done, failed, stiff };
 
 /// A solution is one trajectory of the batch, with its derivatives along one of the directions.
-/// Those of one trajectory follow one another, and take the same steps.
+/// Those of one trajectory follow one another, and take the same steps. It is plain data, so that a
+/// GPU can take it too.
 struct SystemTask {
-  const model::System& system;
-  const std::vector<PiecewiseCubic>& inputs;
-  const Samples& samples;
-  const Batch& batch;
+  const model::System* system;
+  const Piece* pieces;
+  const std::size_t* first_pieces;  ///< of each input, and then their number
+  double origin;                    ///< the inputs' time at the start
+  /// [time][output]. With them, `out` takes the sum of the squared residuals or, with directions,
+  /// each residual followed by its derivatives. Without, it takes what the system records.
+  const Reading* readings;
+  Batch batch;
   const double* times;
   std::size_t count;  ///< of the times
-  bool sums;          ///< the squares of the residuals are summed, and nothing is recorded
   double tolerance;   ///< of a step
   double longest_step;
   double steps_per_second;  ///< beyond which a solution is given up
   double* out;
-  Ending* endings;  ///< for each solution
 
+  bool sums() const { return readings != nullptr && batch.directions == 0; }
   std::size_t per_trajectory() const { return batch.directions > 0 ? batch.directions : 1; }
   std::size_t solutions() const { return batch.count * per_trajectory(); }
 

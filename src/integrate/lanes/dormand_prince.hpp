@@ -8,6 +8,9 @@
 
 namespace pendula::integrate::lanes {
 
+using model::abs;
+using model::sqrt;
+
 /// The first share of a step at which a margin falls below `level`; 2 if it does not. The margin is
 /// positive at the start.
 [[gnu::always_inline]] inline double first_crossing(const Cubic<double>& margin, double level) {
@@ -28,14 +31,16 @@ namespace pendula::integrate::lanes {
   return below;
 }
 
+/// T is a block of lanes, or on a GPU a double.
 template <class T>
 class DormandPrince {
  public:
-  DormandPrince(const SystemTask& task, std::size_t first)
+  /// Takes the solutions from `first` on, and notes in `endings` those of them that it gives up.
+  DormandPrince(const SystemTask& task, std::size_t first, Ending* endings)
       : task_(task),
-        system_(task.system),
-        endings_(task.endings + first),
-        busy_(std::min(lanes, task.solutions() - first)),
+        system_(*task.system),
+        endings_(endings),
+        busy_(std::min(std::size_t{lanes}, task.solutions() - first)),
         hybrid_(task, first),
         states_(system_.size),
         margins_(system_.switches.size()),
@@ -68,7 +73,7 @@ class DormandPrince {
   using System = model::System;
   using Mask = model::Mask<T>;
   using Indices = typename Hybrid<T>::Indices;
-  static constexpr std::size_t lanes = T::lanes;
+  static constexpr std::size_t lanes = Hybrid<T>::lanes;
   static constexpr std::size_t none = Hybrid<T>::none;
   static constexpr int stages = 7;
   static constexpr double nodes[stages] = {0, 0.2, 0.3, 0.8, 8.0 / 9, 1, 1};
@@ -169,7 +174,7 @@ class DormandPrince {
       state.terms[2] = state.terms[0] - step * state.rates[stages - 1] - state.terms[1];
       state.terms[3] = step * combined(state, dense_weights, stages);
     };
-    if (changes || !task_.sums) {
+    if (changes || task_.readings == nullptr) {
       for (State& state : states_) prepare(state);
     } else {
       for (const std::size_t i : system_.sensed_states) prepare(states_[i]);
@@ -190,7 +195,7 @@ class DormandPrince {
       margin.value = select(accepted, margin.end, margin.value);
       margin.rate = select(accepted, margin.end_rate, margin.rate);
     }
-    if (changes || (!task_.inputs.empty() && any(accepted && stops))) settle(switches, step);
+    if (changes || (system_.inputs > 0 && any(accepted && stops))) settle(switches, step);
   }
 
   [[gnu::noinline, gnu::flatten]] void observe_until(T then, const T& per_step) {
@@ -205,7 +210,7 @@ class DormandPrince {
       }
       if (!due) return;
       const T u = (hybrid_.clock() - now_) * per_step;
-      if (task_.sums) {
+      if (task_.readings != nullptr) {
         for (const std::size_t i : system_.sensed_states) hybrid_.state(i) = states_[i].at(u);
       } else {
         for (std::size_t i = 0; i < system_.size; ++i) hybrid_.state(i) = states_[i].at(u);
@@ -263,8 +268,8 @@ class DormandPrince {
   Ending* endings_;
   std::size_t busy_;  ///< the lanes with a solution of their own
   Hybrid<T> hybrid_;
-  std::vector<State> states_;
-  std::vector<Margin> margins_;
+  StateArray<State> states_;
+  StateArray<Margin> margins_;
   T now_;
   T proposal_;      ///< for the next step
   Indices next_{};  ///< the first time that is still to be observed

@@ -143,13 +143,13 @@ void record(const TimeGrid& grid, const Batch& batch, const Times& times, double
 }
 
 /// Wide blocks share the cost of each instruction's dispatch, and narrow ones waste fewer lanes.
-void interpret(const SystemTask& task) {
+void interpret(const SystemTask& task, Ending* endings) {
   std::size_t first = 0;
   for (; first + 2 * Pack<2>::lanes < task.solutions(); first += Pack<8>::lanes) {
-    DormandPrince<Pack<8>>(task, first).run();
+    DormandPrince<Pack<8>>(task, first, endings + first).run();
   }
   for (; first < task.solutions(); first += Pack<2>::lanes)
-    DormandPrince<Pack<2>>(task, first).run();
+    DormandPrince<Pack<2>>(task, first, endings + first).run();
 }
 
 }  // namespace

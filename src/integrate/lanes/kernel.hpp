@@ -14,7 +14,8 @@ struct Assembly;
 
 namespace pendula::integrate {
 struct SystemTask;
-}
+enum class Ending;
+}  // namespace pendula::integrate
 
 namespace pendula::integrate::lanes {
 
@@ -66,7 +67,7 @@ struct Kernel {
   /// Writes [trajectory][time][link][angle, rate][the value, and its slope in each direction].
   void (*record)(const TimeGrid&, const Batch&, const Times&, double* out);
   /// Integrates equations that are given as programs.
-  void (*interpret)(const SystemTask&);
+  void (*interpret)(const SystemTask&, Ending* endings);
 };
 
 extern const Kernel baseline;

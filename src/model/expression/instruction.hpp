@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "model/number.hpp"
@@ -43,6 +44,17 @@ struct Instruction {
 struct Program {
   std::vector<Instruction> code;
   std::vector<std::uint32_t> results;
+};
+
+/// Programs that share one array of slots.
+struct Assembly {
+  std::size_t slots = 0;  ///< the symbols come first, in the order given
+  std::vector<std::pair<std::uint32_t, double>> numbers;  ///< to be put in their slots
+  Program prologue;               ///< all that does not vary along a trajectory: it runs once
+  std::vector<Program> programs;  ///< a result lasts until the next of them runs
+
+  /// The results of one program, from the values of the first symbols. The rest are 0.
+  std::vector<double> evaluate(const Program& program, std::vector<double> symbols) const;
 };
 
 template <class T>

@@ -91,7 +91,7 @@ void refuse_held_inputs(const Definition& definition, Symbols& symbols,
   for (std::size_t i = 0; i < definition.inputs.size(); ++i) {
     const Input& input = definition.inputs[i];
     if (input.interpolation != Interpolation::hold) continue;
-    if (!needed[symbols.pieces[i * Symbols::piece_size + 1].node]) continue;
+    if (!needed[symbols.pieces[i * System::piece_size + 1].node]) continue;
     definition.lagrangian.refuse(
         0, "the input " + input.name +
                " multiplies a rate, so it cannot be held: make it linear or cubic");

@@ -227,7 +227,7 @@ std::vector<Descent> descend(const problem::Problem& problem, std::span<const Po
   const double negligible = negligible_share(problem.spec());
   const bool segmented = problem.segments().size() > problem.spec().runs.size();
   std::vector<LmState> states;
-  std::vector<NormalEquations> normals = problem.linearise(starts, steps);
+  std::vector<NormalEquations> normals = problem.linearise(starts, steps, options.device);
   for (std::size_t i = 0; i < starts.size(); ++i) {
     states.emplace_back(starts[i], std::move(normals[i]));
   }
@@ -250,7 +250,7 @@ std::vector<Descent> descend(const problem::Problem& problem, std::span<const Po
       }
     }
     if (active.empty() || iteration == options.iterations) break;
-    normals = problem.linearise(trials, steps);
+    normals = problem.linearise(trials, steps, options.device);
     for (std::size_t i = 0; i < active.size(); ++i) {
       const auto [state, trial] = active[i];
       if (segmented) settle_segments(problem, steps, *trial, normals[i]);

@@ -49,6 +49,7 @@ struct DescentOptions {
   bool abandon = false;     ///< give up the starts that are stuck far above the best of them
   bool heavier = true;      ///< advance() follows the best start into heavier damping
   double most_steps = 0;    ///< if not 0, no step is taken to a point whose trajectory needs more
+  integrate::Device device{};
 };
 
 /// Descends from each start at fixed steps.

@@ -8,7 +8,7 @@
 #include <numbers>
 #include <stdexcept>
 
-#include "integrate/cuda/objectives.hpp"
+#include "integrate/cuda/formula.hpp"
 #include "search/sweep/refit.hpp"
 #include "search/sweep/suspects.hpp"
 
@@ -32,7 +32,7 @@ std::size_t cpu_tile_size(const problem::Spec& spec) {
 /// their summaries and each write is a stripe of a parallel file system.
 std::size_t tile_size(const Surface& surface, std::size_t nodes) {
   constexpr std::size_t cpu_tiles_at_once = 64;
-  constexpr std::size_t most_trajectories = 1 << 22;  // bounds a tile's memory, at 16 bytes each
+  constexpr std::size_t most_trajectories = 1 << 22;  // bounds a tile's memory, to about 1 GB
   constexpr std::size_t enough_tiles = 1 << 19;       // fifty for each of 10,000 cores
   const std::size_t size = cpu_tile_size(surface.problem.spec());
   if (!surface.refitted().empty()) {
@@ -223,9 +223,7 @@ void Tiling::compute_on_gpu(std::size_t tile, const problem::Steps& found,
         Formula::axis(grid_.axes[a].values, stride_of(grid_, a), first(tile), count(tile));
     for (const std::size_t index : targets_[a]) point[index] = axis;
   }
-  const problem::Problem& problem = surface_.problem;
-  integrate::cuda::objectives(problem.gpu_segments(point, found), count(tile),
-                              problem.spec().objective == problem::Objective::sum_of_squares, out);
+  surface_.problem.tabulate_on_gpu(point, count(tile), found, out);
 }
 
 /// Both take the same steps, and differ by rounding alone. A swing that lingers at the top can

@@ -31,7 +31,9 @@ class Tiling {
   std::size_t node_at(std::size_t place) const { return listed_.empty() ? place : listed_[place]; }
 
   integrate::Use use() const {
-    return surface_.refitted().empty() ? integrate::Use::values : integrate::Use::derivatives;
+    return surface_.refitted().empty() && surface_.device == integrate::Device::cpu
+               ? integrate::Use::values
+               : integrate::Use::derivatives;
   }
 
   /// Moves the points to the nodes at consecutive places from `first`.

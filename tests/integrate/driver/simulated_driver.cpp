@@ -1,15 +1,22 @@
-// Stands in for libcuda.so.1, and runs the kernels' source on the host. The environment shapes it:
+// Stands in for libcuda.so.1, and runs the libraries that simulated_compiler.cpp makes of the
+// kernels. The environment shapes it:
 //
 //   SIMULATED_CARDS   how many cards there are (1)
 //   SIMULATED_BYTES   the largest allocation that succeeds
 //   SIMULATED_FAULT   if set, every sum of squares is wrong
+#include <dlfcn.h>
+#include <elf.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string>
-#include <string_view>
 
-#include "integrate/cuda/kernel.hpp"
+#include "integrate/cuda/arguments.hpp"
 
 namespace {
 
@@ -31,6 +38,12 @@ long setting(const char* name, long otherwise) {
   const char* const value = std::getenv(name);
   return value != nullptr ? std::atol(value) : otherwise;
 }
+
+struct Kernel {
+  std::string name;
+  void (*run)(cuda::Arguments);
+  void (*place_thread)(unsigned block, unsigned row, unsigned thread);
+};
 
 Status copy(void* to, const void* from, std::size_t size) {
   std::memcpy(to, from, size);
@@ -87,14 +100,20 @@ int cuCtxSetCurrent(void* context) {
   return success;
 }
 
-int cuModuleLoadData(void** /*module*/, const char* cubin) {
-  return std::string_view(cubin, 4) == "\177ELF" ? context_status() : invalid_value;
+int cuModuleLoadData(void** module, const Elf64_Ehdr* library) {
+  const auto size = library->e_shoff + std::size_t{library->e_shnum} * library->e_shentsize;
+  const int file = memfd_create("kernels", 0);
+  if (write(file, library, size) != static_cast<ssize_t>(size)) return invalid_value;
+  *module = dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW);
+  return *module != nullptr ? context_status() : invalid_value;
 }
 
-/// A kernel's handle is its name.
-int cuModuleGetFunction(char** kernel, void* /*module*/, const char* name) {
-  *kernel = strdup(name);
-  return context_status();
+int cuModuleGetFunction(Kernel** kernel, void* module, const char* name) {
+  thread_local Kernel found;
+  found = {name, reinterpret_cast<decltype(found.run)>(dlsym(module, name)),
+           reinterpret_cast<decltype(found.place_thread)>(dlsym(module, "place_thread"))};
+  *kernel = &found;
+  return found.run != nullptr ? context_status() : invalid_value;
 }
 
 int cuStreamCreate(void** stream, unsigned /*flags*/) {
@@ -104,15 +123,23 @@ int cuStreamCreate(void** stream, unsigned /*flags*/) {
 
 int cuStreamSynchronize(void* /*stream*/) { return context_status(); }
 
-/// What is never written reads as NaN.
-int cuMemAlloc_v2(void** memory, std::size_t size) {
+int cuDeviceGetDefaultMemPool(void** /*pool*/, int /*device*/) { return success; }
+
+int cuMemPoolSetAttribute(void* /*pool*/, int /*attribute*/, void* /*value*/) { return success; }
+
+int cuMemAllocAsync(void** memory, std::size_t size, void* /*stream*/) {
   if (static_cast<long>(size) > setting("SIMULATED_BYTES", 1L << 40)) return out_of_memory;
-  *memory = std::memset(std::malloc(size), 0xff, size);
+  *memory = std::malloc(size);
   return context_status();
 }
 
-int cuMemFree_v2(void* memory) {
+int cuMemFreeAsync(void* memory, void* /*stream*/) {
   std::free(memory);
+  return context_status();
+}
+
+int cuMemsetD8Async(void* memory, unsigned char byte, std::size_t size, void* /*stream*/) {
+  std::memset(memory, byte, size);
   return context_status();
 }
 
@@ -120,25 +147,26 @@ int cuMemcpyHtoDAsync_v2(void* to, const void* from, std::size_t size, void* /*s
   return copy(to, from, size);
 }
 
-int cuMemcpyDtoHAsync_v2(void* to, const void* from, std::size_t size, void* /*stream*/) {
+/// It tells of failures, which the CPU would otherwise mend unseen.
+int cuMemcpyDtoHAsync_v2(void* to, const double* from, std::size_t size, void* /*stream*/) {
+  const auto is_nan = [](double number) { return std::isnan(number); };
+  if (std::any_of(from, from + size / sizeof *from, is_nan))
+    std::fputs("simulated card gave NaN\n", stderr);
   return copy(to, from, size);
 }
 
-int cuLaunchKernel(const char* kernel, unsigned blocks, unsigned rows, unsigned /*layers*/,
+int cuLaunchKernel(const Kernel* kernel, unsigned blocks, unsigned rows, unsigned /*layers*/,
                    unsigned block_size, unsigned /*height*/, unsigned /*depth*/,
                    unsigned /*shared*/, void* /*stream*/, void** parameters, void** /*extra*/) {
   const auto& arguments = *static_cast<const cuda::Arguments*>(parameters[0]);
-  int links = 0, dry = 0, loaded = 0;
-  std::sscanf(kernel, "integrate_%d_%d_%d", &links, &dry, &loaded);
-  const pendula::model::Equations equations{links, dry != 0, loaded != 0};
-  if (links == 0 && setting("SIMULATED_FAULT", 0) != 0) {
-    for (std::size_t node = 0; node < arguments.nodes; ++node) arguments.squares[node] *= 1.01;
+  if (kernel->name == "sum_segments" && setting("SIMULATED_FAULT", 0) != 0) {
+    for (std::size_t node = 0; node < arguments.tasks->batch.count; ++node)
+      arguments.tasks->sums[node] *= 1.01;
   }
-  for (std::size_t row = 0; row < rows; ++row) {
-    for (std::size_t thread = 0; thread < std::size_t{blocks} * block_size; ++thread) {
-      if (links == 0) cuda::sum_segments(arguments, thread);
-      if (links == 1) cuda::integrate_segment<1>(arguments, equations, row, thread);
-      if (links == 2) cuda::integrate_segment<2>(arguments, equations, row, thread);
+  for (unsigned row = 0; row < rows; ++row) {
+    for (unsigned thread = 0; thread < blocks * block_size; ++thread) {
+      kernel->place_thread(thread / block_size, row, thread % block_size);
+      kernel->run(arguments);
     }
   }
   return context_status();
