@@ -84,8 +84,7 @@ Result fit(const Study& study, const Settings& settings) {
     call.study.device = integrate::Device::cpu;
   for (const study::Key& key : study::key_catalog()) {
     const bool given = key.name != "device" && settings.more.contains(std::string(key.name));
-    if (key.table != "map" || !given || key.codec.write(call.study) == key.codec.write({}))
-      continue;
+    if (key.table != "map" || !given || key.is_default(call.study)) continue;
     throw InputError(
         fmt::format("{} = {} is for a sweep, not a fit", key.name, key.codec.write(call.study)));
   }

@@ -118,10 +118,10 @@ std::vector<std::string> Execution::write_outputs() {
   return written;
 }
 
-Outcome Execution::run(const std::function<void()>& compute) {
+Outcome Execution::run(const std::function<void(store::Result&, tasks::Runner&)>& compute) {
   std::vector<std::string> beside;
   const std::optional<Estimate> estimate = job_->run([&] {
-    compute();
+    compute(result_, job_->runner());
     if (writes() && outputs_) beside = write_outputs();
   });
   if (!job_->writes() && !estimate) return std::nullopt;

@@ -37,8 +37,6 @@ class Execution {
             const Request& request, std::vector<SideFile> side_files = {}, bool kept = false);
 
   Job& job() { return *job_; }
-  tasks::Runner& runner() { return job_->runner(); }
-  store::Result& result() { return result_; }
   const std::filesystem::path& file() const { return file_; }
 
   /// True in the one process that writes the result.
@@ -48,7 +46,7 @@ class Execution {
   store::ResultWriter& writer();
 
   /// Has `compute` fill the result, writes it, puts all outputs in their places, and ends the job.
-  Outcome run(const std::function<void()>& compute);
+  Outcome run(const std::function<void(store::Result&, tasks::Runner&)>& compute);
 
  private:
   /// Returns the names of the side files.

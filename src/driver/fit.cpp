@@ -158,12 +158,10 @@ Outcome fit(const study::Study& study, const Request& request) {
   };
   Execution execution("fit", study, inputs, request,
                       {{"fit.csv", output::csv}, {"fitted.toml", fitted}});
-  return execution.run([&] {
-    store::Result& result = execution.result();
+  return execution.run([&](store::Result& result, tasks::Runner& runner) {
     keep(result, naming(study, [&] {
-           return analysis::review(
-               methods::estimate(problem::split(inputs.spec), method, execution.runner()),
-               {study.method, study.profile, study.accept_poor}, execution.runner());
+           return analysis::review(methods::estimate(problem::split(inputs.spec), method, runner),
+                                   {study.method, study.profile, study.accept_poor}, runner);
          }));
     if (study.find_gravity) analysis::add_gravity(result.fits, result.reports, result.findings);
   });
@@ -190,12 +188,11 @@ Outcome score(study::Study study, const std::filesystem::path& earlier, const Re
   inputs.result.provenance.inputs.push_back({earlier.string(), sha256_of_path(earlier)});
 
   Execution execution("fit", study, inputs, request, {{"fit.csv", output::csv}});
-  return execution.run([&] {
-    store::Result& result = execution.result();
+  return execution.run([&](store::Result& result, tasks::Runner& runner) {
     // A poor score is the finding that was asked for.
     keep(result, naming(study, [&] {
-           return analysis::review(analysis::score(fits, inputs.spec, execution.runner()),
-                                   {.accept_poor = true, .amend = false}, execution.runner());
+           return analysis::review(analysis::score(fits, inputs.spec, runner),
+                                   {.accept_poor = true, .amend = false}, runner);
          }));
   });
 }
@@ -207,14 +204,12 @@ Outcome compare(const study::Study& study, analysis::By by, const Request& reque
   }
   const std::string stem = fmt::format("compare-{}", name(by));
   Execution execution(stem, study, inputs, request, {{stem + ".csv", output::csv}});
-  return execution.run([&] {
+  return execution.run([&](store::Result& result, tasks::Runner& runner) {
     analysis::Comparison comparison = naming(study, [&] {
-      return analysis::compare(inputs.spec,
-                               {by, method_with_grid(study), study.profile, study.accept_poor},
-                               execution.runner());
+      return analysis::compare(
+          inputs.spec, {by, method_with_grid(study), study.profile, study.accept_poor}, runner);
     });
 
-    store::Result& result = execution.result();
     result.own = store::CompareResult{std::string(name(by)), comparison.best};
     result.fits = std::move(comparison.fits);
     result.reports = std::move(comparison.reports);

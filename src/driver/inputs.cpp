@@ -150,9 +150,8 @@ void identify_settings(const study::Study& study, Identity& identity) {
     if (key.table != "model" && key.table != "fit") continue;
     if (key.name == "accept_poor") continue;  // it changes no number
     // A key at its default is left out, so that a new key does not make old results foreign.
-    const std::string value = key.codec.write(study);
-    if (value == key.codec.write(study::Study{})) continue;
-    identity.emplace_back(study::flag_for(key.name), value);
+    if (!key.is_default(study))
+      identity.emplace_back(study::flag_for(key.name), key.codec.write(study));
   }
   if (study.spec.written)
     identity.emplace_back("the equations",

@@ -22,10 +22,8 @@ namespace {
 constexpr double longest_planned_swing = 1e4;  // seconds
 
 void require_grid(const study::Study& study, std::string_view example) {
-  if (!study.grid.axes.empty()) {
-    naming(study, [&] { return study.grid.nodes(); });  // the count may overflow
-    return;
-  }
+  naming(study, [&] { return study.grid.nodes(); });  // the count may overflow
+  if (!study.grid.axes.empty()) return;
   if (study.file.empty()) {
     throw InputError("this command takes a study file with a [sweep]; `pendula init` writes one");
   }
@@ -39,8 +37,8 @@ bool is_finished(const std::filesystem::path& file, const Identity& identity,
   if (request.job.force || !request.job.part.is_whole()) return false;
   return parallel::agree([&] {
     try {
-      const store::ResultReader reader(file);
-      return reader.version() == version && reader.provenance().identity == digest(identity);
+      const store::Provenance earlier = store::ResultReader(file).provenance();
+      return earlier.release == version && earlier.identity == digest(identity);
     } catch (const InputError&) {
       return false;
     }
@@ -120,12 +118,11 @@ void review_held_fits(store::Result& result, std::vector<problem::Spec>& specs,
   if (specs.empty()) throw InputError(refusal);
 }
 
-void refine_surfaces(const study::Study& study, Execution& execution) {
-  auto& result = std::get<store::SweepResult>(execution.result().own);
+void refine_surfaces(store::SweepResult& result, const study::Study& study, Execution& execution) {
   std::vector<search::SparseMap> maps;
   for (const search::Surface& surface : result.surfaces) {
     auto [nodes, summary] = naming(study, [&] {
-      return search::sweep_adaptively(surface, study.grid, study.per_run, execution.runner());
+      return search::sweep_adaptively(surface, study.grid, study.per_run, execution.job().runner());
     });
     result.summaries.push_back(std::move(summary));
     if (execution.writes()) maps.push_back(std::move(nodes));
@@ -138,23 +135,22 @@ void identify_map(const study::Study& study, Identity& identity) {
   const bool profiled = study.others == search::Others::fit;
   if (profiled) identity.emplace_back("--others", "fit");
   if (study.adaptive) identity.emplace_back("--adaptive", "true");
+  if (study.adaptive && study.grid.varied() > search::most_adaptive_axes) {
+    throw InputError(fmt::format("--adaptive takes at most {} axes, and the [sweep] has {}",
+                                 search::most_adaptive_axes, study.grid.varied()));
+  }
+  if (study.device == integrate::Device::cpu) return;
   // The devices agree to the tolerance, and not to the bit.
-  if (study.device == integrate::Device::gpu) identity.emplace_back("--device", "gpu");
-  if (study.device == integrate::Device::gpu && (profiled || study.adaptive)) {
+  identity.emplace_back("--device", "gpu");
+  if (profiled || study.adaptive) {
     throw InputError(
         fmt::format("--device gpu computes only a whole slice; use --device cpu with {}",
                     profiled ? "--others fit" : "--adaptive"));
   }
   for (const search::Axis& axis : study.grid.axes) {
-    if (study.device == integrate::Device::gpu &&
-        std::ranges::count(problem::correction_names, axis.name) > 0) {
-      throw InputError(fmt::format(
-          "--device gpu: the correction '{}' cannot be an axis; use --device cpu", axis.name));
-    }
-  }
-  if (study.adaptive && study.grid.varied() > search::most_adaptive_axes) {
-    throw InputError(fmt::format("--adaptive takes at most {} axes, and the [sweep] has {}",
-                                 search::most_adaptive_axes, study.grid.varied()));
+    if (std::ranges::count(problem::correction_names, axis.name) == 0) continue;
+    throw InputError(fmt::format(
+        "--device gpu: the correction '{}' cannot be an axis; use --device cpu", axis.name));
   }
 }
 
@@ -177,25 +173,24 @@ Outcome sweep(const study::Study& study, const Request& request) {
 
   const auto device = finished ? study.device : prepare_device(study, request.job.part);
   Execution execution("sweep", study, inputs, request, {}, finished);
-  return execution.run([&] {
-    auto& result = execution.result().own.emplace<store::SweepResult>();
-    result.grid = study.grid;
-    result.surfaces = naming(study, [&] {
-      return search::prepare_surfaces(specs, study.grid, study.method.fit, execution.runner(),
-                                      study.others);
+  return execution.run([&](store::Result& result, tasks::Runner& runner) {
+    auto& swept = result.own.emplace<store::SweepResult>();
+    swept.grid = study.grid;
+    swept.surfaces = naming(study, [&] {
+      return search::prepare_surfaces(specs, study.grid, study.method.fit, runner, study.others);
     });
-    review_held_fits(execution.result(), specs, study, request.each, execution.runner());
+    review_held_fits(result, specs, study, request.each, runner);
 
     if (!finished && study.adaptive) {
-      refine_surfaces(study, execution);
+      refine_surfaces(swept, study, execution);
     } else if (!finished) {
-      for (search::Surface& surface : result.surfaces) surface.device = device;
+      for (search::Surface& surface : swept.surfaces) surface.device = device;
       if (study.others == search::Others::held) {
-        keep_saved_tiles(result.surfaces, specs, study.grid, study.per_run, execution.job());
+        keep_saved_tiles(swept.surfaces, specs, study.grid, study.per_run, execution.job());
       }
-      result.summaries = sweep_into_file(result.surfaces, study.grid, study.per_run, execution);
+      swept.summaries = sweep_into_file(swept.surfaces, study.grid, study.per_run, execution);
     } else if (execution.writes()) {
-      result.summaries = store::ResultReader(execution.file()).summaries();
+      swept.summaries = store::ResultReader(execution.file()).sweep().summaries;
     }
   });
 }
@@ -203,39 +198,37 @@ Outcome sweep(const study::Study& study, const Request& request) {
 Outcome valleys(const std::filesystem::path& sweep_file, const std::vector<std::string>& axes,
                 const std::string& rig, const Request& request) {
   const store::ResultReader reader(sweep_file);
-  const std::vector<search::Surface> surfaces = reader.surfaces();
-  const search::Grid grid = reader.grid();
+  const store::SweepResult swept = reader.sweep();
   std::vector<std::string> names;
-  names.reserve(surfaces.size());
-  for (const search::Surface& surface : surfaces) names.push_back(surface.problem.spec().name);
+  for (const auto& surface : swept.surfaces) names.push_back(surface.problem.spec().name);
   if (!rig.empty() && std::ranges::count(names, rig) == 0) {
     throw InputError(fmt::format("--rig {}: {} has surfaces of {}", rig, sweep_file.string(),
                                  fmt::join(names, ", ")));
   }
 
-  store::Result result{.provenance = reader.provenance()};
-  store::ValleysResult found{sweep_file.filename().string(), result.provenance.identity};
-  result.provenance.command = "valleys";
-  result.provenance.command_line = request.command_line;
+  store::Provenance provenance = reader.provenance();
+  store::ValleysResult found{sweep_file.filename().string(), provenance.identity};
+  provenance.command = "valleys";
+  provenance.command_line = request.command_line;
   const std::string plane = fmt::to_string(fmt::join(axes, ","));
-  result.provenance.identity = sha256(fmt::format("{} {} {}", found.sweep_identity, plane, rig));
+  provenance.identity = sha256(fmt::format("{} {} {}", found.sweep_identity, plane, rig));
   const Identity identity{{"the sweep", found.sweep_identity}, {"--axes", plane}, {"--rig", rig}};
 
   support::Destination destination = request.destination(
       (request.out.empty() ? sweep_file.parent_path() : request.out) / "valleys.h5",
       {.file = sweep_file}, found.sweep_identity);
-  destination.variant = result.provenance.identity;
-  Execution execution(std::move(result), identity, std::move(destination), request);
-  return execution.run([&] {
-    for (std::size_t i = 0; i < surfaces.size(); ++i) {
+  destination.variant = provenance.identity;
+  Execution execution({provenance}, identity, std::move(destination), request);
+  return execution.run([&](store::Result& result, tasks::Runner& runner) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
       if (!rig.empty() && names[i] != rig) continue;
       const methods::ReadDistances read = reader.distances(i);
       const auto find = [&] {
-        return methods::find_valleys(surfaces[i], grid, axes, read, execution.runner());
+        return methods::find_valleys(swept.surfaces[i], swept.grid, axes, read, runner);
       };
       found.surfaces.push_back({names[i], naming({.file = sweep_file}, find)});
     }
-    execution.result().own = std::move(found);
+    result.own = std::move(found);
   });
 }
 
@@ -262,9 +255,9 @@ Outcome plan(const study::Study& study, const Request& request) {
   if (!length && !swing.lengths.empty()) length = {swing.lengths.front()};
 
   Execution execution("plan", study, inputs, request);
-  return execution.run([&] {
-    const auto compute = [&] { return analysis::plan(inputs.spec, options, execution.runner()); };
-    execution.result().own = store::PlanResult{study.grid, naming(study, compute)};
+  return execution.run([&](store::Result& result, tasks::Runner& runner) {
+    const auto compute = [&] { return analysis::plan(inputs.spec, options, runner); };
+    result.own = store::PlanResult{study.grid, naming(study, compute)};
   });
 }
 

@@ -123,8 +123,6 @@ std::vector<std::string> Dataset::fields() const {
 
 std::vector<double> Dataset::read_field(const std::string& name) const {
   const Access access(file_, "read the field", name);
-  const std::vector<std::string> known = fields();
-  if (std::ranges::find(known, name) == known.end()) access.fail("there is no such number");
   const Handle record = access.own(H5Tcreate(H5T_COMPOUND, sizeof(double)));
   access.check(H5Tinsert(record.id(), name.c_str(), 0, H5T_NATIVE_DOUBLE));
   std::vector<double> values(size());
@@ -135,7 +133,7 @@ std::vector<double> Dataset::read_field(const std::string& name) const {
 
 /// For the columns it writes the two attributes of HDF5's specification of dimension scales.
 /// H5DSattach_scale() would read, delete and rewrite the scale's for every column.
-void Dataset::make_scale(const std::string& name, const std::vector<Dataset>& columns) const {
+void Dataset::make_scale(const std::string& name, std::span<const Dataset> columns) const {
   const Access access(file_, "name the dimension", name);
   access.check(H5DSset_scale(id(), name.c_str()));
   if (columns.empty()) return;
@@ -159,9 +157,10 @@ void Dataset::make_scale(const std::string& name, const std::vector<Dataset>& co
   access.write_attribute(id(), REFERENCE_LIST, user_type.id(), users.data(), {users.size()});
 }
 
-void Dataset::attach_scale(unsigned dimension, const Dataset& scale) const {
+void Dataset::attach_scales(const std::vector<Dataset>& scales) const {
   const Access access(file_, "label a dimension");
-  access.check(H5DSattach_scale(id(), scale.id(), dimension));
+  for (unsigned i = 0; i < scales.size(); ++i)
+    access.check(H5DSattach_scale(id(), scales[i].id(), i));
 }
 
 }  // namespace pendula::h5

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <stdexcept>
@@ -26,18 +27,15 @@ std::recursive_mutex& library_mutex();
 /// The length of each dimension; empty for a scalar.
 using Shape = std::vector<std::size_t>;
 
-/// Owns one HDF5 identifier.
+/// An HDF5 identifier, which is closed with its last copy.
 class Handle {
  public:
-  explicit Handle(std::int64_t id = -1) : id_(id) {}
-  Handle(Handle&& other) noexcept;
-  Handle& operator=(Handle&& other) noexcept;
-  ~Handle();
+  explicit Handle(std::int64_t id = -1);
 
-  std::int64_t id() const { return id_; }
+  std::int64_t id() const { return *id_; }
 
  private:
-  std::int64_t id_;
+  std::shared_ptr<const std::int64_t> id_;
 };
 
 /// What carries attributes.
@@ -78,16 +76,16 @@ class Dataset : public Object {
 
   /// The numeric members of a table of records; empty for any other dataset.
   std::vector<std::string> fields() const;
-  std::vector<double> read_field(const std::string& name) const;
+  std::vector<double> read_field(const std::string& name) const;  ///< one of fields()
 
   void write(std::size_t first, std::span<const double> values) const;
   /// Where an element lies in the file, for a dataset from create_dataset().
   std::uint64_t address(std::size_t element) const;
 
   /// Makes this dataset the coordinate of a named dimension, as netCDF and xarray know them.
-  /// Naming a table's other `columns` here is several times as fast as attach_scale().
-  void make_scale(const std::string& name, const std::vector<Dataset>& columns = {}) const;
-  void attach_scale(unsigned dimension, const Dataset& scale) const;
+  /// Naming a table's other `columns` here is several times as fast as attach_scales().
+  void make_scale(const std::string& name, std::span<const Dataset> columns = {}) const;
+  void attach_scales(const std::vector<Dataset>& scales) const;  ///< one for each dimension
 };
 
 /// A name may be a path, such as "sweep/objective".
@@ -96,7 +94,7 @@ class Group : public Object {
   using Object::Object;
 
   bool has(const std::string& name) const;
-  bool is_group(const std::string& name) const;
+  bool is_dataset(const std::string& name) const;
   Group group(const std::string& name) const;
   Dataset dataset(const std::string& name) const;
 

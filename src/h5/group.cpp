@@ -1,3 +1,5 @@
+#include <hdf5_hl.h>
+
 #include <algorithm>
 
 #include "h5/library.hpp"
@@ -11,8 +13,11 @@ herr_t collect_links(hid_t, const char* name, const H5L_info_t* link, void* name
   return 0;
 }
 
-H5I_type_t kind_of(const Access& access, hid_t group, const std::string& name) {
-  return H5Iget_type(access.own(H5Oopen(group, name.c_str(), H5P_DEFAULT)).id());
+template <H5L_type_t Type>
+std::vector<std::string> links_below(const Access& access, hid_t group) {
+  std::vector<std::string> paths;
+  access.check(H5Lvisit(group, H5_INDEX_NAME, H5_ITER_INC, collect_links<Type>, &paths));
+  return paths;
 }
 
 /// Without times in its objects, a file's bytes depend on its content alone.
@@ -49,15 +54,12 @@ Handle new_dataset(const Access& access, hid_t group, const std::string& name, h
 
 bool Group::has(const std::string& name) const {
   const Access access(file_, "look for", name);
-  // HDF5 fails, rather than saying no, where a group on the way is missing.
-  const std::size_t slash = name.rfind('/');
-  if (slash != std::string::npos && slash > 0 && !is_group(name.substr(0, slash))) return false;
-  return access.check(H5Lexists(id(), name.c_str(), H5P_DEFAULT)) > 0;
+  return access.check(H5LTpath_valid(id(), name.c_str(), false)) > 0;
 }
 
-bool Group::is_group(const std::string& name) const {
+bool Group::is_dataset(const std::string& name) const {
   const Access access(file_, "open", name);
-  return has(name) && kind_of(access, id(), name) == H5I_GROUP;
+  return H5Iget_type(access.own(H5Oopen(id(), name.c_str(), H5P_DEFAULT)).id()) == H5I_DATASET;
 }
 
 Group Group::group(const std::string& name) const {
@@ -82,20 +84,13 @@ std::vector<std::string> Group::names() const {
 }
 
 std::vector<std::string> Group::dataset_paths() const {
-  const Access access(file_, "list the datasets");
-  std::vector<std::string> paths;
-  access.check(H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, collect_links<H5L_TYPE_HARD>, &paths));
-  std::erase_if(paths,
-                [&](const auto& path) { return kind_of(access, id(), path) != H5I_DATASET; });
+  std::vector<std::string> paths = links_below<H5L_TYPE_HARD>({file_, "list the datasets"}, id());
+  std::erase_if(paths, [&](const std::string& path) { return !is_dataset(path); });
   return paths;
 }
 
 std::vector<std::string> Group::external_links() const {
-  const Access access(file_, "list the links");
-  std::vector<std::string> paths;
-  access.check(
-      H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, collect_links<H5L_TYPE_EXTERNAL>, &paths));
-  return paths;
+  return links_below<H5L_TYPE_EXTERNAL>({file_, "list the links"}, id());
 }
 
 Group Group::create_group(const std::string& name) const {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 namespace pendula::h5 {
 
 std::recursive_mutex& library_mutex() {
@@ -11,18 +9,12 @@ std::recursive_mutex& library_mutex() {
   return mutex;
 }
 
-Handle::Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
-
-Handle& Handle::operator=(Handle&& other) noexcept {
-  std::swap(id_, other.id_);
-  return *this;
-}
-
-Handle::~Handle() {
-  if (id_ < 0) return;
-  const Access access("", "close");
-  if (H5Iis_valid(id_) > 0) H5Idec_ref(id_);
-}
+Handle::Handle(std::int64_t id)
+    : id_(new std::int64_t(id), [](const std::int64_t* owned) {
+        const Access access("", "close");
+        if (H5Iis_valid(*owned) > 0) H5Idec_ref(*owned);
+        delete owned;
+      }) {}
 
 Access::Access(std::string_view file, std::string_view verb, std::string_view name)
     : lock_(library_mutex()), file_(file), verb_(verb), name_(name) {

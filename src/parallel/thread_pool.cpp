@@ -66,7 +66,9 @@ std::vector<std::size_t> ThreadPool::take(std::size_t most) {
 
 void ThreadPool::deliver(Result result) {
   const std::lock_guard lock(mutex_);
-  keep(std::move(result));
+  result_bytes_ += sizeof(Result) + result.payload.size() * sizeof(double);
+  results_.push_back(std::move(result));
+  work_done_.notify_all();
 }
 
 void ThreadPool::fail(const std::exception_ptr& error) {
@@ -122,14 +124,12 @@ void ThreadPool::serve() {
       const double start = tasks::thread_seconds();
       result.payload = work(result.task);
       result.seconds = tasks::thread_seconds() - start;
-      lock.lock();
-      keep(std::move(result));
+      deliver(std::move(result));
     } catch (...) {
-      if (!lock.owns_lock()) lock.lock();
-      if (!error_) error_ = std::current_exception();
-      work_done_.notify_all();
+      fail(std::current_exception());
     }
-    --running_;
+    lock.lock();
+    if (--running_ == 0) work_done_.notify_all();
   }
 }
 
@@ -139,12 +139,6 @@ std::size_t ThreadPool::pop() {
   if (range.key() < range.mapped()) queue_.insert(std::move(range));
   --queued_;
   return task;
-}
-
-void ThreadPool::keep(Result result) {
-  result_bytes_ += sizeof(Result) + result.payload.size() * sizeof(double);
-  results_.push_back(std::move(result));
-  work_done_.notify_all();
 }
 
 std::vector<Result> ThreadPool::hand_over() {

@@ -66,7 +66,6 @@ class ThreadPool {
  private:
   void serve();
   std::size_t pop();
-  void keep(Result result);
   std::vector<Result> hand_over();
 
   int threads_;

@@ -7,6 +7,7 @@
 #include <array>
 #include <cctype>
 #include <iomanip>
+#include <ranges>
 #include <sstream>
 
 #include "pendula/error.hpp"
@@ -45,9 +46,7 @@ std::string shell_word(std::string_view text) {
 }
 
 std::string shell_words(const std::vector<std::string>& texts) {
-  std::vector<std::string> words(texts.size());
-  std::ranges::transform(texts, words.begin(), shell_word);
-  return fmt::format("{}", fmt::join(words, " "));
+  return fmt::to_string(fmt::join(std::views::transform(texts, shell_word), " "));
 }
 
 std::pair<std::string, std::string> split_option(std::string_view option) {

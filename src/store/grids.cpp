@@ -12,15 +12,17 @@
 namespace pendula::store {
 namespace {
 
+using Scales = std::vector<h5::Dataset>;
+
 /// Writes each of the grid's axes into `group` as a dimension scale, with its unit.
-std::vector<h5::Dataset> write_axes(const h5::Group& group, const search::Grid& grid,
-                                    std::span<const search::Surface> surfaces) {
-  std::vector<h5::Dataset> scales;
+Scales write_axes(const h5::Group& group, const search::Grid& grid,
+                  std::span<const search::Surface> surfaces) {
+  Scales scales;
   for (const search::Axis& axis : grid.axes) {
     scales.push_back(group.write(axis.name, axis.values));
     scales.back().make_scale(axis.name);
     scales.back().set_text("units", axis_unit(surfaces, axis.name));
-    scales.back().set_integer("axis_index", static_cast<std::int64_t>(scales.size()) - 1);
+    scales.back().set_integer("axis_index", std::ssize(scales) - 1);
   }
   return scales;
 }
@@ -39,12 +41,12 @@ h5::Shape shape_over(h5::Shape leading, const search::Grid& grid) {
   return leading;
 }
 
-/// Names the dimensions of a dataset of that shape.
-void attach_scales(const h5::Dataset& dataset, const std::vector<const h5::Dataset*>& leading,
-                   const std::vector<h5::Dataset>& axes) {
-  unsigned dimension = 0;
-  for (const h5::Dataset* scale : leading) dataset.attach_scale(dimension++, *scale);
-  for (const h5::Dataset& scale : axes) dataset.attach_scale(dimension++, scale);
+/// Names the dimensions of a dataset of that shape, and gives it its unit, if it has one.
+void label(const h5::Dataset& dataset, Scales leading, const Scales& axes,
+           const std::optional<std::string>& unit = {}) {
+  leading.insert(leading.end(), axes.begin(), axes.end());
+  dataset.attach_scales(leading);
+  if (unit) dataset.set_text("units", *unit);
 }
 
 /// One number for each node, within a dataset of /sweep.
@@ -103,8 +105,7 @@ std::string refitted_label(const problem::Problem& problem, const problem::Param
                      first == 0 ? "" : fmt::format("@{}", run.data.time[first]));
 }
 
-void label_refitted(const h5::Group& sweep, const SweepResult& result,
-                    const std::vector<h5::Dataset>& dimensions) {
+void label_refitted(const h5::Group& sweep, const SweepResult& result, const Scales& axes) {
   std::vector<std::string> labels, units;
   for (const search::Surface& surface : result.surfaces) {
     const std::string prefix = result.surfaces.size() > 1 ? surface.problem.spec().name + ": " : "";
@@ -115,12 +116,11 @@ void label_refitted(const h5::Group& sweep, const SweepResult& result,
     }
   }
   const h5::Dataset scale = write_labels(sweep, "other", labels);
-  sweep.write_texts("other_unit", units).attach_scale(0, scale);
-  attach_scales(sweep.dataset("refitted"), {&scale}, dimensions);
+  sweep.write_texts("other_unit", units).attach_scales({scale});
+  label(sweep.dataset("refitted"), {scale}, axes);
 }
 
-void label_arrays(const h5::Group& sweep, const SweepResult& result,
-                  const std::vector<h5::Dataset>& dimensions) {
+void label_arrays(const h5::Group& sweep, const SweepResult& result, const Scales& axes) {
   std::vector<std::string> surfaces, runs, run_surfaces;
   for (const search::Surface& surface : result.surfaces) {
     surfaces.push_back(surface.problem.spec().name);
@@ -129,22 +129,16 @@ void label_arrays(const h5::Group& sweep, const SweepResult& result,
       run_surfaces.push_back(surfaces.back());
     }
   }
-  const h5::Dataset objective = sweep.dataset("objective");
-  const h5::Dataset run_scale = write_labels(sweep, "run", runs);
+  const h5::Dataset run = write_labels(sweep, "run", runs);
+  Scales rig;
   if (surfaces.size() > 1) {
-    const h5::Dataset rig_scale = write_labels(sweep, "rig", surfaces);
-    attach_scales(objective, {&rig_scale}, dimensions);
-    sweep.write_texts("run_rig", run_surfaces).attach_scale(0, run_scale);
-  } else {
-    attach_scales(objective, {}, dimensions);
+    rig = {write_labels(sweep, "rig", surfaces)};
+    sweep.write_texts("run_rig", run_surfaces).attach_scales({run});
   }
-  objective.set_text("units", objective_unit(result.surfaces.front().problem.spec()));
-  if (sweep.has("distance")) {
-    const h5::Dataset distance = sweep.dataset("distance");
-    attach_scales(distance, {&run_scale}, dimensions);
-    distance.set_text("units", residual_unit(result.surfaces.front().problem.spec()));
-  }
-  if (sweep.has("refitted")) label_refitted(sweep, result, dimensions);
+  const problem::Spec& spec = result.surfaces.front().problem.spec();
+  label(sweep.dataset("objective"), rig, axes, objective_unit(spec));
+  if (sweep.has("distance")) label(sweep.dataset("distance"), {run}, axes, residual_unit(spec));
+  if (sweep.has("refitted")) label_refitted(sweep, result, axes);
 }
 
 }  // namespace
@@ -204,10 +198,10 @@ void ResultWriter::describe_sweep(const SweepResult& result, const ProblemWriter
   if (written != nodes_ * result.surfaces.size()) throw std::logic_error("the sweep lacks tiles");
 
   const h5::Group sweep = file_.group("sweep");
-  std::vector<h5::Dataset> dimensions = write_axes(sweep, result.grid, result.surfaces);
+  Scales dimensions = write_axes(sweep, result.grid, result.surfaces);
   if (sweep.has("node")) {
-    dimensions.clear();
-    dimensions.emplace_back(sweep.dataset("node")).make_scale("node");
+    dimensions = {sweep.dataset("node")};
+    dimensions.front().make_scale("node");
   }
   label_arrays(sweep, result, dimensions);
   const h5::Group all = sweep.create_group("surfaces");
@@ -228,19 +222,18 @@ void ResultWriter::write_plan(const PlanResult& result) {
   const analysis::Plan& plan = result.plan;
   const std::size_t count = plan.parameters.size();
   const h5::Group group = file_.create_group("plan");
-  const std::vector<h5::Dataset> axes = write_axes(group, result.grid, {});
+  const Scales axes = write_axes(group, result.grid, {});
   const h5::Dataset parameter = write_labels(group, "parameter", plan.parameters);
   const h5::Dataset other = write_labels(group, "other", plan.parameters);
-  group.write_texts("unit", plan.units).attach_scale(0, parameter);
+  group.write_texts("unit", plan.units).attach_scales({parameter});
 
   const h5::Dataset sigma = group.create_dataset("sigma", shape_over({count}, result.grid));
   sigma.write(0, plan.sigma);
-  attach_scales(sigma, {&parameter}, axes);
+  label(sigma, {parameter}, axes);
   const h5::Dataset correlation =
       group.create_dataset("correlation", shape_over({count, count}, result.grid));
   correlation.write(0, plan.correlation);
-  correlation.set_text("units", "1");
-  attach_scales(correlation, {&parameter, &other}, axes);
+  label(correlation, {parameter, other}, axes, "1");
   write_findings(group, plan.findings);
 }
 

@@ -13,13 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// As a double, which no grid overflows.
-double node_count(const search::Grid& grid) {
-  double nodes = 1;
-  for (const search::Axis& axis : grid.axes) nodes *= static_cast<double>(axis.values.size());
-  return nodes;
-}
-
 /// The shards of a stopped sweep, which need no new room, and its draft, which will be removed.
 double bytes_of_unfinished_work(const fs::path& folder) {
   double bytes = 0;
@@ -62,7 +55,7 @@ double sweep_bytes(const std::vector<problem::Spec>& specs, const search::Grid& 
     arrays += search::result_arrays(spec, per_run) + refitted;
     if (tiles_in_shards) arrays += search::payload_arrays(spec, per_run) + refitted;
   }
-  return node_count(grid) * static_cast<double>(arrays * sizeof(double));
+  return static_cast<double>(grid.nodes()) * static_cast<double>(arrays * sizeof(double));
 }
 
 void check_disk_space(const fs::path& folder, const std::vector<problem::Spec>& specs,
@@ -81,7 +74,7 @@ void check_disk_space(const fs::path& folder, const std::vector<problem::Spec>& 
   throw InputError(
       fmt::format("[sweep]: a grid of {:.4g} nodes is too large for the disk: it needs {}, and "
                   "{} has {} free. Use --adaptive, fewer points{}, or another disk with --out",
-                  node_count(grid), size_in_words(needed), existing.string(),
+                  static_cast<double>(grid.nodes()), size_in_words(needed), existing.string(),
                   size_in_words(available), per_run ? ", `per_run = false` under [output]" : ""));
 }
 

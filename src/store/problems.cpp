@@ -16,33 +16,25 @@ using Channels = std::vector<std::vector<double>>;
 /// By the series' Quantity.
 constexpr std::array<const char*, 3> channel_stems{"angle", "rate", "output"};
 
-problem::Table series_table(const std::string& name, const recording::Series& series) {
-  problem::Table table{.name = name, .columns = {{"time", "s", series.time}}};
-  const auto add = [&](const std::string& stem, const Channels& channels, bool has_units) {
-    for (std::size_t k = 0; k < channels.size(); ++k) {
-      table.columns.push_back({model::state_name(stem, channels.size(), k),
-                               !has_units             ? "1"
-                               : series.units.empty() ? series.unit()
-                                                      : series.units[k],
-                               channels[k]});
-    }
-  };
-  add(channel_stems.at(static_cast<std::size_t>(series.quantity)), series.value, true);
-  add("weight", series.weight, false);
-  return table;
-}
-
 /// The inputs have their own times, and so a table beside that of the samples.
 void write_series(const h5::Group& group, const std::string& name,
                   const recording::Series& series) {
-  write_table(group, series_table(name, series));
-  if (series.input.empty()) return;
+  // A lone unit is that of every channel.
+  const auto add = [](problem::Table& table, const char* stem, const Channels& channels,
+                      const std::vector<std::string>& units) {
+    for (std::size_t k = 0; k < channels.size(); ++k) {
+      table.columns.push_back({model::state_name(stem, channels.size(), k),
+                               units.size() == 1 ? units[0] : units[k], channels[k]});
+    }
+  };
+  problem::Table samples{.name = name, .columns = {{"time", "s", series.time}}};
+  add(samples, channel_stems.at(static_cast<std::size_t>(series.quantity)), series.value,
+      series.units.empty() ? std::vector<std::string>{series.unit()} : series.units);
+  add(samples, "weight", series.weight, {"1"});
+  write_table(group, samples);
   problem::Table inputs{.name = name + "_inputs", .columns = {{"time", "s", series.input_time}}};
-  for (std::size_t k = 0; k < series.input.size(); ++k) {
-    inputs.columns.push_back(
-        {model::state_name("input", series.input.size(), k), "", series.input[k]});
-  }
-  write_table(group, inputs);
+  add(inputs, "input", series.input, {""});
+  if (!series.input.empty()) write_table(group, inputs);
 }
 
 Channels read_channels(const h5::Group& table, const std::string& stem, std::size_t count) {
@@ -87,7 +79,7 @@ void write_swing(const h5::Group& group, const Swing& swing) {
   if (!source.outputs.empty())
     group.set_text("outputs", fmt::to_string(fmt::join(source.outputs, ",")));
   write_series(group, "used", source.used);
-  write_table(group, series_table("left_out", source.left_out));
+  write_series(group, "left_out", source.left_out);
   write_table(group, {.name = "decisions",
                       .columns = {column_of("key", source.decisions, &Decision::key),
                                   column_of("value", source.decisions, &Decision::value),
@@ -108,8 +100,14 @@ std::vector<problem::Segment> read_segments(const h5::Group& table) {
 
 }  // namespace
 
-problem::Point point_by_name(const problem::Problem& problem, const std::vector<std::string>& names,
-                             const std::vector<double>& values) {
+analysis::EarlierFit restore_problem(problem::Spec spec, std::vector<problem::Segment> segments,
+                                     const std::vector<std::string>& names,
+                                     const std::vector<double>& values) {
+  for (const auto& [run, first, last] : segments) {
+    if (run >= spec.runs.size() || first >= last || last > spec.runs[run].data.time.size())
+      throw InputError("a stored segment lies outside its recording");
+  }
+  const problem::Problem problem(std::move(spec), std::move(segments));
   std::map<std::string, std::vector<double>> by_name;
   for (std::size_t i = 0; i < names.size(); ++i) by_name[names[i]].push_back(values.at(i));
 
@@ -122,17 +120,7 @@ problem::Point point_by_name(const problem::Problem& problem, const std::vector<
     }
     for (std::size_t i = 0; i < indices.size(); ++i) point[indices[i]] = stored[i];
   }
-  return point;
-}
-
-problem::Problem problem_in_segments(problem::Spec spec, std::vector<problem::Segment> segments) {
-  for (const problem::Segment& segment : segments) {
-    if (segment.run >= spec.runs.size() || segment.first >= segment.last ||
-        segment.last > spec.runs[segment.run].data.time.size()) {
-      throw InputError("a stored segment lies outside its recording");
-    }
-  }
-  return {std::move(spec), std::move(segments)};
+  return {problem, point};
 }
 
 ProblemWriter::ProblemWriter(const h5::Group& root, const std::vector<Swing>& swings) {
@@ -142,20 +130,17 @@ ProblemWriter::ProblemWriter(const h5::Group& root, const std::vector<Swing>& sw
   const std::vector<std::string> members = all.names();
   for (std::size_t i = 0; i < swings.size(); ++i) {
     const recording::Recording& source = swings[i].recording;
-    stored_.emplace(source.name, Stored{&source.used, "/recordings/" + members[i] + "/used"});
+    stored_[source.name] = {&source.used, "/recordings/" + members[i] + "/used"};
   }
 }
 
 /// Empty if no recording has just these samples: a robust loss, for one, changes the weights.
 std::string ProblemWriter::path_of(const problem::Run& run) const {
-  for (auto [entry, end] = stored_.equal_range(run.name); entry != end; ++entry) {
-    const recording::Series& samples = *entry->second.samples;
-    if (samples.time == run.data.time && samples.value == run.data.value &&
-        samples.weight == run.data.weight) {
-      return entry->second.path;
-    }
-  }
-  return "";
+  if (!stored_.contains(run.name)) return "";
+  const auto& [samples, path] = stored_.at(run.name);
+  const bool same = samples->time == run.data.time && samples->value == run.data.value &&
+                    samples->weight == run.data.weight;
+  return same ? path : "";
 }
 
 void ProblemWriter::write(const h5::Group& parent, const problem::Problem& problem,
@@ -210,9 +195,9 @@ analysis::EarlierFit read_problem(const h5::Group& parent) {
   }
   std::vector<problem::Segment> segments =
       group.has("segments") ? read_segments(group.group("segments")) : format_one_segments(spec);
-  const problem::Problem problem = problem_in_segments(std::move(spec), std::move(segments));
-  return {problem, point_by_name(problem, group.dataset("point/parameter").read_texts(),
-                                 group.dataset("point/value").read())};
+  return restore_problem(std::move(spec), std::move(segments),
+                         group.dataset("point/parameter").read_texts(),
+                         group.dataset("point/value").read());
 }
 
 }  // namespace pendula::store

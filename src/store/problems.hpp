@@ -22,24 +22,18 @@ class ProblemWriter {
              const problem::Point& point) const;
 
  private:
-  struct Stored {
-    const recording::Series* samples;
-    std::string path;
-  };
-
   std::string path_of(const problem::Run& run) const;
 
-  std::multimap<std::string, Stored> stored_;  ///< by the recording's name
+  /// Each recording's samples and their path, by its name.
+  std::map<std::string, std::pair<const recording::Series*, std::string>> stored_;
 };
 
-/// Values are stored under their parameters' names, so that a later release may reorder those. A
-/// parameter that it has added keeps its own `value`.
-problem::Point point_by_name(const problem::Problem& problem, const std::vector<std::string>& names,
-                             const std::vector<double>& values);
-
-/// The problem in the segments that were stored with it. Throws InputError if they do not fit its
-/// runs.
-problem::Problem problem_in_segments(problem::Spec spec, std::vector<problem::Segment> segments);
+/// A problem and its point, from what was stored. Values go by their parameters' names, so that a
+/// later release may reorder those, and a parameter that it has added keeps its own `value`. Throws
+/// InputError if the parts do not fit together.
+analysis::EarlierFit restore_problem(problem::Spec spec, std::vector<problem::Segment> segments,
+                                     const std::vector<std::string>& names,
+                                     const std::vector<double>& values);
 
 /// Reads the group `problem` of `parent`. Holdouts are not part of it.
 analysis::EarlierFit read_problem(const h5::Group& parent);

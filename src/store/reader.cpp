@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <memory>
 
 #include "pendula/error.hpp"
 #include "store/problems.hpp"
@@ -49,6 +48,33 @@ h5::Group open_result(const std::filesystem::path& path) {
   return file;
 }
 
+/// The groups within `name`; none if there is no such group.
+std::vector<h5::Group> members(const h5::Group& parent, const std::string& name) {
+  if (!parent.has(name)) return {};
+  const h5::Group all = parent.group(name);
+  std::vector<h5::Group> groups;
+  for (const std::string& member : all.names()) groups.push_back(all.group(member));
+  return groups;
+}
+
+h5::Group sweep_group(const h5::Group& file) {
+  if (file.has("sweep/surfaces")) return file.group("sweep");
+  throw InputError("it holds no surface; `pendula sweep` writes one, as sweep.h5");
+}
+
+search::SweepSummary read_summary(const h5::Group& surface, std::size_t nodes) {
+  const auto count = [&](const char* key) {
+    return static_cast<std::size_t>(surface.integer(key));
+  };
+  return {.best_node = count("best_node"),
+          .best_objective = surface.number("best_objective"),
+          .failed = count("failed"),
+          .inexact = count("inexact"),
+          .solver_error = surface.number("solver_error"),
+          .warnings = read_warnings(surface),
+          .evaluated = surface.has_attribute("evaluated") ? count("evaluated") : nodes};
+}
+
 }  // namespace
 
 ResultReader::ResultReader(std::filesystem::path path)
@@ -56,12 +82,8 @@ ResultReader::ResultReader(std::filesystem::path path)
 
 Provenance ResultReader::provenance() const {
   return reading(path_, [&] {
-    Provenance found{.command = file_.text("command"),
-                     .command_line = file_.text("command_line"),
-                     .name = file_.text("name"),
-                     .identity = file_.text("identity"),
-                     .study = file_.text("study"),
-                     .resolved_study = file_.text("resolved_study")};
+    Provenance found{.release = file_.text("version")};
+    for (const auto& [name, text] : provenance_texts) found.*text = file_.text(name);
     if (!file_.has("inputs")) return found;
     const std::vector<std::string> checksums = file_.dataset("inputs/checksum").read_texts();
     for (const std::string& input : file_.dataset("inputs/path").read_texts()) {
@@ -71,23 +93,13 @@ Provenance ResultReader::provenance() const {
   });
 }
 
-std::string ResultReader::version() const {
-  return reading(path_, [&] { return file_.text("version"); });
-}
-
 std::vector<analysis::EarlierFit> ResultReader::fits() const {
   return reading(path_, [&] {
     std::vector<analysis::EarlierFit> found;
-    if (file_.has("fit")) {
-      const h5::Group all = file_.group("fit");
-      for (const std::string& name : all.names()) {
-        const h5::Group fit = all.group(name);
-        // A refused fit has no table of parameters.
-        if (fit.integer("chosen") != 0 && fit.has("parameters") &&
-            !std::isnan(fit.number("objective"))) {
-          found.push_back(read_problem(fit));
-        }
-      }
+    for (const h5::Group& fit : members(file_, "fit")) {
+      // A refused fit has no table of parameters.
+      const bool stands = fit.has("parameters") && !std::isnan(fit.number("objective"));
+      if (stands && fit.integer("chosen") != 0) found.push_back(read_problem(fit));
     }
     if (found.empty())
       throw InputError(
@@ -96,61 +108,22 @@ std::vector<analysis::EarlierFit> ResultReader::fits() const {
   });
 }
 
-h5::Group ResultReader::sweep() const {
-  if (!file_.has("sweep")) {
-    throw InputError("it holds no surface; `pendula sweep` writes one, as sweep.h5");
-  }
-  return file_.group("sweep");
-}
-
-search::Grid ResultReader::grid() const {
+SweepResult ResultReader::sweep() const {
   return reading(path_, [&] {
-    const h5::Group group = sweep();
-    search::Grid found;
+    const h5::Group group = sweep_group(file_);
+    SweepResult found;
     for (const std::string& name : group.names()) {  // the axes were created in their order
-      if (group.is_group(name)) continue;
-      const h5::Dataset dataset = group.dataset(name);
-      if (dataset.has_attribute("axis_index")) found.axes.push_back({name, dataset.read()});
+      if (group.is_dataset(name) && group.dataset(name).has_attribute("axis_index"))
+        found.grid.axes.push_back({name, group.dataset(name).read()});
     }
-    return found;
-  });
-}
-
-std::vector<search::Surface> ResultReader::surfaces() const {
-  return reading(path_, [&] {
-    const h5::Group all = sweep().group("surfaces");
-    const std::vector<double> listed =
-        sweep().has("node") ? sweep().dataset("node").read() : std::vector<double>();
-    std::vector<search::Surface> found;
-    for (const std::string& name : all.names()) {
-      const h5::Group group = all.group(name);
-      auto [problem, held] = read_problem(group);
-      found.push_back(
-          {.problem = problem, .held = std::move(held), .listed = {listed.begin(), listed.end()}});
-      if (group.has_attribute("others") && group.text("others") == "fit")
-        found.back().others = search::Others::fit;
-    }
-    return found;
-  });
-}
-
-std::vector<search::SweepSummary> ResultReader::summaries() const {
-  return reading(path_, [&] {
-    const h5::Group all = sweep().group("surfaces");
-    std::vector<search::SweepSummary> found;
-    for (const std::string& name : all.names()) {
-      const h5::Group group = all.group(name);
-      const auto count = [&](const char* key) {
-        return static_cast<std::size_t>(group.integer(key));
-      };
-      found.push_back(
-          {.best_node = count("best_node"),
-           .best_objective = group.number("best_objective"),
-           .failed = count("failed"),
-           .inexact = count("inexact"),
-           .solver_error = group.number("solver_error"),
-           .warnings = read_warnings(group),
-           .evaluated = group.has_attribute("evaluated") ? count("evaluated") : grid().nodes()});
+    const auto listed = group.has("node") ? group.dataset("node").read() : std::vector<double>();
+    for (const h5::Group& surface : members(group, "surfaces")) {
+      const auto [problem, held] = read_problem(surface);
+      found.surfaces.push_back({problem, held});
+      found.surfaces.back().listed.assign(listed.begin(), listed.end());
+      if (surface.has_attribute("others") && surface.text("others") == "fit")
+        found.surfaces.back().others = search::Others::fit;
+      found.summaries.push_back(read_summary(surface, found.grid.nodes()));
     }
     return found;
   });
@@ -158,21 +131,19 @@ std::vector<search::SweepSummary> ResultReader::summaries() const {
 
 methods::ReadDistances ResultReader::distances(std::size_t surface) const {
   return reading(path_, [&]() -> methods::ReadDistances {
-    const h5::Group group = sweep();
+    const h5::Group group = sweep_group(file_);
     if (!group.has("distance")) {
       throw InputError(
           "it holds no surface for each run; sweep again without `per_run = false` under [output]");
     }
-    const h5::Group all = group.group("surfaces");
-    const std::vector<std::string> names = all.names();
+    const std::vector<h5::Group> all = members(group, "surfaces");
     std::size_t first_run = 0;
-    for (std::size_t i = 0; i < surface; ++i) {
-      first_run += all.group(names.at(i)).dataset("problem/runs/run").size();
-    }
-    const auto dataset = std::make_shared<h5::Dataset>(group.dataset("distance"));
-    const std::size_t nodes = dataset->size() / group.dataset("run").size();
+    for (std::size_t i = 0; i < surface; ++i)
+      first_run += all.at(i).dataset("problem/runs/run").size();
+    const h5::Dataset dataset = group.dataset("distance");
+    const std::size_t nodes = dataset.size() / group.dataset("run").size();
     return [=, path = path_](std::size_t run, std::size_t first, std::span<double> values) {
-      reading(path, [&] { dataset->read((first_run + run) * nodes + first, values); });
+      reading(path, [&] { dataset.read((first_run + run) * nodes + first, values); });
     };
   });
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
 #include <vector>
 
 #include "analysis/score.hpp"
@@ -19,26 +18,16 @@ class ResultReader {
 
   Provenance provenance() const;
 
-  /// The release that wrote the file.
-  std::string version() const;
-
   /// Of a comparison, only the fits that it chose. Failed fits are left out.
   std::vector<analysis::EarlierFit> fits() const;
 
-  search::Grid grid() const;
+  /// Each surface is named by its problem's Spec, and its `fit` stays empty.
+  SweepResult sweep() const;
 
-  /// Each is named by its problem's Spec. Their `fit` stays empty.
-  std::vector<search::Surface> surfaces() const;
-
-  /// One for each of surfaces().
-  std::vector<search::SweepSummary> summaries() const;
-
-  /// Reads the runs of one of surfaces(), for methods::find_valleys(). It outlives the reader.
+  /// Reads the runs of one of its surfaces, for methods::find_valleys(). It outlives the reader.
   methods::ReadDistances distances(std::size_t surface) const;
 
  private:
-  h5::Group sweep() const;
-
   std::filesystem::path path_;
   h5::Group file_;
 };

@@ -28,6 +28,7 @@ struct Provenance {
   std::string study;           ///< the study file's text; empty without one
   std::string resolved_study;  ///< as TOML, with the flags and the automatic decisions applied
   std::vector<Input> inputs;
+  std::string release;  ///< of a result that was read: the version that wrote it
 };
 
 /// A recording and its place in the study. A run is matched to it by its name and its rig's.

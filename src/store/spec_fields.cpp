@@ -153,9 +153,7 @@ void transcribe(const Cursor& at, problem::Run& run) {
 }
 
 void transcribe(const Cursor& at, integrate::Options& options) {
-  std::string solver(integrate::name(options.solver));
-  transcribe(at["name"], solver);
-  options.solver = integrate::parse_solver(solver);
+  transcribe(at["name"], options.solver, {"simd", "cvode", "euler", "rk23", "rk45"});
   transcribe(at["tolerance"], options.tolerance);
   transcribe(at["step"], options.step);
 }

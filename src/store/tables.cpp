@@ -20,15 +20,6 @@ std::string member_name(const h5::Group& parent, std::string name) {
   return unique;
 }
 
-h5::Dataset write_column(const h5::Group& group, const std::string& name,
-                         const problem::Column& column) {
-  h5::Dataset dataset = column.texts.empty() ? group.write(name, column.numbers)
-                                             : group.write_texts(name, column.texts);
-  if (name != column.name) dataset.set_text("long_name", column.name);
-  if (!column.unit.empty()) dataset.set_text("units", column.unit);
-  return dataset;
-}
-
 }  // namespace
 
 h5::Group create_named(const h5::Group& parent, const std::string& name) {
@@ -47,12 +38,14 @@ void write_table(const h5::Group& parent, const problem::Table& table) {
   group.set_text("title", table.title);
   group.set_text("reach", reaches.at(static_cast<std::size_t>(table.reach)));
   const std::string dimension = member_name(group, first.name);
-  const h5::Dataset coordinate = write_column(group, dimension, first);
-  std::vector<h5::Dataset> others;
-  for (const problem::Column& column : std::span(table.columns).subspan(1)) {
-    others.push_back(write_column(group, member_name(group, column.name), column));
+  std::vector<h5::Dataset> columns;
+  for (const auto& [title, unit, numbers, texts] : table.columns) {
+    const std::string name = member_name(group, title);
+    columns.push_back(texts.empty() ? group.write(name, numbers) : group.write_texts(name, texts));
+    if (name != title) columns.back().set_text("long_name", title);
+    if (!unit.empty()) columns.back().set_text("units", unit);
   }
-  coordinate.make_scale(dimension, others);
+  columns.front().make_scale(dimension, std::span(columns).subspan(1));
 }
 
 void write_warnings(const h5::Group& parent, const std::vector<problem::Warning>& warnings) {

@@ -14,12 +14,7 @@ void write_provenance(const h5::Group& root, const Provenance& provenance) {
   root.set_integer("format_version", result_format);
   root.set_text("version", version);
   root.set_text("instruction_set", integrate::simd_target());
-  root.set_text("command", provenance.command);
-  root.set_text("command_line", provenance.command_line);
-  root.set_text("name", provenance.name);
-  root.set_text("identity", provenance.identity);
-  root.set_text("study", provenance.study);
-  root.set_text("resolved_study", provenance.resolved_study);
+  for (const auto& [name, text] : provenance_texts) root.set_text(name, provenance.*text);
   std::string lines;
   for (const Input& input : provenance.inputs) lines += input.checksum + "  " + input.path + "\n";
   root.set_text("checksums", lines);

@@ -14,6 +14,12 @@ namespace pendula::store {
 /// Rises when an older release could no longer read the files.
 inline constexpr int result_format = 1;
 
+/// The texts that are attributes of a file's root.
+inline constexpr std::pair<const char*, std::string Provenance::*> provenance_texts[] = {
+    {"command", &Provenance::command}, {"command_line", &Provenance::command_line},
+    {"name", &Provenance::name},       {"identity", &Provenance::identity},
+    {"study", &Provenance::study},     {"resolved_study", &Provenance::resolved_study}};
+
 /// The file takes its name in finish(). Until then an earlier result of that name is untouched.
 class ResultWriter {
  public:

@@ -94,11 +94,10 @@ std::vector<std::string_view> definition_keys() {
 }
 
 std::string write_formulas(const std::vector<model::Formula>& formulas) {
-  const auto pair = [](const model::Formula& formula) {
+  return write_inline(formulas, [](const model::Formula& formula) {
     const bool bare = model::can_be_defined(formula.name);
     return (bare ? formula.name : quote(formula.name)) + " = " + quote(formula.text);
-  };
-  return formulas.empty() ? "" : "{ " + write_each(formulas, pair) + " }";
+  });
 }
 
 void read_definition(Study& study, const Value& root) {
@@ -141,11 +140,8 @@ void read_definition(Study& study, const Value& root) {
 }
 
 std::string write_definition(const model::Definition& definition) {
-  std::string text;
-  if (!definition.coordinates.empty())
-    text += write_key("coordinates", "[" + write_each(definition.coordinates, quote) + "]");
-  if (!definition.inputs.empty())
-    text += write_key("inputs", "{ " + write_each(definition.inputs, write_input) + " }");
+  std::string text = write_key("coordinates", write_list(definition.coordinates, quote)) +
+                     write_key("inputs", write_inline(definition.inputs, write_input));
   if (!definition.lagrangian.text.empty())
     text += write_key("lagrangian", quote(definition.lagrangian.text));
   for (const auto& [key, member] : model::formula_tables)

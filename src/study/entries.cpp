@@ -23,11 +23,10 @@ fs::path read_path(const Value& value, const fs::path& folder) {
 }
 
 std::string write_paths(const std::vector<fs::path>& paths, const fs::path& folder) {
-  const std::string quoted = write_each(paths, [&](const fs::path& path) {
+  return write_one_or_list(paths, [&](const fs::path& path) {
     return quote(
         (folder.empty() ? path : fs::proximate(fs::absolute(path), fs::absolute(folder))).string());
   });
-  return paths.size() == 1 ? quoted : "[" + quoted + "]";
 }
 
 /// The value with each of its paths counted from `folder`.

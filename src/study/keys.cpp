@@ -22,28 +22,10 @@ namespace {
 
 constexpr std::uint64_t largest_seed = std::numeric_limits<std::int64_t>::max();
 
-/// Runs another module's parser, and adds the place to its complaint.
-template <class Parser>
-auto placed(const Value& value, const Parser& parser) {
-  const std::string& text = value.text();
-  try {
-    return parser(text);
-  } catch (const InputError& error) {
-    const std::string& place = value.place.empty() ? value.key : value.place;
-    throw InputError(fmt::format("{}: {}", place, error.what()));
-  }
-}
-
-/// Nothing if there are no items.
-std::string write_list(const auto& items, const auto& write) {
-  return items.empty() ? "" : "[" + write_each(items, write) + "]";
-}
-
 std::string write_number(double number) { return fmt::to_string(number); }
 
 /// Zero stands for a positive number that is not set.
-template <class Field>
-Key::Codec number(std::string_view form, Field field, Sign sign) {
+Key::Codec number(std::string_view form, auto field, Sign sign) {
   return {std::string(form), [=](Study& s, const Value& v) { field(s) = v.number(sign); },
           [=](const Study& s) {
             return (sign == Sign::positive && field(s) == 0) || std::isinf(field(s))
@@ -62,45 +44,39 @@ Key::Codec restricted(Key::Codec codec, const std::string& rule, const auto& tes
 }
 
 /// A positive number with limits.
-template <class Field>
-Key::Codec number(std::string_view form, Field field, double least, double most) {
+Key::Codec number(std::string_view form, auto field, double least, double most) {
   return restricted(number(form, field, Sign::positive),
                     fmt::format("must be from {:g} to {:g}", least, most),
                     [=](double x) { return x >= least && x <= most; });
 }
 
-template <class Field>
-Key::Codec count(Field field, std::uint64_t least, std::uint64_t most) {
+Key::Codec count(auto field, std::uint64_t least, std::uint64_t most) {
   return {
       "N", [=](Study& s, const Value& v) { field(s) = v.whole(least, most); },
       [=](const Study& s) { return least > 0 && field(s) == 0 ? "" : fmt::to_string(field(s)); }};
 }
 
-template <class Field>
-Key::Codec toggle(Field field) {
+Key::Codec toggle(auto field) {
   return {"", [=](Study& s, const Value& v) { field(s) = v.boolean(); },
           [=](const Study& s) { return fmt::to_string(field(s)); }};
 }
 
-template <class Field>
-Key::Codec text(std::string_view form, Field field) {
+Key::Codec text(std::string_view form, auto field) {
   return {std::string(form), [=](Study& s, const Value& v) { field(s) = v.text(); },
           [=](const Study& s) { return field(s).empty() ? "" : quote(field(s)); }};
 }
 
 /// `split` is Value::words, or Value::items where a text may hold commas.
-template <class Field>
-Key::Codec texts(std::string_view form, Field field, std::vector<Value> (Value::*split)() const) {
+Key::Codec list(std::string_view form, auto field, auto split, auto read_item, auto write_item) {
   return {std::string(form),
           [=](Study& s, const Value& v) {
-            for (const Value& item : (v.*split)()) field(s).push_back(item.text());
+            std::ranges::transform((v.*split)(), std::back_inserter(field(s)), read_item);
           },
-          [=](const Study& s) { return write_list(field(s), quote); }};
+          [=](const Study& s) { return write_list(field(s), write_item); }};
 }
 
 /// `names` are those of the enumerators, in order; `first` is the value of the first.
-template <class Field>
-Key::Codec choice(Field field, const std::vector<std::string_view>& names, int first = 0) {
+Key::Codec choice(auto field, const std::vector<std::string_view>& names, int first = 0) {
   return {fmt::to_string(fmt::join(names, "|")),
           [=](Study& s, const Value& v) {
             field(s) = static_cast<std::decay_t<decltype(field(s))>>(v.choice(names) + first);
@@ -134,7 +110,11 @@ Key::Codec damping() {
     for (const Value& word : value.words()) {
       if (!study.spec.family().is_pendulum())
         value.refuse("a custom model has its damping in its equations");
-      placed(word, [&](const std::string& name) { model::find_term(name, study.spec.links); });
+      try {
+        model::find_term(word.content, study.spec.links);
+      } catch (const InputError& error) {
+        throw InputError((word.place.empty() ? word.key : word.place) + ": " + error.what());
+      }
       if (std::ranges::count(terms, word.text()) > 0) value.refuse("names a term twice");
       terms.push_back(word.text());
     }
@@ -186,8 +166,7 @@ Key::Codec corrections() {
 }
 
 /// A number between 0 and 1, and neither of them.
-template <class Field>
-Key::Codec fraction(Field field) {
+Key::Codec fraction(auto field) {
   return restricted(number("NUMBER", field, Sign::positive), "must be below 1",
                     [](double x) { return x < 1; });
 }
@@ -196,16 +175,6 @@ Key::Codec smoothing_window() {
   return restricted(count(PENDULA_FIELD(method.window), 0, 1001),
                     "must be an odd number from 7, or 0 for automatic",
                     [](int samples) { return samples == 0 || (samples >= 7 && samples % 2 == 1); });
-}
-
-Key::Codec lengths() {
-  const auto read = [](Study& study, const Value& value) {
-    for (const Value& word : value.words()) {
-      study.simulation.lengths.push_back(word.number(Sign::positive));
-    }
-  };
-  const auto write = [](const Study& s) { return write_list(s.simulation.lengths, write_number); };
-  return {"M,...", read, write};
 }
 
 Key::Codec simulated_inputs() {
@@ -251,7 +220,7 @@ void read_releases(Study& study, const Value& value) {
 
 std::string write_releases(const Study& study) {
   return write_list(study.simulation.release_angles, [](const std::vector<double>& angles) {
-    return angles.size() == 1 ? write_number(angles[0]) : write_list(angles, write_number);
+    return write_one_or_list(angles, write_number);
   });
 }
 
@@ -324,7 +293,10 @@ std::span<const Key> key_catalog() {
       {"map", "device", "Where a sweep's trajectories run, or a fit's starts",
        choice(PENDULA_FIELD(device), {"cpu", "gpu"})},
 
-      {"simulate", "lengths", "The lengths of a rod or a bob", lengths()},
+      {"simulate", "lengths", "The lengths of a rod or a bob",
+       list(
+           "M,...", PENDULA_FIELD(simulation.lengths), &Value::words,
+           [](const Value& word) { return word.number(Sign::positive); }, write_number)},
       {"simulate", "angle_unit", "Of the release angles",
        choice(PENDULA_FIELD(simulation.angle_unit), {"rad", "deg"})},
       {"simulate",
@@ -353,11 +325,11 @@ std::span<const Key> key_catalog() {
       {"slurm", "account", "The account to charge", text("NAME", PENDULA_FIELD(slurm.account))},
       {"slurm", "mpi", "srun's --mpi", text("TYPE", PENDULA_FIELD(slurm.mpi))},
       {"slurm", "modules", "Environment modules to load",
-       texts("NAME,...", PENDULA_FIELD(slurm.modules), &Value::words)},
+       list("NAME,...", PENDULA_FIELD(slurm.modules), &Value::words, &Value::text, quote)},
       {"slurm", "setup", "Shell lines to run first",
-       texts("LINE", PENDULA_FIELD(slurm.setup), &Value::items)},
+       list("LINE", PENDULA_FIELD(slurm.setup), &Value::items, &Value::text, quote)},
       {"slurm", "extra", "Further options of sbatch",
-       texts("OPTION", PENDULA_FIELD(slurm.extra), &Value::items)},
+       list("OPTION", PENDULA_FIELD(slurm.extra), &Value::items, &Value::text, quote)},
   };
   return catalog;
 }

@@ -23,6 +23,8 @@ struct KeyOf {
   std::string_view name;
   std::string_view help;
   Codec codec;
+
+  bool is_default(const Target& target) const { return codec.write(target) == codec.write({}); }
 };
 
 using Key = KeyOf<Study>;

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "study/tables.hpp"
 
@@ -193,12 +192,11 @@ std::string write_build(const model::Rig& rig) {
   if (rig.shape != model::Shape::none)
     text += write_key("shape", quote(rig.shape == model::Shape::bob ? "bob" : "rod"));
   for (const LinkField& field : link_fields) {
-    std::vector<std::string> numbers;
+    std::vector<Uncertain> numbers;
     for (const model::Link& link : rig.links) {
-      if (link.*field.member) numbers.push_back(write_uncertain(*(link.*field.member)));
+      if (link.*field.member) numbers.push_back(*(link.*field.member));
     }
-    const std::string all = fmt::to_string(fmt::join(numbers, ", "));
-    text += write_key(field.key, numbers.size() > 1 ? "[" + all + "]" : all);
+    text += write_key(field.key, write_one_or_list(numbers, write_uncertain));
   }
   text += write_key("gravity", write_uncertain(rig.gravity));
   if (rig.rod) text += write_key("rod", "{ " + write_fields(*rig.rod, rod_fields) + " }");

@@ -17,6 +17,19 @@ std::string write_each(const auto& items, const auto& write) {
   return fmt::to_string(fmt::join(std::views::transform(items, write), ", "));
 }
 
+/// The same as a TOML list, or as an inline table. Nothing if there are no items.
+std::string write_list(const auto& items, const auto& write) {
+  return items.empty() ? "" : "[" + write_each(items, write) + "]";
+}
+std::string write_inline(const auto& items, const auto& write) {
+  return items.empty() ? "" : "{ " + write_each(items, write) + " }";
+}
+
+/// A list, unless there is just one item.
+std::string write_one_or_list(const auto& items, const auto& write) {
+  return items.size() == 1 ? write(items.front()) : write_list(items, write);
+}
+
 /// The line that sets a key; nothing if the literal is empty.
 std::string write_key(std::string_view key, std::string_view literal);
 

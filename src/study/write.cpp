@@ -16,7 +16,7 @@ std::string under(std::string_view heading, const std::string& lines) {
 bool is_default(const Study& study, const Key& key) {
   if (key.name == "damping" || (key.name == "segment" && !study.spec.family().is_pendulum()))
     return false;
-  return key.codec.write(study) == key.codec.write(Study{});
+  return key.is_default(study);
 }
 
 std::string write_keys(const Study& study, std::string_view table, Defaults defaults) {

@@ -4,22 +4,18 @@
 
 namespace pendula::support {
 
-std::span<const Diagnostic> catalogue() {
-  static constexpr Diagnostic all[] = {
+constexpr Diagnostic catalogue[] = {
 #define DIAGNOSTIC(code, severity, subject, remedy) \
-  {Code::code, #code, Severity::severity, Subject::subject, remedy},
+  {Code::code, #code, Severity::severity, Subject::subject},
 #include "support/diagnostics.def"
 #undef DIAGNOSTIC
-  };
-  return all;
-}
+};
 
-const Diagnostic& diagnostic(Code code) { return catalogue()[static_cast<std::size_t>(code)]; }
+const Diagnostic& diagnostic(Code code) { return catalogue[static_cast<std::size_t>(code)]; }
 
 Code parse_code(std::string_view name) {
-  const auto all = catalogue();
-  const auto found = std::ranges::find(all, name, &Diagnostic::name);
-  return found == all.end() ? Code::unknown : found->code;
+  const Diagnostic* const found = std::ranges::find(catalogue, name, &Diagnostic::name);
+  return found == std::end(catalogue) ? Code::unknown : found->code;
 }
 
 std::string diagnostic_line(Code code, std::string_view message) {

@@ -1,7 +1,6 @@
 // Everything that a command may warn of or remark on, by code.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -24,10 +23,8 @@ struct Diagnostic {
   std::string_view name;  ///< in the JSON, the result file and the terminal
   Severity severity;
   Subject subject;
-  std::string_view remedy;
 };
 
-std::span<const Diagnostic> catalogue();
 const Diagnostic& diagnostic(Code code);
 
 /// Code::unknown for a name that only another release has.

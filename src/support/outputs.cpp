@@ -165,12 +165,10 @@ void Outputs::move_aside(const std::vector<std::string>& names) const {
     fs::create_directories(fs::absolute(new_path(name)).parent_path());
     fs::rename(folder_ / name, new_path(name));
   }
-  if (!destination_.notify) return;
-  const std::string more = names.size() == 2 ? "1 more file"  //
-                                             : fmt::format("{} more files", names.size() - 1);
-  destination_.notify(fmt::format("Moved the earlier {} aside, to {}{}", names.front(),
-                                  new_path(names.front()).native(),
-                                  names.size() > 1 ? ", and " + more + " likewise" : ""));
+  const std::size_t more = names.size() - 1;
+  destination_.notify(fmt::format(
+      "Moved the earlier {} aside, to {}{}", names.front(), new_path(names.front()).native(),
+      more > 0 ? fmt::format(", and {} more file{} likewise", more, more == 1 ? "" : "s") : ""));
 }
 
 /// The main file goes first, so that a kill never leaves it beside the files of two results.

@@ -37,7 +37,7 @@ struct Destination {
   bool keep_names = false;
   bool recorded = true;  ///< false: the files are the user's once they are written
 
-  std::function<void(const std::string&)> notify;  ///< hears what was moved aside
+  std::function<void(const std::string&)> notify = [](auto&) {};  ///< of what is moved aside
 };
 
 /// Until commit(), no earlier file is touched. Without it, nothing is left behind.

@@ -62,13 +62,15 @@ TEST(Shard, WithAnyByteChangedOrCutOffIsRefusedOrStillRight) {
   EXPECT_GT(refused, 100);
 }
 
-TEST(Shard, OfALaterFormatIsRefusedAndNotTakenForDamaged) {
-  const test::Scratch scratch;
-  h5::Draft file(scratch.path() / "a.h5");
-  file.set_integer("shard_format", shard_format + 1);
-  file.commit();
-  ShardSet shards(scratch.path(), [](const std::string& line) { FAIL() << line; });
-  EXPECT_TRUE(test::refuses([&] { shards.load(); }, {"a.h5", "format", "--force"}));
+TEST(Shard, OfAnUnknownFormatIsRefusedAndNotTakenForDamaged) {
+  for (const int format : {2, shard_format + 1}) {
+    const test::Scratch scratch;
+    h5::Draft file(scratch.path() / "a.h5");
+    file.set_integer("shard_format", format);
+    file.commit();
+    ShardSet shards(scratch.path(), [](const std::string& line) { FAIL() << line; });
+    EXPECT_TRUE(test::refuses([&] { shards.load(); }, {"a.h5", "format", "--force"}));
+  }
 }
 
 TEST(ShardSet, KeepsOneCopyOfATaskThatTwoWritersSaved) {

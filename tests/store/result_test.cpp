@@ -128,10 +128,10 @@ TEST_F(ResultFile, EveryNodeOfEveryRunOfASweepLandsInItsPlace) {
   const SweepResult result = write_sweep(path, points, true);
 
   const ResultReader reader(path);
-  EXPECT_EQ(reader.grid().axes.at(1).values, result.grid.axes[1].values);
-  EXPECT_EQ(reader.surfaces().at(1).held, result.surfaces[1].held);
-  EXPECT_EQ(reader.summaries().at(1).best_node, 4);
-  EXPECT_EQ(reader.summaries().at(1).warnings.at(0).fit, "b");
+  EXPECT_EQ(reader.sweep().grid.axes.at(1).values, result.grid.axes[1].values);
+  EXPECT_EQ(reader.sweep().surfaces.at(1).held, result.surfaces[1].held);
+  EXPECT_EQ(reader.sweep().summaries.at(1).best_node, 4);
+  EXPECT_EQ(reader.sweep().summaries.at(1).warnings.at(0).fit, "b");
   std::vector<double> values(nodes - 5);
   reader.distances(1)(2, 5, values);
   for (std::size_t i = 0; i < values.size(); ++i) ASSERT_EQ(values[i], 4e7 + 5 + i);
@@ -145,9 +145,9 @@ TEST_F(ResultFile, EveryNodeOfEveryRunOfASweepLandsInItsPlace) {
 
 TEST(Format1, ASweepAndItsFitStillRebuildTheirProblems) {
   const ResultReader reader(PENDULA_RESULT_FIXTURES "/format-1-sweep.h5");
-  const search::Grid grid = reader.grid();
-  const search::Surface surface = reader.surfaces().at(0);
-  const search::SweepSummary summary = reader.summaries().at(0);
+  const search::Grid grid = reader.sweep().grid;
+  const search::Surface surface = reader.sweep().surfaces.at(0);
+  const search::SweepSummary summary = reader.sweep().summaries.at(0);
   const std::vector<problem::Point> points{surface.at(grid, grid.coordinates(summary.best_node))};
   const problem::Evaluation again =
       surface.problem.evaluate(points, surface.problem.calibrate(points)).at(0);
@@ -164,7 +164,7 @@ TEST_F(ResultFile, APartThatIsMissingIsNamed) {
   write_sweep(path, 2, false);
   EXPECT_TRUE(test::refuses([&] { ResultReader(path).distances(0); }, {"fit.h5", "per_run"}));
   write_result(path, {});
-  EXPECT_TRUE(test::refuses([&] { ResultReader(path).grid(); }, {"fit.h5", "no surface"}));
+  EXPECT_TRUE(test::refuses([&] { ResultReader(path).sweep(); }, {"fit.h5", "no surface"}));
   EXPECT_TRUE(test::refuses([&] { ResultReader(path).fits(); }, {"fit.h5", "no fit"}));
 }
 
@@ -190,11 +190,11 @@ TEST_F(ResultFile, AGridTooLargeForTheDiskIsRefused) {
   EXPECT_EQ(sweep_bytes(specs, grid, true, false), 40'000);
   EXPECT_EQ(sweep_bytes({test::sample_spec("rod", 1)}, grid, true, true), 24'000);
   EXPECT_NO_THROW(check_disk_space(scratch.path() / "not/yet", specs, grid, true));
-  grid.axes.resize(6, grid.axes[0]);
+  grid.axes.resize(5, grid.axes[0]);
   EXPECT_TRUE(
       test::refuses([&] { check_disk_space(scratch.path() / "not/yet", specs, grid, true); },
-                    {"1e+18 nodes", "disk",
-                     shared_identity(scratch.path()).empty() ? "80 EB" : "40 EB", "per_run"}));
+                    {"1e+15 nodes", "disk",
+                     shared_identity(scratch.path()).empty() ? "80 PB" : "40 PB", "per_run"}));
 }
 
 }  // namespace

@@ -14,38 +14,26 @@
 namespace pendula::driver {
 namespace {
 
-/// What a rank must have in common with the others.
-struct RankView {
-  std::uint64_t study = 0;
-  std::vector<std::string> simd;
-
-  void serialize(auto& archive) { archive(study, simd); }
-};
-
-/// The instruction sets that every rank has, the best first.
-std::vector<std::string> common_simd(const std::vector<tasks::Payload>& views, RankView own) {
-  for (std::size_t rank = 0; rank < views.size(); ++rank) {
-    const auto view = tasks::unpack<RankView>(views[rank]);
-    if (view.study != own.study) {
-      throw InputError(fmt::format(
-          "rank {} has another study, other recordings or another release than rank 0: all nodes "
-          "must see the same files",
-          rank));
-    }
-    std::erase_if(own.simd, [&](auto& set) { return std::ranges::count(view.simd, set) == 0; });
-  }
-  return own.simd;
-}
-
+/// Checks that all ranks have one study, and chooses among the instruction sets that they all have.
 /// Rank 0 alone has `checkpoints`.
 std::string agree_on_simd(const JobOptions& options, Checkpoints* checkpoints) {
-  const RankView own{
-      store::shard_checksum(tasks::pack(options.identity), integrate::numerics_version),
-      integrate::simd_targets()};
-  return tasks::unpack<std::string>(
-      parallel::agree_on_payload(tasks::pack(own), [&](const auto& views) {
-        return tasks::pack(checkpoints->choose_simd(common_simd(views, own)));
-      }));
+  const std::uint64_t study =
+      store::shard_checksum(tasks::pack(options.identity), integrate::numerics_version);
+  std::vector<std::string> common = integrate::simd_targets();
+  const auto choose = [&](const std::vector<tasks::Payload>& views) {
+    for (std::size_t rank = 0; rank < views.size(); ++rank) {
+      const auto other = tasks::unpack<std::pair<std::uint64_t, decltype(common)>>(views[rank]);
+      if (other.first != study) {
+        throw InputError(fmt::format(
+            "rank {} has another study, other recordings or another release than rank 0: all nodes "
+            "must see the same files",
+            rank));
+      }
+      std::erase_if(common, [&](auto& set) { return std::ranges::count(other.second, set) == 0; });
+    }
+    return tasks::pack(checkpoints->choose_simd(common));
+  };
+  return tasks::unpack<std::string>(parallel::agree_on_payload(tasks::pack(study, common), choose));
 }
 
 }  // namespace

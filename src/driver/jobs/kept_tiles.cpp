@@ -77,7 +77,7 @@ class KeptTiles {
     for (const std::vector<std::size_t>& held : tasks) {
       for (std::size_t i = 0; i < held.size(); i += 1 + (held.size() - 1) / checked_tiles) {
         const NodeRange& tile = saved.tiles[held[i]];
-        const auto values = load({{saved.stage, held[i]}, tile, saved.format_one});
+        const auto values = load({{saved.stage, held[i]}, tile});
         if (!values) continue;
         if (values->arrays.size() != arrays_[tile.surface] * tile.count ||
             !reproduces(surfaces[tile.surface], grid_, tile, *values)) {
@@ -93,8 +93,8 @@ class KeptTiles {
     std::size_t nodes = 0;
     for (std::size_t task = 0; task < saved.tiles.size(); ++task) {
       const NodeRange& tile = saved.tiles[task];
-      if (!shards_.holds({saved.stage, task})) continue;
-      const Source source{{saved.stage, task}, tile, saved.format_one};
+      const Source source{{saved.stage, task}, tile};
+      if (!shards_.holds(source.key)) continue;
       if (sources_.emplace(std::pair(tile.surface, tile.first), source).second) nodes += tile.count;
     }
     return nodes;
@@ -124,13 +124,13 @@ class KeptTiles {
   struct Source {
     store::TaskKey key;
     NodeRange range;
-    bool format_one = false;
   };
 
   std::optional<search::TileValues> load(const Source& source) {
     const std::optional<tasks::Payload> payload = shards_.take(source.key);
     if (!payload) return std::nullopt;
-    if (source.format_one) {
+    // A stage of format 1 has no name, and its tasks are an error and the arrays without a length.
+    if (shards_.stages().at(source.key.stage).name.empty()) {
       return search::TileValues{.error = payload->front(),
                                 .arrays{payload->begin() + 1, payload->end()}};
     }
@@ -156,7 +156,7 @@ class KeptTiles {
     for (std::size_t node = tile.first; node < tile.first + tile.count;) {
       const auto after = sources_.upper_bound({tile.surface, node});
       if (after == sources_.begin()) return {};
-      const auto& [key, range, format_one] = found.emplace_back(std::prev(after)->second);
+      const auto& [key, range] = found.emplace_back(std::prev(after)->second);
       const std::size_t end = range.first + range.count;
       if (range.surface != tile.surface || end <= node || !shards_.holds(key)) return {};
       node = end;

@@ -41,10 +41,9 @@ std::string identity_difference(const Identity& then, const Identity& now) {
 }
 
 /// The part of an identity that holds across releases. A recording's value also covers how it was
-/// read, which another release may put in other words; and a study that it mapped may now need
-/// --accept-poor. Only its tiles are used, and they are checked against the study as it is now.
+/// read, which another release may put in other words. Only its tiles are used, and they are
+/// checked against the study as it is now.
 Identity across_releases(Identity identity) {
-  std::erase_if(identity, [](const auto& entry) { return entry.first == "--accept-poor"; });
   for (auto& [what, value] : identity) {
     if (what.starts_with("recording ")) value.clear();
   }

@@ -60,7 +60,7 @@ std::vector<search::SweepSummary> sweep_into_file(const std::vector<search::Surf
     execution.writer().add(tile);
   };
   auto summaries =
-      search::sweep(surfaces, grid, per_run, execution.runner(), receive, {write, read_back});
+      search::sweep(surfaces, grid, per_run, execution.job().runner(), receive, {write, read_back});
   // The result may take its name only once every rank's tiles are on the disk.
   if (file) file->sync();
   parallel::agree([] { return true; });

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "problem/variations.hpp"
-#include "store/problems.hpp"
 
 namespace pendula::store {
 namespace {
@@ -56,7 +55,7 @@ problem::Problem with_axes(problem::Spec spec, const search::Grid& grid) {
   for (const search::Axis& axis : grid.axes) {
     spec = with_setting(std::move(spec), axis.name, {.value = axis.values[0], .fixed = true});
   }
-  return problem_in_segments(spec, format_one_segments(spec));
+  return {spec, format_one_segments(spec)};
 }
 
 /// A sweep began with the stages "starts" and "polish". The latter had a task for each surface
@@ -80,7 +79,7 @@ std::vector<search::Surface> format_one_surfaces(ShardSet& shards,
     std::vector<int> levels;
     double unused = 0;
     tasks::Unpacker{*fit++}(optimum, levels, unused, unused, unused, anchor);
-    const problem::Problem fitted = problem_in_segments(spec, format_one_segments(spec));
+    const problem::Problem fitted(spec, format_one_segments(spec));
     if (optimum.size() != fitted.parameters().size()) return {};
     if (spec.loss != problem::Loss::squared) {
       problem = with_axes(reweighted(fitted, anchor, fitted.calibrate({&anchor, 1})), grid);
@@ -120,7 +119,7 @@ std::vector<SavedTiles> format_one_tiles(ShardSet& shards, const std::vector<pro
     const std::size_t arrays = search::payload_arrays(specs[tiles[last].surface], per_run);
     const auto payload = shards.take({key, last});
     if (payload && payload->size() != 1 + arrays * tiles[last].count) continue;
-    found.push_back({key, format_one_surfaces(shards, specs, grid), tiles, true});
+    found.push_back({key, format_one_surfaces(shards, specs, grid), tiles});
   }
   return found;
 }

@@ -50,8 +50,8 @@ search::Surface restore_surface(const SavedSurface& saved, const problem::Spec& 
   }
   std::vector<problem::Segment> segments;
   for (const auto& [run, first, last] : saved.segments) segments.push_back({run, first, last});
-  const problem::Problem problem = problem_in_segments(std::move(spec), std::move(segments));
-  return {problem, point_by_name(problem, saved.names, saved.held)};
+  const auto [problem, held] = restore_problem(std::move(spec), segments, saved.names, saved.held);
+  return {problem, held};
 }
 
 }  // namespace

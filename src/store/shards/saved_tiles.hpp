@@ -25,7 +25,6 @@ struct SavedTiles {
   std::uint64_t stage = 0;
   std::vector<search::Surface> surfaces;  ///< without their fits
   std::vector<NodeRange> tiles;
-  bool format_one = false;  ///< a task is then its error and its arrays, without their length
 };
 
 /// The description of such a stage. `specs` are the study's, whose samples it does not repeat.

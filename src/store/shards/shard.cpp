@@ -15,27 +15,23 @@ void write_sealed(const h5::Group& file, const std::string& name, const tasks::P
   file.write(name, list).set_integer("checksum", static_cast<std::int64_t>(shard_checksum(list)));
 }
 
-[[noreturn]] void fail_checksum(const std::filesystem::path& path) {
+tasks::Payload verified(tasks::Payload list, std::uint64_t checksum,
+                        const std::filesystem::path& path) {
+  if (shard_checksum(list) == checksum) return list;
   throw h5::Error(fmt::format("{}: a checksum does not match", path.native()));
 }
 
-tasks::Payload read_sealed(const h5::Group& file, const std::string& name,
-                           const std::filesystem::path& path) {
-  const h5::Dataset dataset = file.dataset(name);
-  tasks::Payload list = dataset.read();
-  if (dataset.integer("checksum") != static_cast<std::int64_t>(shard_checksum(list))) {
-    fail_checksum(path);
-  }
-  return list;
+tasks::Payload read_sealed(const h5::Dataset& dataset, const std::filesystem::path& path) {
+  return verified(dataset.read(), dataset.integer("checksum"), path);
 }
 
 h5::Group open_known_format(const std::filesystem::path& path) {
   h5::Group file = h5::open(path);
   const std::int64_t format = file.integer("shard_format");
-  if (format > shard_format) {
+  if (format != 1 && format != shard_format) {
     throw InputError(fmt::format(
-        "{}: this shard has format {}, and this release reads up to {}: use the release that wrote "
-        "it, or start again with --force",
+        "{}: this shard has format {}, and this release reads 1 and {}: finish with the release "
+        "that wrote it, or run the command again with --force",
         path.native(), format, shard_format));
   }
   return file;
@@ -72,9 +68,9 @@ Shard::Shard(const std::filesystem::path& path)
     : path_(path),
       file_(open_known_format(path)),
       values_(file_.dataset("values")),
-      origin_(tasks::unpack<Origin>(read_sealed(file_, "origin", path))) {
+      origin_(tasks::unpack<Origin>(read_sealed(file_.dataset("origin"), path))) {
   origin_.format = static_cast<int>(file_.integer("shard_format"));
-  const tasks::Payload table = read_sealed(file_, "tasks", path);
+  const tasks::Payload table = read_sealed(file_.dataset("tasks"), path);
   for (tasks::Unpacker unpack(table); !unpack.rest.empty();) {
     TaskKey key;
     Extent extent;
@@ -85,7 +81,8 @@ Shard::Shard(const std::filesystem::path& path)
 
 StageRecords Shard::stages() const {
   StageRecords stages;
-  if (origin_.format > 1) stages = tasks::unpack<StageRecords>(read_sealed(file_, "stages", path_));
+  if (origin_.format > 1)
+    stages = tasks::unpack<StageRecords>(read_sealed(file_.dataset("stages"), path_));
   for (const auto& [key, extent] : tasks_) stages.try_emplace(key.stage);
   return stages;
 }
@@ -94,8 +91,7 @@ std::vector<double> Shard::read(const TaskKey& key) const {
   const Extent& extent = tasks_.at(key);
   std::vector<double> payload(extent.size);
   values_.read(extent.first, payload);
-  if (shard_checksum(payload) != extent.checksum) fail_checksum(path_);
-  return payload;
+  return verified(std::move(payload), extent.checksum, path_);
 }
 
 }  // namespace pendula::store

@@ -16,7 +16,8 @@
 
 namespace pendula::store {
 
-inline constexpr int shard_format = 2;
+/// Rises with any change to the layout. No release wrote format 2, and it is not read.
+inline constexpr int shard_format = 3;
 
 /// Continues the checksum `seed` over the bits of `values`. It is below 2^52, so that a double
 /// holds it, and is part of the format.
@@ -76,7 +77,7 @@ void write_shard(const std::filesystem::path& path, const Origin& origin, const 
 /// A shard to read. Damage to any byte that matters throws h5::Error, here or from read().
 class Shard {
  public:
-  /// Throws InputError for the format of a later release.
+  /// Throws InputError for a format that this release does not read.
   explicit Shard(const std::filesystem::path& path);
 
   const Origin& origin() const { return origin_; }

@@ -30,7 +30,7 @@ class ShardSet {
   /// of each damaged shard, whose tasks then count as missing.
   ShardSet(std::filesystem::path folder, Notify notify);
 
-  /// Takes up the shards in the folder. Throws InputError for those of a later release.
+  /// Takes up the shards in the folder. Throws InputError for those of an unknown format.
   void load();
 
   const std::filesystem::path& folder() const { return folder_; }
