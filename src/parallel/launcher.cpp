@@ -67,9 +67,12 @@ int ranks_in_this_place() {
   return static_cast<int>(counts.at(rank()));
 }
 
-/// Open MPI's mpirun binds each rank to a core or a socket, unless it is told otherwise.
+/// Open MPI's mpirun binds each rank to a core or a socket, unless it is told otherwise. MPICH's
+/// does so if it is asked to.
 std::string binding_warning(int cores, int sharers) {
-  const long used = number_in("OMPI_COMM_WORLD_LOCAL_SIZE") * cores / sharers;
+  const long local =
+      std::max(number_in("OMPI_COMM_WORLD_LOCAL_SIZE"), number_in("MPI_LOCALNRANKS"));
+  const long used = local * cores / sharers;
   const cpu_set_t launcher = affinity(getppid());
   if (used == 0 || used >= CPU_COUNT(&launcher)) return "";
   return fmt::format("mpirun leaves this job {} of {} cores: add --bind-to none to use them all",

@@ -191,7 +191,7 @@ def test_a_wrong_rig_of_two_links_is_pointed_out(pendula):
 
 def test_a_fit_on_shorter_segments_keeps_its_energy_tables_and_its_derivatives(pendula):
     study = Path(__file__).parents[1] / "data/cases/long-segments/study.toml"
-    summary = pendula.json("fit", study, "--window", "9", "--starts", "0")
+    summary = pendula.json("fit", study, "--window", "9", "--starts", "0", "--segment", "4")
     fit = summary["fits"][0]
     assert warned(summary, "short_segments") == [fit["name"]]
     assert fit["smoothing_window"] == 9

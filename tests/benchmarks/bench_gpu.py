@@ -16,8 +16,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 RODS = HERE.parent / "data" / "rods"
 DOUBLE = HERE.parents[1] / "jobs" / "double.toml"
-MULTIPLIES_A_STEP = 14 + 10 + 4  # the Störmer sums, the sine, and the equation
-MULTIPLIES_A_SAMPLE = 6
+MULTIPLIES_A_STEP = 14 + 10 + 4 + 6  # the Störmer sums, the sine, the equation and the residuals
 
 PEAK_KERNEL = """
 extern "C" __global__ void peak(double* out, double factor, int rounds) {
@@ -123,7 +122,7 @@ def main():
     if importlib.util.find_spec("cupy"):
         peak = peak_per_nanosecond()
         steps = figures(build / "tests" / "bin" / "bench_engine", RODS, "gpu")["gpu.steps"]
-        multiplies = steps * MULTIPLIES_A_STEP + 3000 * MULTIPLIES_A_SAMPLE
+        multiplies = steps * MULTIPLIES_A_STEP
         row("The card's peak, 1e12 fused multiply-adds a second", peak / 1e3)
         row("Multiplications in a one-link trajectory", multiplies)
         row("Share of the peak that the whole process reaches", multiplies / cost / peak)

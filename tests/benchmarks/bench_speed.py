@@ -16,8 +16,7 @@ HERE = Path(__file__).resolve().parent
 RODS = HERE.parent / "data" / "rods"
 DRY_TERMS = ("coulomb", "bearing")
 TRAJECTORIES = 4 * 301 * 301
-MULTIPLIES_A_STEP = 14 + 10 + 4  # the Störmer sums, the sine, and the equation
-MULTIPLIES_A_SAMPLE = 6
+MULTIPLIES_A_STEP = 14 + 10 + 4 + 6  # the Störmer sums, the sine, the equation and the residuals
 
 
 def figures(*command):
@@ -89,7 +88,7 @@ def print_ratios(own, conda, heyoka, sweeps, best):
     for term in DRY_TERMS if conda else ():
         ratio(f"two links with {term}, over conda-forge's CVODE",
               conda[f"two_links.{term}.cvode.us"] / own[f"two_links.{term}.simd.us"])
-    multiplies = own["simd.steps"] * MULTIPLIES_A_STEP + 3000 * MULTIPLIES_A_SAMPLE
+    multiplies = own["simd.steps"] * MULTIPLIES_A_STEP
     ratio("peak, 1e9 fused multiply-adds a second", own["peak.per_us"] / 1e3)
     ratio("share of it that the sweep reaches", multiplies / plain / own["peak.per_us"])
 

@@ -85,7 +85,7 @@ def running(command, ranks=0, **options):
         yield process
     finally:
         if process.poll() is None:
-            kill(children(process) + [process.pid])
+            kill(ranks_of(process) + children(process.pid) + [process.pid])
         process.communicate()
 
 
@@ -101,11 +101,16 @@ def run(command, ranks=0, status=0, **options):
     return done
 
 
-def children(process):
+def children(parent):
     with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-        threads = Path(f"/proc/{process.pid}/task").iterdir()
+        threads = Path(f"/proc/{parent}/task").iterdir()
         return [int(pid) for thread in threads for pid in (thread / "children").read_text().split()]
     return []
+
+
+def ranks_of(process):
+    """MPICH's launcher starts them through a further process."""
+    return [rank for child in children(process.pid) for rank in children(child) or [child]]
 
 
 def kill(pids, number=signal.SIGKILL):

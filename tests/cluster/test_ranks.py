@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from launching import (BUILD, ENVIRONMENT, PENDULA, children, finish, kill, launched, run, running,
+from launching import (BUILD, ENVIRONMENT, PENDULA, finish, kill, launched, ranks_of, run, running,
                        shards, wait_until, write_study)
 
 
@@ -64,7 +64,9 @@ def test_an_error_does_not_wait_for_another_ranks_long_task():
 
 
 def test_a_rank_that_dies_takes_the_job_with_it():
-    run(toy(rank=1, at="tile", fault="crash", tiles=1000000, ms=5), ranks=2, status=137)
+    with running(toy(rank=1, at="tile", fault="crash", tiles=1000000, ms=5), ranks=2) as process:
+        # Open MPI reports the signal as a shell does, and MPICH by its number.
+        assert finish(process).returncode in (128 + signal.SIGKILL, signal.SIGKILL)
 
 
 def test_the_status_of_rank_0_is_that_of_the_job():
@@ -93,7 +95,7 @@ def test_a_signal_does_not_wait_for_a_long_task_and_may_come_twice(tmp_path, ran
     with running(toy(out=tmp_path, ms=10**7, checkpoint=0), ranks) as process:
         wait_until(lambda: shards(tmp_path))
         for _ in range(2):
-            kill(children(process) if ranks else [process.pid], signal.SIGTERM)
+            kill(ranks_of(process) if ranks else [process.pid], signal.SIGTERM)
             time.sleep(0.05)
         assert finish(process).returncode == 3
 
@@ -134,7 +136,7 @@ def test_any_number_of_ranks_bound_to_too_few_cores_are_warned(tmp_path, bound):
 def test_openmp_does_not_bind_ranks_that_share_their_cores_to_the_same_one(tmp_path):
     def threads_are_free():
         # The workers are the newest. MPI's own threads, which mostly sleep, stay bound.
-        tasks = [sorted(map(int, os.listdir(f"/proc/{rank}/task"))) for rank in children(process)]
+        tasks = [sorted(map(int, os.listdir(f"/proc/{rank}/task"))) for rank in ranks_of(process)]
         return [os.sched_getaffinity(thread) for ids in tasks for thread in ids[-2:]] == [CORES] * 4
 
     command = ["env", "OMP_PROC_BIND=true", *toy(out=tmp_path, threads=2, ms=10**7, checkpoint=0)]

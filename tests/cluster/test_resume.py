@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from launching import (MAPS, PENDULA, children, finish, has_tiles, kill, numbers, on, run, running,
+from launching import (MAPS, PENDULA, finish, has_tiles, kill, numbers, on, ranks_of, run, running,
                        shards, surface, wait_until, write_map, write_study)
 
 KILLS = int(os.environ.get("PENDULA_KILLS", 6))
@@ -49,7 +49,7 @@ def test_kills_at_random_moments_with_changing_ranks_change_nothing(study, tmp_p
             if chance.random() < 0.8:
                 wait_until(lambda: len(shards(tmp_path)) > saved or process.poll() is not None)
             time.sleep(chance.uniform(0, 0.1))
-            victims = children(process)
+            victims = ranks_of(process)
             one_rank = victims and chance.random() < 0.5
             kill([chance.choice(victims)] if one_rank else victims + [process.pid])
             done = finish(process)

@@ -92,7 +92,7 @@ def test_a_stopped_report_takes_its_python_with_it(tmp_path, number):
     run([PENDULA, "fit", write_study(tmp_path, 3), "--out", tmp_path])
     with running([PENDULA, "report", tmp_path / "fit.h5"]) as process:
         wait_until(lambda: any(tmp_path.glob("*.partial/report/*")))
-        (python,) = children(process)
+        (python,) = children(process.pid)
         process.send_signal(number)
         finish(process)  # which waits for all that share its standard error, the workers too
     wait_until(lambda: not is_alive(python))

@@ -166,7 +166,7 @@ def test_two_links_are_not_simulated_without_all_their_ratios(pendula, given):
 
 
 @pytest.mark.parametrize("code, arguments", [
-    ("short_segments", "long-segments/study.toml"),
+    ("short_segments", "long-segments/study.toml --segment 4"),
     ("side_trough", "overdamped/swing.csv --method bisection --damping viscous"),
 ])
 def test_a_fit_that_changes_course_says_so(pendula, code, arguments):

@@ -70,8 +70,8 @@ CASES = {
         coordinates = ["x"]
         inputs = { u = { interpolation = "hold", delay = "lag" } }
         lagrangian = "x_dot^2 / 2 + w^2 * cos(x)"
-        forces = { x = "8 * u - 0.5 * x_dot" }
-        dry = { x = "fc" }""", "", "w = 6\nfc = 3\nlag = 0.013",
+        forces = { x = "8 * u - b * x_dot" }
+        dry = { x = "fc" }""", "", "b = 0.5\nw = 6\nfc = 3\nlag = 0.013",
         '[0.3]\ninputs = { u = "sin(3 * t^2)" }',
         {"fc": (0, 6), "lag": (0, 0.05), "w": (5, 7)}),
 }
@@ -161,8 +161,8 @@ def test_a_fits_starts_descend_as_on_the_cpu(gpu, case):
 
 
 def test_a_node_that_is_too_stiff_for_the_card_goes_to_the_cpu(gpu):
-    study = write_case(gpu, "a written term", ())
-    study.write_text(study.read_text() + "alpha1 = [0.01, 0.02, 1e5]\n")
+    study = write_case(gpu, "written equations that are driven and stick", ())
+    study.write_text(study.read_text() + "b = [0.4, 0.5, 1e6]\n")
     done = gpu("sweep", study, "--out", "gpu", "--device", "gpu")
     assert REAL or "gave NaN" in done.stderr
     np.testing.assert_allclose(surfaces(gpu, "gpu")[1], sweep(gpu, study, "cpu")[1],
