@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <ranges>
 
 #include "pendula/error.hpp"
@@ -44,33 +44,27 @@ struct Trace {
   }
 
   /// The change over each `step`, from the first sample on.
-  std::vector<double> changes(double step) const {
-    std::vector<double> result;
-    for (double k = 0; (k + 1) * step <= duration(); ++k) {
-      result.push_back(at(time[0] + (k + 1) * step) - at(time[0] + k * step));
-    }
-    return result;
+  Eigen::VectorXd changes(double step) const {
+    const auto after = [&](Eigen::Index k) { return at(time[0] + static_cast<double>(k) * step); };
+    return Eigen::VectorXd::NullaryExpr(static_cast<Eigen::Index>(duration() / step),
+                                        [&](Eigen::Index k) { return after(k + 1) - after(k); });
   }
 };
 
 /// The lags, on a grid of `step`, at which the rates agree best, with the best first. A swing is so
 /// like the next that the grid cannot rank them surely.
 std::vector<double> likely_lags(const Trace& first, const Trace& second, double step) {
-  const std::vector<double> a = first.changes(step), b = second.changes(step);
-  const auto size_a = std::ssize(a), size_b = std::ssize(b);
-  const std::ptrdiff_t least_overlap = std::max<std::ptrdiff_t>(std::min(size_a, size_b) / 2, 1);
+  const Eigen::VectorXd a = first.changes(step), b = second.changes(step);
+  const auto least_overlap = std::max<Eigen::Index>(std::min(a.size(), b.size()) / 2, 1);
   std::vector<std::pair<double, double>> scored;
-  for (std::ptrdiff_t shift = least_overlap - size_a; shift <= size_b - least_overlap; ++shift) {
-    double products = 0, squares = 0;
-    for (std::ptrdiff_t i = std::max<std::ptrdiff_t>(0, -shift);
-         i < std::min(size_a, size_b - shift); ++i) {
-      const double x = a[static_cast<std::size_t>(i)], y = b[static_cast<std::size_t>(i + shift)];
-      products += x * y;
-      squares += x * x + y * y;
-    }
+  for (auto shift = least_overlap - a.size(); shift <= b.size() - least_overlap; ++shift) {
+    const Eigen::Index begin = std::max<Eigen::Index>(0, -shift);
+    const Eigen::Index size = std::min(a.size(), b.size() - shift) - begin;
+    const auto x = a.segment(begin, size), y = b.segment(begin + shift, size);
+    const double squares = x.squaredNorm() + y.squaredNorm();
     // Unlike a correlation, this tells a swing from a smaller one that follows it.
     if (squares > 0)
-      scored.emplace_back(std::abs(products) / squares,
+      scored.emplace_back(std::abs(x.dot(y)) / squares,
                           second.time[0] - first.time[0] + step * static_cast<double>(shift));
   }
   std::ranges::sort(scored, std::greater());
@@ -124,10 +118,9 @@ Alignment difference(const Trace& first, const Trace& second, const Agreement& m
     if (second.covers(when)) differences.push_back(first.angle[i] - result.sign * second.at(when));
   }
   result.samples = differences.size();
-  const auto count = static_cast<double>(result.samples);
-  result.offset = std::accumulate(differences.begin(), differences.end(), 0.0) / count;
-  for (const double value : differences) result.rms += std::pow(value - result.offset, 2);
-  result.rms = std::sqrt(result.rms / count);
+  result.offset = signal::mean(differences);
+  for (double& value : differences) value = std::pow(value - result.offset, 2);
+  result.rms = std::sqrt(signal::mean(differences));
   return result;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "recording/infer/lookup.hpp"
 #include "recording/pendulum.hpp"
@@ -23,16 +22,14 @@ double mean_reading(const std::filesystem::path& file) {
   Choices choices(file.string());
   const Table table = load_table(file, choices);
   Columns columns = filled_columns(table, choices);
-  if (columns.size() > 1)
-    columns = only(columns, [](const Column& column) { return !is_steady(column); });
+  if (columns.size() > 1) columns = only(columns, std::not_fn(is_steady));
   if (columns.size() != 1) {
     choices.refuse(
         "a calibration file holds one column of readings, and perhaps their times, but "
         "this has the columns {}",
         listing(table, all_columns(table)));
   }
-  const std::vector<double> readings = present(*columns[0]);
-  return std::accumulate(readings.begin(), readings.end(), 0.0) / std::ssize(readings);
+  return signal::mean(present(*columns[0]));
 }
 
 std::vector<Calibration::Point> points_of_folder(const Choices& choices) {

@@ -13,7 +13,10 @@ struct Choices : Options {
   explicit Choices(std::string name, Options options = {})
       : Options(std::move(options)), file(std::move(name)) {}
 
-  void note(Code code, std::string message) { notes.push_back({code, std::move(message)}); }
+  template <class... Args>
+  void note(Code code, fmt::format_string<Args...> format, Args&&... args) {
+    notes.push_back({code, fmt::format(format, std::forward<Args>(args)...)});
+  }
 
   /// Throws an InputError that begins with the file's name.
   template <class... Args>

@@ -57,7 +57,7 @@ RawRun load_pair(const Source& source) {
   RawRun upper = load_link(source, 0), lower = load_link(source, 1);
   Choices both(upper.choices.file + " and " + lower.choices.file, source.options);
   for (const Choices* own : {&upper.choices, &lower.choices}) {
-    for (const Note& note : own->notes) both.note(note.code, own->file + ": " + note.message);
+    for (const Note& note : own->notes) both.note(note.code, "{}: {}", own->file, note.message);
   }
   const auto keep_if_equal = [&](auto field) {
     if (upper.choices.*field && *(upper.choices.*field) == (lower.choices.*field).value_or(0))

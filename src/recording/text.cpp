@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <ranges>
 #include <span>
 
 #include "pendula/error.hpp"
@@ -65,12 +66,8 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 }
 
 bool among(std::string_view word, std::string_view words) {
-  for (std::size_t begin = 0; begin < words.size();) {
-    const std::size_t end = std::min(words.find(' ', begin), words.size());
-    if (words.substr(begin, end - begin) == word) return true;
-    begin = end + 1;
-  }
-  return false;
+  return std::ranges::any_of(std::views::split(words, ' '),
+                             [&](const auto& item) { return std::ranges::equal(item, word); });
 }
 
 std::optional<double> to_number(std::string_view text) {

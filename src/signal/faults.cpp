@@ -26,38 +26,33 @@ class SpikeFinder {
               double gross)
       : time_(time), value_(value), floor_(floor), gross_(gross) {}
 
-  void append_to(std::vector<Spike>& found, std::size_t offset) const {
+  std::vector<Spike> find() const {
+    std::vector<Spike> found;
     if (value_.size() > 12) {
-      append_end(found, offset, 0, 1);
-      append_end(found, offset, std::ssize(value_) - 1, -1);
+      append_end(found, 0, 1);
+      append_end(found, std::ssize(value_) - 1, -1);
     }
     for (std::size_t i = 2; i + 2 < value_.size(); ++i) {
       if (std::abs(miss(i)) <= floor_) continue;
       const std::optional<IndexRange> run = run_near(i);
       if (!run) continue;
-      for (std::size_t k = run->begin; k < run->end; ++k) {
-        found.push_back({offset + k, bridge(*run, k)});
-      }
+      for (std::size_t k = run->begin; k < run->end; ++k) found.push_back({k, bridge(*run, k)});
       i = run->end + 1;
     }
+    return found;
   }
 
  private:
   /// The three samples at an end have no curve on both sides, and must miss that from within
   /// by far more than the next ones do. Those beyond such a sample go with it.
-  void append_end(std::vector<Spike>& found, std::size_t offset, std::ptrdiff_t end,
-                  std::ptrdiff_t inward) const {
+  void append_end(std::vector<Spike>& found, std::ptrdiff_t end, std::ptrdiff_t inward) const {
     const auto at = [&](int k) { return static_cast<std::size_t>(end + k * inward); };
-    const auto expected = [&](int k) {
-      return cubic({at(k + 1), at(k + 2), at(k + 3), at(k + 4)}, at(k));
-    };
     double usual = floor_ / 2;
     for (int k = 6; k >= 0; --k) {
-      const double off = std::abs(value_[at(k)] - expected(k));
-      if (k < 3 && off > end_factor * usual &&
-          std::abs(value_[at(k)] - value_[at(k + 1)]) > gross_) {
-        for (const double level = value_[at(k + 1)]; k >= 0; --k)
-          found.push_back({offset + at(k), level});
+      const double expected = cubic({at(k + 1), at(k + 2), at(k + 3), at(k + 4)}, at(k));
+      const double off = std::abs(value_[at(k)] - expected), level = value_[at(k + 1)];
+      if (k < 3 && off > end_factor * usual && std::abs(value_[at(k)] - level) > gross_) {
+        for (; k >= 0; --k) found.push_back({at(k), level});
       }
       usual = std::max(usual, off);
     }
@@ -169,8 +164,8 @@ std::vector<Spike> spikes(std::span<const double> time, std::span<const double> 
       {spike_factor * noise_level(value), 3 * resolution(value), negligible_share * width});
   std::vector<Spike> found;
   for (const IndexRange& stretch : unbroken_stretches(time)) {
-    SpikeFinder(stretch.of(time), stretch.of(value), floor, gross_share * width)
-        .append_to(found, stretch.begin);
+    const SpikeFinder finder(stretch.of(time), stretch.of(value), floor, gross_share * width);
+    for (const auto& [i, expected] : finder.find()) found.push_back({stretch.begin + i, expected});
   }
   return found;
 }

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "signal/derivatives.hpp"
-#include "signal/sampling.hpp"
 
 namespace pendula::signal {
 namespace {

@@ -2,13 +2,10 @@
 #pragma once
 
 #include <optional>
-#include <span>
-#include <vector>
+
+#include "signal/sampling.hpp"
 
 namespace pendula::signal {
-
-/// The median interval between samples.
-double sample_interval(std::span<const double> time);
 
 /// The level about which the signal oscillates.
 double centre(std::span<const double> time, std::span<const double> value);

@@ -5,8 +5,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "signal/oscillation.hpp"
-
 namespace pendula::signal {
 
 double quantile(std::vector<double> values, double share) {
@@ -17,6 +15,10 @@ double quantile(std::vector<double> values, double share) {
 }
 
 double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
+
+double mean(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
 
 std::vector<std::size_t> scattered_indices(std::size_t count) {
   constexpr std::size_t most = 4096;
@@ -75,9 +77,7 @@ double resolution(std::span<const double> value) {
 }
 
 double correlation(std::span<const double> a, std::span<const double> b) {
-  const auto count = static_cast<double>(a.size());
-  const double mean_a = std::accumulate(a.begin(), a.end(), 0.0) / count;
-  const double mean_b = std::accumulate(b.begin(), b.end(), 0.0) / count;
+  const double mean_a = mean(a), mean_b = mean(b);
   double aa = 0, ab = 0, bb = 0;
   for (std::size_t i = 0; i < a.size(); ++i) {
     aa += (a[i] - mean_a) * (a[i] - mean_a);

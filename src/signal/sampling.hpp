@@ -12,6 +12,7 @@ namespace pendula::signal {
 double quantile(std::vector<double> values, double share);
 
 double median(std::vector<double> values);
+double mean(std::span<const double> values);
 
 /// A few thousand indices below `count`, spread evenly but with no stride that a swing could alias
 /// with; all of them, if there are no more.
@@ -37,6 +38,9 @@ Range robust_range(std::span<const double> value);
 
 /// From the least value to the greatest; 0 if there are none.
 double extent(std::span<const double> value);
+
+/// The median interval between samples.
+double sample_interval(std::span<const double> time);
 
 /// The first sample at or after a time.
 std::size_t index_at(std::span<const double> time, double when);

@@ -102,6 +102,19 @@ TEST(Text, VariablesMayLieInRows) {
       holds(read_one("time" + rows(clean, ",{0}") + "\nangle" + rows(clean, ",{1}")), clean));
 }
 
+TEST(Text, RowsLongerThanTheLimitOfColumnsMayFollowManyNotes) {
+  const std::string notes = replaced(std::string(20, 'x'), "x", "a note\n");
+  std::string time = "time (s)", angle = "\nangle (rad)";
+  for (int i = 0; i < 1500; ++i) {
+    time += fmt::format(",{}", i / 100.0);
+    angle += fmt::format(",{}", std::exp(-i / 1e3) * std::cos(i / 20.0));
+  }
+  const Recording found = read_one(notes + time + angle, {{"from", "0"}, {"zero", "bottom"}});
+  ASSERT_EQ(found.used.time.size(), 1500);
+  EXPECT_DOUBLE_EQ(found.used.time[1000], 10);
+  EXPECT_DOUBLE_EQ(found.used.value[0][1000], std::exp(-1) * std::cos(50));
+}
+
 TEST(Text, MissingValuesAreLeftOutAndAnnounced) {
   for (const std::string cell : {"", "NaN", "nan", "n/a", "#N/A", "#DIV/0!", "-inf"}) {
     const std::string file = rows(clean, [&](const State& state) {

@@ -30,8 +30,8 @@ void leave_out(const std::vector<bool>& flags, Code code, const char* why, Sampl
   const auto first = std::find(flags.begin(), flags.end(), true) - flags.begin();
   setting.decide(drop, drop ? "they are no measurements of the swing"
                             : "none is large enough to move the fit");
-  choices.note(code, fmt::format("{}: {} {}, the first at {:.4g} s.", drop ? "Left out" : "Kept",
-                                 counted(count, "sample"), why, samples.time[first]));
+  choices.note(code, "{}: {} {}, the first at {:.4g} s.", drop ? "Left out" : "Kept",
+               counted(count, "sample"), why, samples.time[first]);
   if (drop) samples.remove(flags);
   if (samples.time.size() < Samples::fewest) choices.refuse("nearly all samples are {}", why);
 }
@@ -142,25 +142,24 @@ std::vector<std::vector<double>> weights(const Samples& samples, signal::IndexRa
   if (positive.empty()) choices.refuse("the standard deviations are all zero");
   // A zero, as from markers that happen to agree, would let one sample rule the fit.
   constexpr double largest_weight = 1e3;
+  const std::size_t count = samples.sigma.size() * window.size(), zeros = count - positive.size();
   const double typical = signal::median(std::move(positive));
   std::vector<std::vector<double>> result;
-  std::size_t raised = 0;
   double squares = 0;
   for (const std::vector<double>& sigma : samples.sigma) {
     std::vector<double>& weight = result.emplace_back();
     for (const double value : window.of(sigma)) {
-      raised += value == 0 ? 1 : 0;
       weight.push_back(value == 0 ? 1 : std::min(typical / value, largest_weight));
       squares += weight.back() * weight.back();
     }
   }
-  const double rms = std::sqrt(squares / static_cast<double>(result.size() * window.size()));
+  const double rms = std::sqrt(squares / static_cast<double>(count));
   for (std::vector<double>& weight : result) {
     for (double& value : weight) value /= rms;
   }
-  if (raised > 0) {
-    choices.note(Code::sigma, fmt::format("The median standard deviation stands in for {}.",
-                                          counted(raised, "zero")));
+  if (zeros > 0) {
+    choices.note(Code::sigma, "The median standard deviation stands in for {}.",
+                 counted(zeros, "zero"));
   }
   return result;
 }

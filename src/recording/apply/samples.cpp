@@ -7,9 +7,7 @@
 
 #include "recording/infer/lookup.hpp"
 #include "recording/text.hpp"
-#include "signal/oscillation.hpp"
 #include "signal/regression.hpp"
-#include "signal/sampling.hpp"
 
 namespace pendula::recording {
 namespace {
@@ -31,11 +29,9 @@ const std::vector<double>& numbers_of(const Column& column, const Choices& choic
   return column.values;
 }
 
-/// The one column of a file beside the recording that `names` has for the link, or else `test`
-/// picks.
-template <class Test>
+/// The one column of a side file that `names` has for the link, or else that `test` picks.
 Column side_column(const Setting<Paths>& files, const Setting<std::string>& names,
-                   std::string_view flag, std::size_t link, const Test& test) {
+                   std::string_view flag, std::size_t link, const auto& test) {
   Choices side(files.of_link(link));
   const Table table = load_table(side.file, side);
   const std::vector<std::string> items = column_names(table, names.value_or(""));
@@ -71,10 +67,9 @@ void take_sigma(Samples& samples, const Selection& selection, std::size_t links)
   const Choices& choices = selection.choices;
   for (std::size_t link = 0; link < links; ++link) {
     if (choices.sigma_file) {
-      const auto is_sigma = [](const Column& column) { return !is_steady(column); };
-      samples.sigma.push_back(
-          side_column(choices.sigma_file, choices.sigma_column, "--sigma-column", link, is_sigma)
-              .values);
+      samples.sigma.push_back(side_column(choices.sigma_file, choices.sigma_column,
+                                          "--sigma-column", link, std::not_fn(is_steady))
+                                  .values);
     } else if (!selection.sigma.empty()) {
       const Column* column = selection.sigma[std::min(link, selection.sigma.size() - 1)];
       samples.sigma.push_back(numbers_of(*column, choices));
@@ -100,8 +95,7 @@ void remove_incomplete(Samples& samples, Choices& choices) {
   const auto lost =
       static_cast<std::size_t>(std::ranges::count(incomplete, true)) - (incomplete.size() - end);
   if (lost > 0) {
-    choices.note(Code::missing,
-                 fmt::format("Left out: {} with an empty cell or NaN.", counted(lost, "row")));
+    choices.note(Code::missing, "Left out: {} with an empty cell or NaN.", counted(lost, "row"));
   }
   samples.remove(incomplete);
 }
@@ -119,8 +113,7 @@ void undo_overflow(std::vector<double>& counter, const char* what, Choices& choi
     for (std::size_t i = 1; i < counter.size(); ++i) {
       counter[i] -= size * std::round((counter[i] - counter[i - 1]) / size);
     }
-    return choices.note(Code::overflow,
-                        fmt::format("The {} runs over at {}, which is undone.", what, size));
+    return choices.note(Code::overflow, "The {} runs over at {}, which is undone.", what, size);
   }
 }
 
@@ -148,9 +141,8 @@ void follow_restarts(Samples& samples, Choices& choices) {
     samples.restarts.push_back(time[blocks[k].begin]);
   }
   if (blocks.size() > 1) {
-    choices.note(Code::restart,
-                 fmt::format("The time starts again {}: each part is counted on from the last.",
-                             counted(blocks.size() - 1, "time")));
+    choices.note(Code::restart, "The time starts again {}: each part is counted on from the last.",
+                 counted(blocks.size() - 1, "time"));
   }
 }
 
@@ -213,8 +205,8 @@ void merge_equal_times(Samples& samples, Choices& choices) {
         "save the times with more digits, or give --sample-rate HZ if no row was lost",
         counted(time.size(), "row"), spreads.size());
   }
-  choices.note(Code::repeated_times, fmt::format("Left out: {} with the time of another.",
-                                                 counted(time.size() - spreads.size(), "row")));
+  choices.note(Code::repeated_times, "Left out: {} with the time of another.",
+               counted(time.size() - spreads.size(), "row"));
   samples.remove(surplus);
 }
 
@@ -306,8 +298,8 @@ Samples join_links(Samples upper, Samples lower, Choices& choices) {
                    upper.time.size(), counted(most, "time"));
   }
   if (upper.time.size() < most) {
-    choices.note(Code::missing, fmt::format("Left out: {} that only one link has.",
-                                            counted(most - upper.time.size(), "sample")));
+    choices.note(Code::missing, "Left out: {} that only one link has.",
+                 counted(most - upper.time.size(), "sample"));
   }
   require_enough(upper, choices);
   upper.family = &model::linkage(2);

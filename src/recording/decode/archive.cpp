@@ -25,10 +25,7 @@ class Archive {
 
   std::vector<std::string> names() const {
     std::vector<std::string> found;
-    for (zip_int64_t k = 0; k < zip_get_num_entries(zip_.get(), 0); ++k) {
-      if (const char* name = zip_get_name(zip_.get(), static_cast<zip_uint64_t>(k), 0))
-        found.emplace_back(name);
-    }
+    while (const char* name = zip_get_name(zip_.get(), found.size(), 0)) found.emplace_back(name);
     return found;
   }
 

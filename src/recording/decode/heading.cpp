@@ -10,12 +10,7 @@
 namespace pendula::recording {
 namespace {
 
-struct Spellings {
-  Unit unit;
-  std::string_view words;
-};
-
-constexpr auto unit_spellings = std::to_array<Spellings>({
+constexpr auto unit_spellings = std::to_array<std::pair<Unit, std::string_view>>({
     {{Dimension::time, 1}, "s sec secs second seconds sek sekunden secondes segundos 秒"},
     {{Dimension::time, 1e3}, "ms msec millis millisec millisecond milliseconds"},
     {{Dimension::time, 1e6}, "us µs μs usec micros microsecond microseconds"},
@@ -47,13 +42,8 @@ constexpr auto unit_spellings = std::to_array<Spellings>({
      "m/s m/s2 m/s^2 m/s² rad/s2 rad/s^2 rad/s² rad/s/s g n j hz kg °c µt μt %"},
 });
 
-struct RoleWords {
-  Role role;
-  std::string_view words;
-};
-
 // The first match wins: "angle error" is a sigma, and "angle rate" a rate.
-constexpr auto role_words = std::to_array<RoleWords>({
+constexpr auto role_words = std::to_array<std::pair<Role, std::string_view>>({
     {Role::sigma, "sigma σ std stdev stddev sd uncertainty unc error err deviation"},
     {Role::other,
      "acceleration accel acc accelerometer ddot energy temperature temp vx vy ax ay az absolute "
@@ -82,15 +72,12 @@ std::string plain_brackets(std::string_view text) {
 }
 
 /// In lower case, with "timeMs" parted into "time ms".
-std::string parted(std::string_view name) {
-  std::string text;
-  for (const char c : name) {
-    if (c >= 'A' && c <= 'Z' && !text.empty() && text.back() >= 'a' && text.back() <= 'z') {
-      text += ' ';
-    }
-    text += c;
+std::string parted(std::string name) {
+  for (std::size_t at = 1; at < name.size(); ++at) {
+    const bool after_lower_case = name[at - 1] >= 'a' && name[at - 1] <= 'z';
+    if (after_lower_case && name[at] >= 'A' && name[at] <= 'Z') name.insert(at, " ");
   }
-  return lower(text);
+  return lower(name);
 }
 
 std::vector<std::string> words_of(std::string text) {
@@ -150,10 +137,10 @@ Unit take_trailing_unit(std::string& name) {
 }
 
 Role role_of(const std::vector<std::string>& words, Dimension dimension) {
-  const auto named = std::ranges::find_if(role_words, [&](const RoleWords& entry) {
-    return std::ranges::any_of(words, [&](const auto& word) { return among(word, entry.words); });
+  const auto named = std::ranges::find_if(role_words, [&](const auto& entry) {
+    return std::ranges::any_of(words, [&](const auto& word) { return among(word, entry.second); });
   });
-  const Role by_name = named == role_words.end() ? Role::unknown : named->role;
+  const Role by_name = named == role_words.end() ? Role::unknown : named->first;
   if (by_name == Role::sigma) return by_name;
   switch (dimension) {
     case Dimension::time:
@@ -177,8 +164,8 @@ Unit parse_unit(std::string_view text) {
   if (text.size() > 32) return {};
   std::string word = lower(plain_brackets(text));
   std::erase_if(word, [](char c) { return c == '(' || c == ')' || c == ' '; });
-  for (const Spellings& entry : unit_spellings) {
-    if (among(word, entry.words)) return entry.unit;
+  for (const auto& [unit, spellings] : unit_spellings) {
+    if (among(word, spellings)) return unit;
   }
   return {};
 }

@@ -54,8 +54,8 @@ void TableBuilder::add_row(std::size_t line, Cells cells, bool is_comment) {
   Row& row = head_.emplace_back(Row{line, {cells.begin(), cells.end()}, is_comment});
   for (const std::string_view cell : cells) row.kinds += kind_letter(parse_cell(cell, decimal_));
   if (row.has_number()) ++head_numeric_rows_;
-  const bool too_wide = head_.size() > 2 * most_variables_in_rows && cells.size() > limits::columns;
-  if (head_numeric_rows_ >= rows_held_back || too_wide) {
+  if (cells.size() > limits::columns) ++head_wide_rows_;
+  if (head_numeric_rows_ >= rows_held_back || head_wide_rows_ > 2 * most_variables_in_rows) {
     begin_data();
   } else if (head_.size() - head_numeric_rows_ > limits::rows_of_notes) {
     choices_.refuse("line {}: no table of numbers has begun, and the limit is {} rows of notes",
@@ -99,8 +99,8 @@ std::size_t TableBuilder::first_data_row(const std::string& kinds) const {
     const bool settings = plain_rows == 0 && i > 0 && i + 1 < head_.size() &&
                           row.width() > kinds.size() && row.width() == head_[i - 1].width() &&
                           (kinds.size() == 1 || row.cells.size() > head_[i + 1].cells.size());
-    const bool labelled = !row.cells.empty() && !parse_cell(row.cells[0], decimal_).label.empty() &&
-                          count(row, 'n') < numeric_columns;
+    const bool labelled =
+        !parse_cell(row.cells[0], decimal_).label.empty() && count(row, 'n') < numeric_columns;
     const bool plain = count(row, 't') == 0 && count(row, 'n') > 0;
     // "Length,0.5" is a note under a title, but a spoilt row of data under a header.
     const bool note = !plain && first == i && count(head_[i - 1], 't') < numeric_columns;
@@ -202,9 +202,8 @@ void TableBuilder::begin_data() {
   read_header(first, kinds);
   if (std::any_of(head_.begin(), head_.begin() + static_cast<std::ptrdiff_t>(first),
                   [](const Row& row) { return row.has_number(); })) {
-    choices_.note(
-        Code::skipped_rows,
-        fmt::format("The lines up to {} are taken for notes, not samples.", head_[first - 1].line));
+    choices_.note(Code::skipped_rows, "The lines up to {} are taken for notes, not samples.",
+                  head_[first - 1].line);
   }
   for (std::size_t i = first; i < head_.size(); ++i) {
     const std::vector<std::string_view> cells(head_[i].cells.begin(), head_[i].cells.end());
@@ -259,8 +258,7 @@ Table TableBuilder::finish() {
   if (!in_data_ && head_numeric_rows_ > 0) begin_data();
   if (rows_at_last_number_ == 0) return {};
   if (rows_ > rows_at_last_number_) {
-    choices_.note(Code::skipped_rows,
-                  fmt::format("The lines after {} hold no numbers.", last_numeric_line_));
+    choices_.note(Code::skipped_rows, "The lines after {} hold no numbers.", last_numeric_line_);
   }
   for (Column& column : table_) {
     column.values.resize(rows_at_last_number_, no_value);

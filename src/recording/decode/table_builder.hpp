@@ -45,6 +45,7 @@ class TableBuilder {
   std::size_t expected_rows_;
   std::vector<Row> head_;
   std::size_t head_numeric_rows_ = 0;
+  std::size_t head_wide_rows_ = 0;  ///< with more cells than a table may have columns
   bool in_data_ = false;
   std::vector<std::vector<std::string>> header_rows_;
   Table table_;  ///< until finish(), a heading holds only a unit from the cells or a row of units

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "recording/infer/windows.hpp"
-#include "signal/oscillation.hpp"
 
 namespace pendula::recording {
 namespace {

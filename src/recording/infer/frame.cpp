@@ -88,9 +88,8 @@ std::vector<double> find_zero(const Samples& samples, signal::IndexRange window,
     offsets.push_back(offset + turns.back() * whole_turn);
     const double miss = std::remainder(hanging.angle - offset, whole_turn);
     if (choices.zero && hanging.is_clear && std::abs(miss) > plainly_off) {
-      choices.note(Code::zero,
-                   fmt::format("The swing's centre is {:.0f}° from the zero that was given.",
-                               miss / degree));
+      choices.note(Code::zero, "The swing's centre is {:.0f}° from the zero that was given.",
+                   miss / degree);
     }
   }
   choices.zero.decide(zeros, reason);

@@ -10,7 +10,6 @@
 
 #include "recording/infer/meaning.hpp"
 #include "signal/derivatives.hpp"
-#include "signal/oscillation.hpp"
 #include "signal/regression.hpp"
 
 namespace pendula::recording {
@@ -121,7 +120,7 @@ Linkage choose_linkage(std::vector<Linkage> rivals, const Model& model, Choices&
         "motion does not show whether the lower link's angle is absolute or counts from the upper "
         "link: give --angles absolute or relative";
     if (!model.ratios) choices.refuse("the {}", doubt);
-    choices.note(Code::angles, fmt::format("The {}.", doubt));
+    choices.note(Code::angles, "The {}.", doubt);
     reason = "the default";
   }
   choices.relative.decide(best.relative, reason);

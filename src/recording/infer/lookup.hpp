@@ -30,8 +30,9 @@ Columns all_columns(const Table& table);
 /// Throws InputError if the column holds text.
 void require_numbers(const Column& column, const Choices& choices);
 
-inline Columns with_role(const Columns& columns, Role role) {
-  return only(columns, [&](const Column& column) { return column.heading.role == role; });
+/// Those with any of the roles.
+inline Columns with_role(const Columns& columns, auto... roles) {
+  return only(columns, [&](const Column& c) { return ((c.heading.role == roles) || ...); });
 }
 
 struct RunColumns {

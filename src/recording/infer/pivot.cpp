@@ -88,9 +88,9 @@ Scale find_pivot(Samples& samples, const Model& model, Choices& choices) {
     choices.scale_sigma.decide(*to_number(fmt::format("{:.2g}", error)),
                                "the arc fixes the radius no better");
     choices.note(Code::pivot,
-                 fmt::format("The arc fixes the radius, and so the angles, only to {:.1f}%: "
-                             "give --pivot X,Y if you know it.",
-                             100 * error));
+                 "The arc fixes the radius, and so the angles, only to {:.1f}%: "
+                 "give --pivot X,Y if you know it.",
+                 100 * error);
   }
   return about(circle.x, circle.y);
 }

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "model/family.hpp"
@@ -43,7 +42,7 @@ class Selector {
     const Columns angles = given(angle_option), rates = given(rate_option);
     const Columns xs = given(x_option), ys = given(y_option);
     if (int{!angles.empty()} + int{!rates.empty()} + int{!xs.empty() || !ys.empty()} > 1) {
-      choices().refuse("give only one of --angle-column, --rate-column and --x-column");
+      choices_.refuse("give only one of --angle-column, --rate-column and --x-column");
     }
     take_sigma();
     for (const Columns* columns : {&angles, &rates, &xs, &ys}) {
@@ -67,15 +66,14 @@ class Selector {
   Selection select(const std::vector<Channel>& channels) && {
     chosen_.quantity = Quantity::other;
     for (const auto& [name, column] : channels) {
-      const Columns found = find_columns(table_, column, name + " under `columns`", choices());
+      const Columns found = find_columns(table_, column, name + " under `columns`", choices_);
       if (found.size() > 1) {
-        choices().refuse("{} could be any of the columns {}: name one under `columns`", name,
-                         listing(table_, found));
+        choices_.refuse("{} could be any of the columns {}: name one under `columns`", name,
+                        listing(table_, found));
       }
-      const auto is_number = [](double value) { return std::isfinite(value); };
-      if (found.front()->text_line == 0 && std::ranges::none_of(found.front()->values, is_number)) {
-        choices().refuse("the column {}, which is to hold {}, is empty", listing(table_, found),
-                         name);
+      if (found.front()->text_line == 0 && present(*found.front()).empty()) {
+        choices_.refuse("the column {}, which is to hold {}, is empty", listing(table_, found),
+                        name);
       }
       chosen_.value.push_back(found.front());
       set_aside(found);
@@ -86,12 +84,10 @@ class Selector {
   }
 
  private:
-  Choices& choices() { return chosen_.choices; }
-
   Columns given(const ColumnOption& option) {
     Columns columns;
-    for (const std::string& name : named_in(table_, option, links_, choices())) {
-      const Columns found = find_columns(table_, name, option.flag, choices());
+    for (const std::string& name : named_in(table_, option, links_, choices_)) {
+      const Columns found = find_columns(table_, name, option.flag, choices_);
       // A name may occur in each of several runs.
       const auto is_here = [&](const Column& c) { return std::ranges::count(free_, &c) > 0; };
       std::ranges::copy(preferring(found, is_here), std::back_inserter(columns));
@@ -112,22 +108,22 @@ class Selector {
   }
 
   void decide(const ColumnOption& option, const Columns& columns, const std::string& reason) {
-    (choices().*option.setting).decide(spelling(table_, columns), reason);
+    (choices_.*option.setting).decide(spelling(table_, columns), reason);
   }
 
   void take_sigma() {
-    if (choices().sigma_file) return;
+    if (choices_.sigma_file) return;
     chosen_.sigma = given(sigma_option);
     if (chosen_.sigma.size() > links_)
-      choices().refuse("--sigma-column names more than a column a link");
+      choices_.refuse("--sigma-column names more than a column a link");
     set_aside(chosen_.sigma);
   }
 
   void take_time() {
-    if (choices().time_file) return;
+    if (choices_.time_file) return;
     Columns found = preferring(given(time_option), is_steady);
     std::string reason = "by its name";
-    if (found.empty() && choices().sample_rate) {
+    if (found.empty() && choices_.sample_rate) {
       found = only(with_role(free_, Role::counter), counts_rows);
       if (found.size() != 1 || !found[0]->heading.base.starts_with("frame"))
         return note_unused_time();
@@ -152,8 +148,8 @@ class Selector {
     }
     if (found.empty()) return;  // the sample rate is asked for once the values prove to be a swing
     if (found.size() > 1) {
-      choices().refuse("the time could be any of the columns {}: give --time-column",
-                       listing(table_, found));
+      choices_.refuse("the time could be any of the columns {}: give --time-column",
+                      listing(table_, found));
     }
     chosen_.time = found[0];
     decide(time_option, found, reason);
@@ -187,9 +183,8 @@ class Selector {
   void note_unused_time() {
     const Columns times = only(with_role(free_, Role::time), is_steady);
     if (times.empty()) return;
-    choices().note(Code::time_ignored,
-                   fmt::format("The sample rate replaces the times in column {}.",
-                               listing(table_, {times[0]})));
+    choices_.note(Code::time_ignored, "The sample rate replaces the times in column {}.",
+                  listing(table_, {times[0]}));
   }
 
   void take_angles(Columns columns, const std::string& reason) {
@@ -198,10 +193,10 @@ class Selector {
       if (swinging.size() >= links_) columns = likely_angles(swinging, links_);
     }
     if (columns.size() != links_) {
-      choices().refuse("{}, and the candidates are the columns {}: give --angle-column with {}",
-                       family_.has_omega0 ? "one link has one angle" : "two links have two angles",
-                       listing(table_, columns),
-                       family_.has_omega0 ? "one of them" : "a pair, or a file for each link");
+      choices_.refuse("{}, and the candidates are the columns {}: give --angle-column with {}",
+                      family_.has_omega0 ? "one link has one angle" : "two links have two angles",
+                      listing(table_, columns),
+                      family_.has_omega0 ? "one of them" : "a pair, or a file for each link");
     }
     chosen_.value = columns;
     decide(angle_option, columns, reason);
@@ -215,11 +210,11 @@ class Selector {
 
   void take_rates(const Columns& columns, const std::string& reason) {
     if (!family_.has_omega0)
-      choices().refuse("two links need angles, not rates: give --angle-column");
+      choices_.refuse("two links need angles, not rates: give --angle-column");
     if (columns.size() > 1 && !is_gyroscope(columns) &&
-        (!choices().rate_column || columns.size() > 3)) {
-      choices().refuse("the rate could be any of the columns {}: give --rate-column",
-                       listing(table_, columns));
+        (!choices_.rate_column || columns.size() > 3)) {
+      choices_.refuse("the rate could be any of the columns {}: give --rate-column",
+                      listing(table_, columns));
     }
     chosen_.quantity = Quantity::rate;
     chosen_.value = columns;
@@ -228,8 +223,8 @@ class Selector {
 
   void take_positions(const Columns& xs, const Columns& ys, const std::string& reason) {
     if (xs.size() != links_ || ys.size() != links_) {
-      choices().refuse("each link needs one x and one y: give --x-column and --y-column, of {}",
-                       listing(table_, all_columns(table_)));
+      choices_.refuse("each link needs one x and one y: give --x-column and --y-column, of {}",
+                      listing(table_, all_columns(table_)));
     }
     chosen_.value = xs;
     std::ranges::copy(ys, std::back_inserter(chosen_.value));
@@ -248,9 +243,7 @@ class Selector {
       take_positions(xs, ys, "by its name");
       return true;
     }
-    const Columns unnamed = only(swinging, [](const Column& column) {
-      return column.heading.role == Role::unknown || column.heading.role == Role::position;
-    });
+    const Columns unnamed = with_role(swinging, Role::unknown, Role::position);
     if (!family_.has_omega0 || unnamed.size() != 2 || !trace_an_arc(*unnamed[0], *unnamed[1]))
       return false;
     take_positions({unnamed[0]}, {unnamed[1]}, "the two trace an arc");
@@ -297,16 +290,16 @@ class Selector {
         (!angles[0]->variable.empty() && angles[0]->variable == angles[1]->variable)) {
       return;
     }
-    choices().refuse(
+    choices_.refuse(
         "the columns {} seem to be two links: give a study with kind = \"double\" and the rig's "
         "numbers (to inspect them, --kind double), or --angle-column for one of them",
         listing(table_, angles));
   }
 
   [[noreturn]] void refuse_still() {
-    for (const Column* column : free_) require_numbers(*column, choices());
-    choices().refuse("no column holds an angle that changes with the time; the columns are {}",
-                     listing(table_, all_columns(table_)));
+    for (const Column* column : free_) require_numbers(*column, choices_);
+    choices_.refuse("no column holds an angle that changes with the time; the columns are {}",
+                    listing(table_, all_columns(table_)));
   }
 
   const Table& table_;
@@ -314,6 +307,7 @@ class Selector {
   std::size_t links_;
   const model::Family& family_ = model::linkage(static_cast<int>(links_));
   Selection chosen_;
+  Choices& choices_ = chosen_.choices;
 };
 
 }  // namespace

@@ -126,8 +126,9 @@ class Start {
       const double coarse = signal::resolution(angle_);
       found.tolerance =
           found.fall * (error + (step < found.fall / 2 ? std::sqrt(coarse / drop) : 0)) + step / 10;
-      level = mean_height(found.time - error * found.fall, found.time + still * found.fall)
-                  .value_or(level);
+      const IndexRange held{signal::index_at(time_, found.time - error * found.fall),
+                            signal::index_at(time_, found.time + still * found.fall)};
+      if (held.begin < held.end) level = height_of(signal::mean(held.of(angle_)));
     }
     return std::isfinite(found.time) ? std::optional(found) : std::nullopt;
   }
@@ -145,21 +146,15 @@ class Start {
 
  private:
   /// From the centre, positive on the side where the first half-cycle begins.
-  double height(std::size_t i) const {
-    return angle_[half_.begin] > angle_[half_.end] ? angle_[i] - centre_ : centre_ - angle_[i];
+  double height_of(double angle) const {
+    return angle_[half_.begin] > angle_[half_.end] ? angle - centre_ : centre_ - angle;
   }
+  double height(std::size_t i) const { return height_of(angle_[i]); }
 
   /// A fall from `level` that is small, but well clear of the noise.
   double clear_drop(double level) const {
     constexpr double share = 0.05, sigmas = 15;
     return std::max(share * level, sigmas * noise_);
-  }
-
-  std::optional<double> mean_height(double from, double to) const {
-    double sum = 0, count = 0;
-    for (auto i = signal::index_at(time_, from); i < time_.size() && time_[i] <= to; ++i, ++count)
-      sum += height(i);
-    return count > 0 ? std::optional(sum / count) : std::nullopt;
   }
 
   /// To fall by `drop` from rest at `level`, with the torque linear in the angle.

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "recording/apply/samples.hpp"
 #include "recording/infer/meaning.hpp"
-#include "recording/infer/windows.hpp"
 
 namespace pendula::recording {
 namespace {

@@ -191,8 +191,8 @@ Verdict find_angle_unit(const Samples& samples, std::size_t link, const Model& m
   if (choices.angle_unit) {
     const double unit = choices.angle_unit.of_link(link);
     if (const std::string why = contradiction(samples, unit, model, choices); !why.empty()) {
-      choices.note(Code::angle_unit,
-                   fmt::format("The unit is given as {}, but {}.", angle_unit_name(unit), why));
+      choices.note(Code::angle_unit, "The unit is given as {}, but {}.", angle_unit_name(unit),
+                   why);
     }
     return {unit};
   }
@@ -225,11 +225,9 @@ void apply_calibration(Samples& samples, Choices& choices) {
   if (!samples.family->swings_freely()) choices.refuse("--calibration serves one link only");
   const Calibration line = calibrate(choices.calibration->front());
   for (double& value : samples.value[0]) value = (value - line.zero) / line.per_turn * whole_turn;
-  choices.note(
-      Code::calibration,
-      fmt::format("Calibrated on {}: {:.5g} a turn and {:.5g} at zero, which miss by {:.2g}° rms.",
-                  counted(line.points.size(), "reading"), line.per_turn, line.zero,
-                  line.rms / degree));
+  choices.note(Code::calibration,
+               "Calibrated on {}: {:.5g} a turn and {:.5g} at zero, which miss by {:.2g}° rms.",
+               counted(line.points.size(), "reading"), line.per_turn, line.zero, line.rms / degree);
 }
 
 }  // namespace
@@ -239,8 +237,8 @@ void convert_time(Samples& samples, Choices& choices) {
   for (double& time : samples.time) time /= per_second;
   for (double& time : samples.restarts) time /= per_second;
   const double interval = signal::sample_interval(samples.time);
-  constexpr double shortest = 1e-7, longest = 1e4,
-                   about_a_second = 0.9;  // no logger is beyond the two
+  constexpr double shortest = 1e-7, longest = 1e4;  // no logger is beyond them
+  constexpr double about_a_second = 0.9;
   if (interval <= shortest || interval >= longest ||
       std::ranges::adjacent_find(samples.time) != samples.time.end()) {
     choices.refuse(
@@ -248,8 +246,7 @@ void convert_time(Samples& samples, Choices& choices) {
         interval);
   }
   if (interval > about_a_second) {
-    choices.note(Code::time_unit,
-                 fmt::format("The samples are {:.3g} s apart: check --time-unit.", interval));
+    choices.note(Code::time_unit, "The samples are {:.3g} s apart: check --time-unit.", interval);
   }
 }
 

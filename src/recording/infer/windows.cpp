@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "recording/apply/samples.hpp"
 #include "signal/oscillation.hpp"
 
 namespace pendula::recording {
@@ -74,16 +73,14 @@ std::vector<Window> windows_in(const Samples& samples, signal::IndexRange part, 
 /// No window spans a restart of the clock.
 std::vector<Window> free_windows(const Samples& samples, signal::IndexRange range, bool from_rest,
                                  const Choices& choices) {
-  const auto restarts = [&](std::size_t i) {
-    const auto count = [&](std::size_t k) {
-      return std::ranges::upper_bound(samples.restarts, samples.time[range.begin + k]);
-    };
-    return count(i) != count(i - 1);
-  };
+  std::vector<double> ends = samples.restarts;
+  ends.push_back(HUGE_VAL);
   std::vector<Window> windows;
-  for (const signal::IndexRange& part : signal::divide(range.size(), restarts)) {
-    for (Window window : windows_in(samples, part + range.begin, from_rest, choices)) {
-      window.samples = window.samples + (part.begin + range.begin);
+  signal::IndexRange part{range.begin, range.begin};
+  for (const double end : ends) {
+    part = {part.end, std::clamp(signal::index_at(samples.time, end), part.end, range.end)};
+    for (Window window : windows_in(samples, part, from_rest, choices)) {
+      window.samples = window.samples + part.begin;
       if (window.samples.size() >= Samples::fewest) windows.push_back(window);
     }
   }
@@ -123,8 +120,8 @@ std::vector<Window> choose_windows(const Samples& samples, bool from_rest, Choic
   }
   if (choices.from && windows.size() > 1) {
     choices.note(Code::swings,
-                 fmt::format("The window holds {} separate swings; the second begins at {:.4g} s.",
-                             windows.size(), samples.time[windows[1].samples.begin]));
+                 "The window holds {} separate swings; the second begins at {:.4g} s.",
+                 windows.size(), samples.time[windows[1].samples.begin]);
   }
   if (windows.empty() && !choices.from) {
     choices.note(
