@@ -39,6 +39,11 @@ inline double spread_of(const std::vector<double>& values) {
   return (quantile(values, 0.98) - quantile(values, 0.02)) / 2;
 }
 
+/// Where a point lies once its picture is enlarged, which moves the centre of the first pixel too.
+inline Point enlarged(Point p, double factor) {
+  return p * factor + Point(0.5, 0.5) * (factor - 1);
+}
+
 /// The image whose pixel (x, y) is the source's at `origin + x * across + y * down`.
 inline cv::Mat resample(const cv::Mat& source, cv::Size size, Point origin, Point across,
                         Point down, int border = cv::BORDER_REPLICATE, bool nearest = false) {

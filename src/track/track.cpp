@@ -188,7 +188,7 @@ Result track(const Options& options, const Progress& progress) {
     unwrap(tracks.time, tracks.links[i].value);
   }
   add_warnings(options, result);
-  write_results(options, *first, video.view(), result, outputs, progress);
+  write_results(options, *first, video, result, outputs, progress);
   result.files = files;
   return result;
 }

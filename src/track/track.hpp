@@ -49,7 +49,7 @@ using Progress = std::function<void(std::string_view, double)>;
 void place_pivot(const Options& options, const View& view, Result& result);
 
 /// Writes the files that docs/video.md describes. `first` is the video's first frame.
-void write_results(const Options& options, const Frame& first, const View& view, Result& result,
+void write_results(const Options& options, const Frame& first, const Video& video, Result& result,
                    support::Outputs& outputs, const Progress& progress);
 
 /// Tracks the video and writes the results. Throws InputError for a file that cannot be decoded or

@@ -83,14 +83,13 @@ TEST(Linkage, IsRecoveredFromUnnamedBlobsAndNamesEachOfThem) {
     ASSERT_EQ(tracks.links[1].measured(), 240U);
     const std::vector<double>& lower = tracks.links[1].value;
     EXPECT_NEAR(lower.front() - lower.back(), RandomRig::turns(tracks.time.back())[1], 0.01);
-    tracks.markers.rewind();
-    for (Detections named; tracks.markers.read(named);) {
+    tracks.markers.for_each([&](const Detections& named) {
       ASSERT_EQ(named.blobs.size(), 6U);
       for (std::size_t m = 0; m < 6; ++m) {
         if (named.blobs[m].area == 0) continue;
         ASSERT_LT(length(named.blobs[m].at - rig.position(m, named.time)), marker_radius);
       }
-    }
+    });
   }
 }
 
@@ -107,7 +106,7 @@ TEST(TurnEstimate, AveragesThePairsAndReportsTheirSpread) {
   const Blobs blobs{{std::polar(50.0, 1.01), 50, 100}, {std::polar(50.0, 0.99 + pi), 50, 100}};
   const auto mean = estimate_turn(link, {{}, 1, {0, 1}, 2}, blobs);
   ASSERT_TRUE(mean);
-  EXPECT_NEAR(mean->turn, 1, 1e-9);
+  EXPECT_NEAR(mean->angle, 1, 1e-9);
   EXPECT_GT(mean->sigma, 0.007);
   EXPECT_LT(mean->sigma, 0.01);
 }

@@ -13,6 +13,8 @@ struct Blob {
   int padding = 0;  ///< named, so that a spooled blob has no undefined bytes
 };
 
+using Blobs = std::vector<Blob>;
+
 /// How a marker is told from what touches it. Each way shifts the centroid a little, so a marker is
 /// cut the same way in every frame.
 enum class Segmentation : std::uint8_t {

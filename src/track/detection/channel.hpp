@@ -38,9 +38,7 @@ struct ChannelImage {
   /// A colour needs a frame that has colour.
   ChannelImage(const Frame& frame, Channel channel);
 
-  Point in_pixels(Point sample) const {
-    return sample * static_cast<double>(step) + Point(step - 1, step - 1) / 2.0;
-  }
+  Point in_pixels(Point sample) const { return enlarged(sample, step); }
 
   /// Beyond the border, the border's value.
   int at(int x, int y) const {
@@ -49,12 +47,9 @@ struct ChannelImage {
 
   /// The samples at every `pitch`, up to `half` of them to each side of (x, y).
   cv::Mat1b cutout(int x, int y, int half, int pitch) const {
-    cv::Mat1b part(2 * half + 1, 2 * half + 1);
-    for (int j = 0; j < part.rows; ++j) {
-      for (int i = 0; i < part.cols; ++i)
-        part(j, i) = at(x + (i - half) * pitch, y + (j - half) * pitch);
-    }
-    return part;
+    return resample(samples, {2 * half + 1, 2 * half + 1},
+                    Point(x - half * pitch, y - half * pitch), pitch, Point(0, pitch),
+                    cv::BORDER_REPLICATE, true);
   }
 
   /// The spot of `radius` samples at (x, y), whether or not it stands out.

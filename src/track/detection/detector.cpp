@@ -4,8 +4,8 @@ namespace pendula::track {
 namespace {
 
 /// Measures the most promising peaks, each marker once: those of the scenery, or the others.
-std::vector<Blob> blobs_of(const ChannelImage& image, const ChannelImage& before,
-                           const Appearance& appearance, bool scenery) {
+Blobs blobs_of(const ChannelImage& image, const ChannelImage& before, const Appearance& appearance,
+               bool scenery) {
   constexpr int most_attempts = 48;
   const double radius = appearance.radius / image.step;
   const int threshold = std::max(6, static_cast<int>(0.2 * appearance.contrast));
@@ -20,7 +20,7 @@ std::vector<Blob> blobs_of(const ChannelImage& image, const ChannelImage& before
   std::ranges::stable_sort(peaks, std::greater{}, [](const Peak& peak) {
     return (peak.contrast() + 0.25 * peak.prominence()) * (peak.changed ? 1.5 : 1);
   });
-  std::vector<Blob> blobs;
+  Blobs blobs;
   std::vector<Point> tried;
   for (const Peak& peak : peaks) {
     const Point at = image.in_pixels(Point(peak.x, peak.y));
@@ -42,11 +42,11 @@ std::vector<Blob> blobs_of(const ChannelImage& image, const ChannelImage& before
 
 }  // namespace
 
-std::vector<Blob> Detector::operator()(const Frame& frame) {
+Blobs Detector::operator()(const Frame& frame) {
   constexpr std::size_t scenery_interval = 32;  // frames; measuring it in each would be wasted
   const bool refresh = frames_++ % scenery_interval == 0;
   if (refresh) scenery_.clear();
-  std::vector<Blob> all;
+  Blobs all;
   for (int i = 0; i < std::ssize(appearances_); ++i) {
     const Appearance& appearance = appearances_[i];
     const ChannelImage image(frame, appearance.channel);

@@ -21,13 +21,13 @@ class Detector {
       : appearances_(std::move(appearances)), view_(view) {}
 
   /// The blobs of the next frame, in the upright picture.
-  std::vector<Blob> operator()(const Frame& frame);
+  Blobs operator()(const Frame& frame);
 
  private:
   std::vector<Appearance> appearances_;
   View view_;
   std::vector<ChannelImage> before_;
-  std::vector<Blob> scenery_;
+  Blobs scenery_;
   std::size_t frames_ = 0;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 
 #include "track/detection/detector.hpp"
 
@@ -9,10 +10,10 @@ namespace pendula::track {
 
 struct Detections {
   double time = 0;
-  std::vector<Blob> blobs;
+  Blobs blobs;
 };
 
-/// Append all frames; then read them, as often as needed, with `rewind` and `read`.
+/// Append all frames; then read them, as often as needed.
 class Spool {
  public:
   void append(const Detections& frame) {
@@ -22,14 +23,13 @@ class Spool {
       check(std::fwrite(&blob, sizeof blob, 1, file_.get()) == 1);
   }
 
-  void rewind() { check(file_ && std::fseek(file_.get(), 0, SEEK_SET) == 0); }
-
-  bool read(Detections& frame) {
-    std::array<double, 2> header{};
-    if (std::fread(&header, sizeof header, 1, file_.get()) != 1) return false;
-    frame = {header[0], std::vector<Blob>(static_cast<std::size_t>(header[1]))};
-    for (Blob& blob : frame.blobs) check(std::fread(&blob, sizeof blob, 1, file_.get()) == 1);
-    return true;
+  void for_each(const std::function<void(Detections&)>& use) const {
+    check(file_ && std::fseek(file_.get(), 0, SEEK_SET) == 0);
+    for (std::array<double, 2> header{}; std::fread(&header, sizeof header, 1, file_.get()) == 1;) {
+      Detections frame{header[0], Blobs(static_cast<std::size_t>(header[1]))};
+      for (Blob& blob : frame.blobs) check(std::fread(&blob, sizeof blob, 1, file_.get()) == 1);
+      use(frame);
+    }
   }
 
  private:

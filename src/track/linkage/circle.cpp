@@ -1,4 +1,5 @@
 // The circle on which a marker moves, and its refinement with every marker of the link.
+#include <Eigen/LU>
 #include <random>
 
 #include "track/linkage/linkage.hpp"
@@ -44,54 +45,46 @@ double support(const Circle& circle, std::span<const Blobs> frames, double toler
   return 4 * hits < frames.size() ? 0 : sum;
 }
 
-/// A row for each coordinate of each marker in a frame: its derivatives by the axis and by each
-/// marker's place, and then its miss. The frame's own turn has absorbed what it can.
-cv::Mat1d jacobian_of(const Link& link, const Pose& pose, const Blobs& blobs, bool hold_axis,
-                      std::vector<double>& misses) {
-  const int count = static_cast<int>(link.markers.size());
-  const Point rotation = std::polar(1.0, pose.turn);
-  cv::Mat1d rows(2 * count, 2 * count + 3, 0.0);
-  cv::Mat1d by_turn(2 * count, 1, 0.0);
-  for (int m = 0; m < count; ++m) {
+/// One frame's normal equations: for the axis and each marker's place, with the right-hand side as
+/// a last column. The frame's own turn is eliminated from them by a Schur complement.
+Eigen::MatrixXd normal_equations(const Link& link, const Pose& pose, const Blobs& blobs,
+                                 bool hold_axis, std::vector<double>& misses) {
+  const Point rotation = std::polar(1.0, pose.turn), i(0, 1);
+  const Eigen::Index turn = 2 * std::ssize(link.markers) + 3;
+  Eigen::MatrixXd sum = Eigen::MatrixXd::Zero(turn + 1, turn + 1);
+  for (Eigen::Index m = 0; m < std::ssize(link.markers); ++m) {
     if (pose.blob[m] == Pose::hidden) continue;
     const Point arm = link.markers[m].place * rotation;
     const Point miss = blobs[pose.blob[m]].at - link.axis - arm;
     misses.push_back(length(miss));
-    const double weight = 1 / std::hypot(1, length(miss) / (3 * link.scatter));
-    const auto set = [&](cv::Mat1d& matrix, int column, Point value) {
-      matrix(2 * m, column) = weight * value.real();
-      matrix(2 * m + 1, column) = weight * value.imag();
-    };
-    set(rows, 0, hold_axis ? 0 : 1);
-    set(rows, 1, Point(0, hold_axis ? 0 : 1));
-    set(rows, 2 + 2 * m, rotation);
-    set(rows, 3 + 2 * m, rotation * Point(0, 1));
-    set(rows, rows.cols - 1, miss);
-    set(by_turn, 0, arm * Point(0, 1));
+    Eigen::VectorXcd slopes = Eigen::VectorXcd::Zero(turn + 1);  // of the marker's position
+    if (!hold_axis) slopes.head<2>() << 1, i;
+    slopes.segment<2>(2 + 2 * m) << rotation, i * rotation;
+    slopes.tail<2>() << miss, i * arm;
+    sum += (slopes * slopes.adjoint()).real() / (1 + std::norm(miss / (3 * link.scatter)));
   }
-  return rows - by_turn * (by_turn.t() * rows) / by_turn.dot(by_turn);
+  return (sum - sum.col(turn) * sum.row(turn) / sum(turn, turn)).topLeftCorner(turn - 1, turn);
 }
 
 /// One Gauss–Newton step; returns how far the axis moved.
 double adjust_once(Link& link, std::span<const Blobs> frames, bool hold_axis) {
-  const int unknowns = 2 + 2 * static_cast<int>(link.markers.size());
-  // Turning all places together changes nothing, so the first row rules it out.
-  cv::Mat1d rows(1, unknowns + 1, 0.0);
-  for (int k = 2; k < unknowns; k += 2) {
-    rows(k) = -link.markers[k / 2 - 1].place.imag() / link.reach();
-    rows(k + 1) = link.markers[k / 2 - 1].place.real() / link.reach();
+  const Eigen::Index unknowns = 2 + 2 * std::ssize(link.markers);
+  // Turning all places together changes nothing, so one more equation rules it out.
+  Eigen::VectorXd together = Eigen::VectorXd::Zero(unknowns + 1);
+  for (Eigen::Index k = 2; k < unknowns; k += 2) {
+    const Point place = link.markers[k / 2 - 1].place / link.reach();
+    together.segment<2>(k) << -place.imag(), place.real();
   }
+  Eigen::MatrixXd normal = together.head(unknowns) * together.transpose();
   std::vector<double> misses;
   for (const Blobs& blobs : frames) {
     const std::optional<Pose> pose = clear_best(poses(link, link.axis, blobs));
-    if (pose) rows.push_back(jacobian_of(link, *pose, blobs, hold_axis, misses));
+    if (pose) normal += normal_equations(link, *pose, blobs, hold_axis, misses);
   }
   if (std::ssize(misses) < unknowns) return 0;
-  const cv::Mat1d jacobian = rows.colRange(0, unknowns);
-  const cv::Mat1d covariance =
-      cv::Mat(jacobian.t() * jacobian + 1e-9 * cv::Mat1d::eye(unknowns, unknowns)).inv();
-  const cv::Mat1d solution = covariance * (jacobian.t() * rows.col(unknowns));
-  const double* step = solution[0];
+  normal.diagonal().array() += 1e-9;
+  const Eigen::MatrixXd covariance = normal.leftCols(unknowns).inverse();
+  const Eigen::VectorXd step = covariance * normal.col(unknowns);
   const double shift = length({step[0], step[1]});
   const double share = std::min(1.0, 0.2 * link.reach() / shift);
   link.axis += share * Point(step[0], step[1]);

@@ -62,7 +62,7 @@ struct Node {
 };
 
 /// A pair weighs as the square of its length, since its direction is that much surer.
-TurnEstimate over_pairs(std::span<const Node> nodes) {
+AngleEstimate over_pairs(std::span<const Node> nodes) {
   double total = 0;
   double sum = 0;
   double squares = 0;
@@ -113,7 +113,7 @@ std::optional<Pose> clear_best(std::vector<Pose> candidates) {
   return best;
 }
 
-std::optional<TurnEstimate> estimate_turn(const Link& link, const Pose& pose, const Blobs& blobs) {
+std::optional<AngleEstimate> estimate_turn(const Link& link, const Pose& pose, const Blobs& blobs) {
   constexpr double axis_weight = 4;  // it is fitted to many frames
   std::vector<Node> nodes{{{}, {}, axis_weight, axis_weight}};
   double leverage = 0;
@@ -132,17 +132,17 @@ std::optional<TurnEstimate> estimate_turn(const Link& link, const Pose& pose, co
     }
   }
   if (leverage < square(0.2 * link.reach())) return std::nullopt;
-  TurnEstimate mean = over_pairs(nodes);
+  AngleEstimate mean = over_pairs(nodes);
   for (int pass = 0; pass < 3 && nodes.size() > 2; ++pass) {
     for (Node& node : nodes) {
-      const double miss = length(node.seen - node.place * std::polar(1.0, mean.turn));
+      const double miss = length(node.seen - node.place * std::polar(1.0, mean.angle));
       node.weight = node.reliability / (1 + square(miss / (2.5 * link.scatter)));
     }
     mean = over_pairs(nodes);
   }
   // One pair has no spread, and a few may agree by chance.
-  return TurnEstimate{pose.turn + mean.turn,
-                      std::max(mean.sigma, link.scatter / std::sqrt(leverage))};
+  return AngleEstimate{pose.turn + mean.angle,
+                       std::max(mean.sigma, link.scatter / std::sqrt(leverage))};
 }
 
 }  // namespace pendula::track

@@ -5,7 +5,6 @@
 
 namespace pendula::track {
 
-using Blobs = std::vector<Blob>;
 using Frames = std::vector<Blobs>;
 
 struct Marker {
@@ -54,13 +53,13 @@ std::vector<Pose> poses(const Link& link, Point axis, const Blobs& blobs,
 /// The best pose, unless a different one is nearly as good.
 std::optional<Pose> clear_best(std::vector<Pose> candidates);
 
-struct TurnEstimate {
-  double turn = 0;
-  double sigma = 0;
+struct AngleEstimate {
+  double angle = 0;
+  double sigma = pi;
 };
 
 /// The mean and the standard deviation of the turn over all pairs among the axis and the markers in
 /// sight. Nothing if each of those markers is partly hidden.
-std::optional<TurnEstimate> estimate_turn(const Link& link, const Pose& pose, const Blobs& blobs);
+std::optional<AngleEstimate> estimate_turn(const Link& link, const Pose& pose, const Blobs& blobs);
 
 }  // namespace pendula::track

@@ -80,10 +80,9 @@ void remove_markers(const Link& link, Frames& frames) {
   for (Blobs& blobs : frames) {
     const std::optional<Pose> pose = clear_best(poses(link, link.axis, blobs));
     if (!pose) continue;
-    std::vector<int> named = pose->blob;
-    std::erase(named, Pose::hidden);
-    std::ranges::sort(named, std::greater{});
-    for (const int index : named) blobs.erase(blobs.begin() + index);
+    for (int index = static_cast<int>(blobs.size()); index-- > 0;) {
+      if (std::ranges::count(pose->blob, index) > 0) blobs.erase(blobs.begin() + index);
+    }
   }
 }
 
@@ -119,7 +118,7 @@ void Linkage::remove_scenery(Blobs& blobs) const {
   });
 }
 
-Frames key_frames(Spool& spool, const std::vector<int>& appearances, double marker_radius) {
+Frames key_frames(const Spool& spool, const std::vector<int>& appearances, double marker_radius) {
   constexpr std::size_t most = 300;
   constexpr std::size_t memory = 3;  // frames, so that a flickering spot is not taken for motion
   const double step = std::max(1.5, 0.4 * marker_radius);
@@ -133,23 +132,22 @@ Frames key_frames(Spool& spool, const std::vector<int>& appearances, double mark
   };
   Frames sample;
   std::size_t count = 0;
-  spool.rewind();
-  for (Detections detections; spool.read(detections);) {
-    std::erase_if(detections.blobs, [&](const Blob& b) {
+  spool.for_each([&](Detections& frame) {
+    std::erase_if(frame.blobs, [&](const Blob& b) {
       return std::ranges::count(appearances, b.appearance) == 0;
     });
-    if (std::ranges::none_of(detections.blobs, is_new)) continue;
-    recent.push_back(detections.blobs);
+    if (std::ranges::none_of(frame.blobs, is_new)) return;
+    recent.push_back(frame.blobs);
     if (recent.size() > memory) recent.pop_front();
     // Reservoir sampling that shuffles as it fills.
     const std::size_t slot = random() % ++count;
     if (sample.size() < most) {
-      sample.push_back(detections.blobs);
+      sample.push_back(frame.blobs);
       std::swap(sample[slot], sample.back());
     } else if (slot < most) {
-      sample[slot] = detections.blobs;
+      sample[slot] = frame.blobs;
     }
-  }
+  });
   return sample;
 }
 

@@ -2,8 +2,6 @@
 // that link, those of the lower link do the same.
 #pragma once
 
-#include <functional>
-
 #include "track/detection/spool.hpp"
 #include "track/linkage/link.hpp"
 
@@ -50,7 +48,7 @@ struct Linkage {
 
 /// A few hundred frames, spread over the motion and not over time, and shuffled. They hold only the
 /// blobs of the given appearances.
-Frames key_frames(Spool& spool, const std::vector<int>& appearances, double marker_radius);
+Frames key_frames(const Spool& spool, const std::vector<int>& appearances, double marker_radius);
 
 /// Offers `accept` each linkage of one link or two that it finds, the plainest first, until it
 /// says that one explains all that moves.

@@ -104,7 +104,7 @@ Frames seen_from(const Link& link, const Frames& frames) {
   for (const Blobs& blobs : frames) {
     if (auto pose = clear_best(poses(link, link.axis, blobs))) {
       if (const auto mean = estimate_turn(link, *pose, blobs)) {
-        pose->turn = mean->turn;
+        pose->turn = mean->angle;
         seen.push_back(carried(blobs, *pose));
       }
     }

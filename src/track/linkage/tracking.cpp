@@ -78,12 +78,11 @@ double Angles::typical_sigma() const {
   return median(std::move(known));
 }
 
-Tracks follow(const Linkage& linkage, Spool& spool) {
+Tracks follow(const Linkage& linkage, const Spool& spool) {
   const std::vector<Link>& links = linkage.links;
   Tracks tracks{{}, std::vector<Angles>(links.size())};
   std::vector<Prediction> predictions(links.size());
-  spool.rewind();
-  for (Detections frame; spool.read(frame);) {
+  spool.for_each([&](Detections& frame) {
     linkage.remove_scenery(frame.blobs);
     Detections named{frame.time};
     std::optional<Pose> pose;
@@ -95,18 +94,18 @@ Tracks follow(const Linkage& linkage, Spool& spool) {
       }
       const auto mean = pose ? estimate_turn(links[i], *pose, frame.blobs) : std::nullopt;
       if (mean) {
-        pose->turn = mean->turn;
-        predictions[i].see(frame.time, mean->turn);
+        pose->turn = mean->angle;
+        predictions[i].see(frame.time, mean->angle);
       } else {
         pose.reset();
         predictions[i].miss();
       }
-      tracks.links[i].value.push_back(mean ? pi / 2 - mean->turn : gap);
+      tracks.links[i].value.push_back(mean ? pi / 2 - mean->angle : gap);
       tracks.links[i].sigma.push_back(mean ? mean->sigma : gap);
     }
     tracks.time.push_back(frame.time);
     tracks.markers.append(named);
-  }
+  });
   for (Angles& link : tracks.links) unwrap(tracks.time, link.value);
   return tracks;
 }

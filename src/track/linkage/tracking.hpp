@@ -23,7 +23,7 @@ struct Tracks {
   double coverage() const { return 1.0 * links.back().measured() / time.size(); }
 };
 
-Tracks follow(const Linkage& linkage, Spool& spool);
+Tracks follow(const Linkage& linkage, const Spool& spool);
 
 /// Adds whole turns so that the angle is continuous and starts within half a turn of zero.
 void unwrap(std::span<const double> time, std::span<double> angle);

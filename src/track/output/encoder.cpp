@@ -3,48 +3,25 @@
 #include <fmt/format.h>
 
 namespace pendula::track {
-namespace {
 
-ffmpeg::Owner<AVFrame> rgb_frame(const cv::Mat& picture) {
-  auto frame = ffmpeg::blank_frame(picture.cols, picture.rows, AV_PIX_FMT_RGB24);
-  picture.copyTo(cv::Mat(picture.size(), CV_8UC3, frame->data[0], frame->linesize[0]));
-  return frame;
-}
-
-}  // namespace
-
-std::string encode_png(const cv::Mat& picture) {
-  const AVCodec* png = avcodec_find_encoder(AV_CODEC_ID_PNG);
-  const auto codec = ffmpeg::own(avcodec_alloc_context3(png));
-  const auto packet = ffmpeg::own(av_packet_alloc());
-  codec->width = picture.cols;
-  codec->height = picture.rows;
-  codec->pix_fmt = AV_PIX_FMT_RGB24;
-  codec->time_base = {1, 1};
-  codec->compression_level = 1;
-  if (png == nullptr || avcodec_open2(codec.get(), png, nullptr) < 0 ||
-      avcodec_send_frame(codec.get(), rgb_frame(picture).get()) < 0 ||
-      avcodec_receive_packet(codec.get(), packet.get()) < 0) {
-    throw std::runtime_error("this FFmpeg cannot encode PNG pictures");
-  }
-  return {packet->data, packet->data + packet->size};
-}
-
-VideoWriter::VideoWriter(const std::filesystem::path& file, cv::Size size, double frame_rate)
+Encoder::Encoder(const std::filesystem::path& file, cv::Size size, double frame_rate)
     : name_(file.string()) {
+  const bool is_png = file.extension() == ".png";
+  const char* format = is_png ? "image2pipe" : "mp4";
   AVFormatContext* container = nullptr;
-  check(avformat_alloc_output_context2(&container, nullptr, "mp4", nullptr));
+  check(avformat_alloc_output_context2(&container, nullptr, format, nullptr));
   container_.reset(container);
-  const AVCodec* encoder = avcodec_find_encoder_by_name("libx264");
-  if (encoder == nullptr) encoder = avcodec_find_encoder(AV_CODEC_ID_MPEG4);
+  const AVCodec* encoder =
+      avcodec_find_encoder(is_png ? AV_CODEC_ID_PNG : container->oformat->video_codec);
   codec_ = ffmpeg::own(avcodec_alloc_context3(encoder));
   codec_->width = size.width;
   codec_->height = size.height;
-  codec_->pix_fmt = AV_PIX_FMT_YUV420P;
+  codec_->pix_fmt = is_png ? AV_PIX_FMT_RGB24 : AV_PIX_FMT_YUV420P;
   codec_->time_base = {1, 60000};
   codec_->framerate = av_d2q(frame_rate, 60000);
   codec_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-  codec_->thread_count = 0;
+  codec_->thread_count = is_png ? 1 : 0;
+  codec_->compression_level = 1;
   av_opt_set(codec_.get(), "preset", "superfast", AV_OPT_SEARCH_CHILDREN);
   if (codec_->codec_id == AV_CODEC_ID_MPEG4) codec_->qmax = 5;
   check(avcodec_open2(codec_.get(), encoder, nullptr));
@@ -56,13 +33,13 @@ VideoWriter::VideoWriter(const std::filesystem::path& file, cv::Size size, doubl
   check(avformat_write_header(container, nullptr));
 }
 
-void VideoWriter::check(int status) const {
+void Encoder::check(int status) const {
   if (status < 0) {
     throw std::runtime_error(fmt::format("cannot write {}: {}", name_, ffmpeg::describe(status)));
   }
 }
 
-void VideoWriter::send(const AVFrame* frame) {
+void Encoder::send(const AVFrame* frame) {
   check(avcodec_send_frame(codec_.get(), frame));
   const auto packet = ffmpeg::own(av_packet_alloc());
   while (avcodec_receive_packet(codec_.get(), packet.get()) >= 0) {
@@ -72,14 +49,16 @@ void VideoWriter::send(const AVFrame* frame) {
   }
 }
 
-void VideoWriter::add(const cv::Mat& picture, double time) {
-  const auto frame = convert_(*rgb_frame(picture), AV_PIX_FMT_YUV420P);
+void Encoder::add(const cv::Mat& picture, double time) {
+  auto frame = ffmpeg::blank_frame(picture.cols, picture.rows, AV_PIX_FMT_RGB24);
+  picture.copyTo(cv::Mat(picture.size(), CV_8UC3, frame->data[0], frame->linesize[0]));
+  frame = convert_(*frame, codec_->pix_fmt);
   last_stamp_ = std::max<std::int64_t>(last_stamp_ + 1, std::llround(time * codec_->time_base.den));
   frame->pts = last_stamp_;
   send(frame.get());
 }
 
-void VideoWriter::finish() {
+void Encoder::finish() {
   send(nullptr);
   check(av_write_trailer(container_.get()));
 }

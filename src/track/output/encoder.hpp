@@ -1,18 +1,15 @@
-// Encoding RGB pictures, as PNG or as a video.
 #pragma once
 
 #include "track/video/video.hpp"
 
 namespace pendula::track {
 
-std::string encode_png(const cv::Mat& picture);
-
-/// Writes an MP4 file: H.264 where FFmpeg has libx264, and MPEG-4 elsewhere.
-class VideoWriter {
+/// Writes RGB pictures as a PNG file or an MP4 video, in the codec that FFmpeg prefers for it.
+class Encoder {
  public:
-  VideoWriter(const std::filesystem::path& file, cv::Size size, double frame_rate);
+  Encoder(const std::filesystem::path& file, cv::Size size, double frame_rate = 1);
 
-  void add(const cv::Mat& picture, double time);
+  void add(const cv::Mat& picture, double time = 0);
   void finish();
 
  private:

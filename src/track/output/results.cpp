@@ -30,19 +30,18 @@ std::vector<Marker> all_markers(const Linkage& linkage) {
   return markers;
 }
 
-void write_markers(std::ostream& out, const Linkage& linkage, Spool& markers) {
+void write_markers(std::ostream& out, const Result& result) {
   out << "time (s)";
-  for (const Marker& marker : all_markers(linkage))
+  for (const Marker& marker : all_markers(result.linkage))
     out << fmt::format(",x{0} (px),y{0} (px)", marker.number);
   out << '\n';
-  markers.rewind();
-  for (Detections named; markers.read(named);) {
+  result.tracks.markers.for_each([&](const Detections& named) {
     out << fmt::format("{:.7f}", named.time);
     for (const Blob& blob : named.blobs) {
       out << (blob.area > 0 ? cell(blob.at.real(), 3) + cell(blob.at.imag(), 3) : ",,");
     }
     out << '\n';
-  }
+  });
 }
 
 /// A frame, upright and in RGB, to draw on. A small video is enlarged to leave room for labels.
@@ -60,9 +59,7 @@ struct Canvas {
     }
     cv::merge(planes, picture);
     cv::cvtColor(picture, picture, cv::COLOR_YCrCb2RGB);
-    const auto stored = [&](Point p) {
-      return view.stored((p + Point(0.5, 0.5)) / zoom - Point(0.5, 0.5));
-    };
+    const auto stored = [&](Point p) { return view.stored(enlarged(p, 1 / zoom)); };
     const cv::Size even(2 * cvCeil(view.width * zoom / 2), 2 * cvCeil(view.height * zoom / 2));
     picture = resample(picture, even, stored(0), stored(1) - stored(0), stored({0, 1}) - stored(0));
   }
@@ -111,58 +108,55 @@ struct Canvas {
 };
 
 /// Draws every marker's path, and its number where it is first seen.
-cv::Mat with_paths(Canvas canvas, const Linkage& linkage, Tracks& tracks) {
+void write_picture(const std::filesystem::path& file, Canvas canvas, const Result& result) {
   constexpr std::size_t most_dots = 3000;  // for each marker: more would hide the frame
-  const std::vector<Marker> markers = all_markers(linkage);
+  const std::size_t stride = 1 + result.tracks.time.size() / most_dots;
+  const std::vector<Marker> markers = all_markers(result.linkage);
   Blobs earliest(markers.size());
-  tracks.markers.rewind();
   std::size_t frame = 0;
-  for (Detections named; tracks.markers.read(named); ++frame) {
-    if (frame == 0) canvas.draw_links(linkage, named.blobs);
+  result.tracks.markers.for_each([&](const Detections& named) {
+    if (frame == 0) canvas.draw_links(result.linkage, named.blobs);
     for (std::size_t m = 0; m < markers.size(); ++m) {
       if (earliest[m].area == 0) earliest[m] = named.blobs[m];
-      if (named.blobs[m].area == 0 || frame % (1 + tracks.time.size() / most_dots) != 0) continue;
+      if (named.blobs[m].area == 0 || frame % stride != 0) continue;
       cv::circle(canvas.picture, canvas.pixel(named.blobs[m].at), canvas.pen,
                  Canvas::colour_of(markers[m]), cv::FILLED);
     }
-  }
+    ++frame;
+  });
   for (std::size_t m = 0; m < markers.size(); ++m) canvas.draw_marker(markers[m], earliest[m]);
-  return canvas.picture;
+  Encoder png(file, canvas.picture.size());
+  png.add(canvas.picture);
+  png.finish();
 }
 
 /// The video again, steadied, with the links and the markers drawn in.
-void write_annotated(const std::filesystem::path& file, Video& video, Result& result,
-                     const Progress& progress) {
+void write_annotated(Encoder mp4, Video video, Result& result, const Progress& progress) {
   const std::vector<Marker> markers = all_markers(result.linkage);
-  std::optional<VideoWriter> writer;
-  result.tracks.markers.rewind();
-  Detections named;
-  for (auto frame = video.next(); frame && result.tracks.markers.read(named);
-       frame = video.next()) {
+  result.tracks.markers.for_each([&](const Detections& named) {
+    const std::optional<Frame> frame = video.next();
+    if (!frame) return;
     Canvas canvas(result.camera(*frame).value_or(*frame), video.view());
     canvas.draw_links(result.linkage, named.blobs);
     for (std::size_t m = 0; m < markers.size(); ++m) canvas.draw_marker(markers[m], named.blobs[m]);
-    if (!writer) writer.emplace(file, canvas.picture.size(), video.frame_rate());
-    writer->add(canvas.picture, frame->time);
+    mp4.add(canvas.picture, frame->time);
     progress("annotating", video.share_done());
-  }
-  writer->finish();
+  });
+  mp4.finish();
 }
 
 }  // namespace
 
-void write_results(const Options& options, const Frame& first, const View& view, Result& result,
+void write_results(const Options& options, const Frame& first, const Video& video, Result& result,
                    support::Outputs& outputs, const Progress& progress) {
   outputs.write("angles.csv", [&](std::ostream& out) { write_angles(out, result.tracks); });
   outputs.write("angles.csv.meta", fmt::format("scale_sigma = {:.4f}\n", result.scale_sigma));
-  outputs.write("markers.csv", [&](std::ostream& out) {
-    write_markers(out, result.linkage, result.tracks.markers);
-  });
-  const Canvas canvas(result.camera.single(first).value_or(first), view);
-  outputs.write("tracks.png", encode_png(with_paths(canvas, result.linkage, result.tracks)));
+  outputs.write("markers.csv", [&](std::ostream& out) { write_markers(out, result); });
+  const Canvas canvas(result.camera.single(first).value_or(first), video.view());
+  write_picture(outputs.drafts() / "tracks.png", canvas, result);
   if (options.annotate) {
-    Video video(options.video, options.threads);
-    write_annotated(outputs.drafts() / "annotated.mp4", video, result, progress);
+    write_annotated({outputs.drafts() / "annotated.mp4", canvas.picture.size(), video.frame_rate()},
+                    Video(options.video, options.threads), result, progress);
   }
   outputs.commit();
 }

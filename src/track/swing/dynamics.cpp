@@ -131,12 +131,12 @@ double misfit(const Motion& motion) {
   return worst;
 }
 
-std::vector<Centre> equilibria(const Motion& motion) {
+std::vector<AngleEstimate> equilibria(const Motion& motion) {
   constexpr int blocks = 6;  // of the jackknife
   const std::vector<signal::Derivatives> links = derivatives_of(motion);
   // Differences err as the square of the turn in a frame, alike in all the blocks.
   const double step = spread_of(links.back().rate) * signal::sample_interval(motion.time);
-  std::vector<Centre> centres(links.size());
+  std::vector<AngleEstimate> centres(links.size());
   for (std::size_t k = 0; k < links.size(); ++k) {
     const std::vector<Equation> rows = equations_of(motion.time, links, k, 0.06);
     if (rows.size() < 16 * links.size()) continue;

@@ -17,14 +17,9 @@ struct Motion {
 /// link. It is infinite unless the motion is continuous, and turns back twice or goes right round.
 double misfit(const Motion& motion);
 
-struct Centre {
-  double angle = 0;
-  double sigma = pi;
-};
-
 /// For each link, the angle at which gravity's torque vanishes. That is the swing's centre, in a
 /// sense that also holds for chaos and for flips.
-std::vector<Centre> equilibria(const Motion& motion);
+std::vector<AngleEstimate> equilibria(const Motion& motion);
 
 struct Zero {
   std::vector<double> angles;  ///< for each link

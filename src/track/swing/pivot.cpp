@@ -106,10 +106,8 @@ std::optional<PivotEstimate> pivot_from_string(const Options& options, const Arc
   for (auto& [angle, image] : strips) {
     const Point up = std::polar(1.0, std::arg(middle + arm - arc.at(angle)));
     const auto stored = [&, bob = arc.at(angle)](double along, double across) {
-      return (view.stored(bob + up * Point(start + along * pitch, (across - wide) * pitch)) +
-              Point(0.5, 0.5)) /
-                 pitch -
-             Point(0.5, 0.5);
+      const Point shown = bob + up * Point(start + along * pitch, (across - wide) * pitch);
+      return enlarged(view.stored(shown), 1 / pitch);
     };
     image = resample(cv::Mat1f(image) - background,
                      {2 * wide + 1, cvRound(strip_bands * band / pitch)}, stored(0, 0),

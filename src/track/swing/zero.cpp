@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "pendula/error.hpp"
-#include "signal/oscillation.hpp"
 #include "track/swing/dynamics.hpp"
 
 namespace pendula::track {
@@ -12,7 +11,7 @@ namespace {
 /// The first spell in which all links are still and near their centres: a hand holds them still
 /// too, but elsewhere. Only the time before the swing counts, since friction stops a swing off
 /// centre.
-std::optional<Zero> rest_interval(const Motion& motion, const std::vector<Centre>& centres,
+std::optional<Zero> rest_interval(const Motion& motion, const std::vector<AngleEstimate>& centres,
                                   double noise) {
   constexpr double shortest = 0.2;  // s
   const double swing = std::min(1.0, spread_of(motion.angle.front()));
@@ -44,13 +43,13 @@ std::optional<Zero> rest_interval(const Motion& motion, const std::vector<Centre
 
 Zero find_zero(const Tracks& tracks) {
   const Motion motion(tracks);
-  const std::vector<Centre> centres = equilibria(motion);
+  const std::vector<AngleEstimate> centres = equilibria(motion);
   const double noise = tracks.links.back().typical_sigma();
   if (const auto rest = rest_interval(motion, centres, noise)) return *rest;
 
   // A centre that is poorly known must differ clearly from the vertical to be preferred to it.
   Zero zero{{}, "the picture's vertical"};
-  for (const Centre& centre : centres) {
+  for (const AngleEstimate& centre : centres) {
     const bool telling = centre.sigma < 5e-4 || std::abs(centre.angle) > 3 * centre.sigma;
     zero.angles.push_back(telling ? centre.angle : 0);
     if (telling) zero.source = "the swing's centre";

@@ -38,8 +38,7 @@ Owner<T> own(T* allocated) {
 
 inline std::string describe(int status) {
   std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
-  av_strerror(status, text.data(), text.size());
-  return text.data();
+  return av_make_error_string(text.data(), text.size(), status);
 }
 
 inline Owner<AVFrame> blank_frame(int width, int height, AVPixelFormat format) {
