@@ -5,7 +5,6 @@
 
 #include "methods/estimate.hpp"
 #include "problem/elimination.hpp"
-#include "problem/normal.hpp"
 #include "problem/variations.hpp"
 #include "signal/sampling.hpp"
 
@@ -143,10 +142,8 @@ std::vector<Examined> examine(std::vector<search::Fit> fits, tasks::Runner& runn
   return all;
 }
 
-std::vector<std::optional<Examined>> fit_variants(const std::vector<Examined>& fits,
-                                                  const Variant& variant,
-                                                  const methods::Options& options,
-                                                  tasks::Runner& runner) {
+Variants fit_variants(const std::vector<Examined>& fits, const Variant& variant,
+                      const methods::Options& options, tasks::Runner& runner) {
   std::vector<problem::Spec> specs;
   std::vector<std::size_t> owners;
   for (std::size_t i = 0; i < fits.size(); ++i) {
@@ -156,8 +153,8 @@ std::vector<std::optional<Examined>> fit_variants(const std::vector<Examined>& f
     owners.push_back(i);
   }
   std::vector<Examined> fitted = examine(methods::estimate(specs, options, runner), runner);
-  std::vector<std::optional<Examined>> variants(fits.size());
-  for (std::size_t k = 0; k < owners.size(); ++k) variants[owners[k]] = std::move(fitted[k]);
+  Variants variants;
+  for (std::size_t k = 0; k < owners.size(); ++k) variants.emplace(owners[k], std::move(fitted[k]));
   return variants;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -41,10 +42,10 @@ std::vector<Examined> examine(std::vector<search::Fit> fits, tasks::Runner& runn
 /// Makes another model of a fit's, or declines to.
 using Variant = std::function<std::optional<problem::Spec>(const Examined&)>;
 
-/// For each fit, the examined fit of its variant, if it has one.
-std::vector<std::optional<Examined>> fit_variants(const std::vector<Examined>& fits,
-                                                  const Variant& variant,
-                                                  const methods::Options& options,
-                                                  tasks::Runner& runner);
+/// The examined fits of the variants, each under the number of the fit that it was made of.
+using Variants = std::map<std::size_t, Examined>;
+
+Variants fit_variants(const std::vector<Examined>& fits, const Variant& variant,
+                      const methods::Options& options, tasks::Runner& runner);
 
 }  // namespace pendula::analysis

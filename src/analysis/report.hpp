@@ -48,6 +48,7 @@ struct RunReport {
   problem::Findings findings;
   double noise = 0;  ///< the sensor's, from the samples alone
   Verdict verdict = Verdict::good;
+  std::vector<double> rms_by_link;
 };
 
 struct FitReport {
@@ -76,6 +77,12 @@ inline void add(problem::Findings& findings, problem::Table table) {
 inline double measure(const problem::Findings& findings, std::string_view name) {
   const problem::Measure* found = find_named(findings.measures, name);
   return found ? found->value : missing;
+}
+
+/// A column that the run is known to have.
+inline const std::vector<double>& numbers_of(const RunReport& run, std::string_view table,
+                                             std::string_view column) {
+  return find_named(find_named(run.findings.tables, table)->columns, column)->numbers;
 }
 
 inline bool has_warning(const problem::Findings& findings, Code code) {

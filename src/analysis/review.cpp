@@ -29,16 +29,13 @@ std::optional<problem::Spec> full_model(const problem::Spec& chosen, methods::Me
   }
   // Beside the added inertia, a value of ω0 is one of the rig's numbers.
   const bool needs_omega0 = std::ranges::count(full.damping, "added_inertia") > 0;
-  const auto release = [&](problem::Settings& settings) {
-    std::erase_if(settings, [&](const auto& entry) {
-      const auto& [name, setting] = entry;
-      if (needs_omega0 && name == "omega0") return false;
-      simpler = simpler || setting.fixed;
-      return true;
-    });
+  const auto release = [&](const problem::Settings::value_type& entry) {
+    if (needs_omega0 && entry.first == "omega0") return false;
+    simpler = simpler || entry.second.fixed;
+    return true;
   };
-  release(full.settings);
-  for (problem::Rig& rig : full.rigs) release(rig.settings);
+  std::erase_if(full.settings, release);
+  for (problem::Rig& rig : full.rigs) std::erase_if(rig.settings, release);
   full.holdouts.clear();
   return simpler ? std::optional(std::move(full)) : std::nullopt;
 }
@@ -51,15 +48,14 @@ std::vector<bool> poor_by_choice(std::vector<Examined>& fits, const ReviewOption
     const bool poor = fit.judgement.verdict == Verdict::poor && fit.may_improve();
     return poor ? full_model(fit.fit.problem.spec(), options.method.method) : std::nullopt;
   };
-  std::vector<std::optional<Examined>> full = fit_variants(fits, fuller, {}, runner);
   std::vector<bool> by_choice(fits.size());
   std::vector<Examined> poor;
   std::vector<std::size_t> still_poor;
-  for (std::size_t i = 0; i < fits.size(); ++i) {
-    by_choice[i] = full[i] && full[i]->judgement.verdict != Verdict::poor;
-    if (!full[i] || by_choice[i]) continue;
+  for (auto& [i, full] : fit_variants(fits, fuller, {}, runner)) {
+    by_choice[i] = full.judgement.verdict != Verdict::poor;
+    if (by_choice[i]) continue;
     still_poor.push_back(i);
-    poor.push_back(std::move(*full[i]));
+    poor.push_back(std::move(full));
   }
   amend(poor, {}, runner);
   for (std::size_t k = 0; k < poor.size(); ++k) {
@@ -111,8 +107,7 @@ Reviewed review(std::vector<search::Fit> fits, const ReviewOptions& options,
     if (refused.back()) examined[i].models.clear();  // so that no time goes on its sigmas
   }
 
-  Reviewed reviewed{.reports =
-                        summarise(examined, {options.method.method, options.profile}, runner)};
+  Reviewed reviewed{.reports = summarise(examined, options, runner)};
   for (std::size_t i = 0; i < examined.size(); ++i) {
     FitReport& report = reviewed.reports[i];
     if (refused[i]) {

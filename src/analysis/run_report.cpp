@@ -1,41 +1,14 @@
 // How well the model follows one run.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "analysis/motion/dynamics.hpp"
 #include "analysis/motion/envelope.hpp"
 #include "analysis/summary.hpp"
 
 namespace pendula::analysis {
 namespace {
-
-/// Sums over the samples that count: those whose weight is not zero.
-struct Misfit {
-  double count = 0;
-  double squares = 0;    ///< of the residuals
-  double variation = 0;  ///< of the data about each link's mean
-  std::vector<double> rms_by_link;
-};
-
-Misfit misfit(const recording::Series& data, const problem::Motion& motion) {
-  Misfit sums;
-  for (std::size_t link = 0; link < data.value.size(); ++link) {
-    const std::vector<double>& value = data.value[link];
-    double count = 0, squares = 0, sum = 0, sum_of_squares = 0;
-    for (std::size_t i = 0; i < value.size(); ++i) {
-      if (!data.weight.empty() && data.weight[link][i] == 0) continue;
-      const double residual = value[i] - motion.fitted[link][i];
-      count += 1;
-      squares += residual * residual;
-      sum += value[i];
-      sum_of_squares += value[i] * value[i];
-    }
-    sums.count += count;
-    sums.squares += squares;
-    sums.variation += sum_of_squares - sum * sum / count;
-    sums.rms_by_link.push_back(std::sqrt(squares / count));
-  }
-  return sums;
-}
 
 /// 0 if the run has no such parameter of its own.
 double own_value(const search::Fit& fit, std::size_t run, std::string_view name) {
@@ -45,13 +18,36 @@ double own_value(const search::Fit& fit, std::size_t run, std::string_view name)
   return 0;
 }
 
-/// The free parameters that bear on this run.
-double parameters_of(const problem::Problem& problem, std::size_t run) {
+/// The residuals' sizes, over the samples that count: those whose weight is not zero.
+void add_misfit(RunReport& report, const problem::Problem& problem, std::size_t run,
+                const problem::Motion& motion) {
+  const recording::Series& data = problem.spec().runs[run].data;
+  double count = 0, squares = 0, variation = 0;  // the last is of the data about each link's mean
+  for (std::size_t link = 0; link < data.value.size(); ++link) {
+    std::vector<std::size_t> samples(data.time.size());
+    std::iota(samples.begin(), samples.end(), 0);
+    if (!data.weight.empty())
+      samples = indices_where(data.weight[link], [](double weight) { return weight != 0; });
+    const Eigen::VectorXd value = as_vector(data.value[link])(samples);
+    const double own = (value - as_vector(motion.fitted[link])(samples)).squaredNorm();
+    count += static_cast<double>(samples.size());
+    squares += own;
+    variation += (value.array() - mean_of(value)).square().sum();
+    report.rms_by_link[link] = std::sqrt(own / static_cast<double>(samples.size()));
+  }
+  report.rms = std::sqrt(squares / count);
+  report.avg = std::sqrt(squares) / count;
+
   const std::size_t rig = problem.spec().runs[run].rig;
-  return std::ranges::count_if(problem.parameters(), [&](const problem::Parameter& parameter) {
+  const auto bears_on_run = [&](const problem::Parameter& parameter) {
     return !parameter.fixed && parameter.run.value_or(run) == run &&
            parameter.rig.value_or(rig) == rig;
-  });
+  };
+  const double used = sum_of(problem.parameters(), bears_on_run) / count;
+  const double fpe = used < 1 ? squares / count * (1 + used) / (1 - used) : missing;
+  report.findings.measures.push_back(
+      {"fit_percent", 100 * (1 - std::sqrt(squares / variation)), "%"});
+  report.findings.measures.push_back({"fpe", fpe, problem::squared_unit(data.unit())});
 }
 
 /// Heights above `level`, at times from the first sample.
@@ -120,38 +116,35 @@ problem::Table cycle_table(const std::vector<Cycle>& cycles) {
   return table;
 }
 
-}  // namespace
-
-RunSummary summarise_run(const Examined& examined, std::size_t run) {
+RunReport summarise_run(const Examined& examined, std::size_t run) {
   const search::Fit& fit = examined.fit;
   const problem::Spec& spec = fit.problem.spec();
   const recording::Series& data = spec.runs[run].data;
   const std::string unit = data.unit();
-  RunSummary summary{{.name = spec.runs[run].name,
-                      .rig = spec.rigs[spec.runs[run].rig].build.name,
-                      .samples = data.time.size(),
-                      .rms = missing,
-                      .avg = missing,
-                      .noise = examined.patterns.empty() ? missing : examined.patterns[run].noise,
-                      .verdict = examined.judgement.runs[run]},
-                     std::vector<double>(spec.links, missing)};
-  problem::Findings& findings = summary.report.findings;
+  RunReport report{.name = spec.runs[run].name,
+                   .rig = spec.rigs[spec.runs[run].rig].build.name,
+                   .samples = data.time.size(),
+                   .rms = missing,
+                   .avg = missing,
+                   .noise = examined.patterns.empty() ? missing : examined.patterns[run].noise,
+                   .verdict = examined.judgement.runs[run],
+                   .rms_by_link = std::vector<double>(spec.links, missing)};
+  problem::Findings& findings = report.findings;
   if (!std::isfinite(fit.objective)) {
     findings.measures = {
         {"phi0", missing, "rad"}, {"rate0", missing, "rad/s"}, {"offset", missing, unit}};
-    return summary;
+    return report;
   }
 
   problem::Motion motion = fit.problem.motion(fit.point, fit.steps, run);
   const model::Family& family = spec.family();
   for (std::size_t link = 0; family.is_pendulum() && link < family.coordinates; ++link) {
     const std::string suffix = link == 0 ? "" : "_2";
-    findings.measures.insert(
-        findings.measures.end(),
-        {{"phi0" + suffix, motion.angle[link].front(), "rad"},
-         {"rate0" + suffix, motion.rate[link].front(), "rad/s"},
-         {"offset" + suffix,
-          own_value(fit, run, model::state_name("offset", family.coordinates, link)), unit}});
+    const double offset =
+        own_value(fit, run, model::state_name("offset", family.coordinates, link));
+    findings.measures.push_back({"phi0" + suffix, motion.angle[link].front(), "rad"});
+    findings.measures.push_back({"rate0" + suffix, motion.rate[link].front(), "rad/s"});
+    findings.measures.push_back({"offset" + suffix, offset, unit});
   }
   for (std::size_t i = 0; !family.is_pendulum() && i < family.initial_state.size(); ++i) {
     findings.measures.push_back({family.initial_state[i], motion.state(i).front()});
@@ -160,20 +153,20 @@ RunSummary summarise_run(const Examined& examined, std::size_t run) {
     findings.measures.push_back({"omega0", omega0, "rad/s"});
   }
 
-  const Misfit sums = misfit(data, motion);
-  summary.report.rms = std::sqrt(sums.squares / sums.count);
-  summary.report.avg = std::sqrt(sums.squares) / sums.count;
-  summary.rms_by_link = sums.rms_by_link;
-  const double used = parameters_of(fit.problem, run) / sums.count;
-  const double fpe = used < 1 ? sums.squares / sums.count * (1 + used) / (1 - used) : missing;
-  findings.measures.push_back(
-      {"fit_percent", 100 * (1 - std::sqrt(sums.squares / sums.variation)), "%"});
-  findings.measures.push_back({"fpe", fpe, problem::squared_unit(unit)});
+  add_misfit(report, fit.problem, run, motion);
   if (family.swings_freely()) add_envelopes(findings, data, motion, own_value(fit, run, "offset"));
   add(findings, cycle_table(examined.patterns[run].cycles));
 
-  summary.losses = add_dynamics(findings, fit, run, std::move(motion));
-  return summary;
+  add_dynamics(findings, fit, run, std::move(motion));
+  return report;
+}
+
+}  // namespace
+
+std::vector<RunReport> summarise_runs(const Examined& examined) {
+  std::vector<RunReport> runs(examined.judgement.runs.size());
+  for (std::size_t run = 0; run < runs.size(); ++run) runs[run] = summarise_run(examined, run);
+  return runs;
 }
 
 }  // namespace pendula::analysis

@@ -31,12 +31,6 @@ std::vector<problem::Spec> held_rigs(const std::vector<EarlierFit>& earlier) {
   return specs;
 }
 
-std::vector<problem::Spec> with_rig_named(std::vector<problem::Spec> specs,
-                                          const std::string& name) {
-  std::erase_if(specs, [&](const auto& spec) { return spec.rigs.front().build.name != name; });
-  return specs;
-}
-
 /// The laws of `held`, on a rig that they were not fitted to. Its ω0 is its own.
 problem::Spec on_new_rig(problem::Spec held, const model::Rig& build) {
   if (!model::pivot_inertia(build) != !model::pivot_inertia(held.rigs.front().build)) {
@@ -54,8 +48,10 @@ problem::Spec on_new_rig(problem::Spec held, const model::Rig& build) {
 
 problem::Spec held_for(const std::vector<problem::Spec>& held, const problem::Spec& recordings,
                        const model::Rig& rig) {
-  const std::vector<problem::Spec> named = with_rig_named(held, rig.name);
-  if (named.size() == 1) return named.front();
+  const auto names = transformed(held, [](const auto& spec) { return spec.rigs[0].build.name; });
+  const auto named =
+      indices_where(names, [&](const std::string& name) { return name == rig.name; });
+  if (named.size() == 1) return held[named.front()];
   if (named.size() > 1) {
     throw InputError(fmt::format(
         "--parameters: the earlier result has {} fits of the rig '{}', and must have one: fit its "
@@ -65,12 +61,8 @@ problem::Spec held_for(const std::vector<problem::Spec>& held, const problem::Sp
   if (held.front().is_overall() && model::natural_frequency(rig)) {
     return on_new_rig(held.front(), rig);
   }
-  const auto is_known = [&](const problem::Rig& other) {
-    return !with_rig_named(held, other.build.name).empty();
-  };
+  const auto is_known = [&](const problem::Rig& other) { return other.build.name == names[0]; };
   if (held.size() == 1 && std::ranges::none_of(recordings.rigs, is_known)) return held.front();
-  const auto names =
-      transformed(held, [](const auto& spec) { return spec.rigs.front().build.name; });
   throw InputError(fmt::format(
       "--parameters: the earlier result has no rig '{}'; in a study, give the rig one of its "
       "names: {}",
@@ -130,8 +122,7 @@ std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
   return search::fit(problems, states_only, runner);
 }
 
-std::vector<std::optional<Examined>> score_holdouts(const std::vector<Examined>& fits,
-                                                    tasks::Runner& runner) {
+Variants score_holdouts(const std::vector<Examined>& fits, tasks::Runner& runner) {
   const auto on_holdouts = [](const Examined& examined) -> std::optional<problem::Spec> {
     const search::Fit& fit = examined.fit;
     if (fit.problem.spec().holdouts.empty() || !std::isfinite(fit.objective)) return std::nullopt;

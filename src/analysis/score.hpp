@@ -1,7 +1,6 @@
 // A fit against recordings that it has not seen.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "analysis/examination.hpp"
@@ -24,7 +23,6 @@ std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
                                const problem::Spec& recordings, tasks::Runner& runner);
 
 /// For each fit with holdouts, the fit of their initial states alone, with them as its runs.
-std::vector<std::optional<Examined>> score_holdouts(const std::vector<Examined>& fits,
-                                                    tasks::Runner& runner);
+Variants score_holdouts(const std::vector<Examined>& fits, tasks::Runner& runner);
 
 }  // namespace pendula::analysis

@@ -6,6 +6,7 @@
 
 #include "analysis/evidence.hpp"
 #include "analysis/motion/damping_curve.hpp"
+#include "analysis/motion/dynamics.hpp"
 #include "analysis/score.hpp"
 #include "methods/coefficients.hpp"
 #include "methods/estimate.hpp"
@@ -66,52 +67,37 @@ void add_mean(FitReport& report, const std::string& name) {
     if (const auto* found = find_named(run.findings.measures, name)) all.push_back(*found);
   }
   if (all.empty()) return;
-  report.findings.measures.push_back(
-      {name, mean_of(transformed(all, &problem::Measure::value)), all.back().unit});
+  report.findings.measures.push_back({name, mean_of(all, &problem::Measure::value), all[0].unit});
 }
 
 void add_runs(FitReport& report, const Examined& examined) {
-  const search::Fit& fit = examined.fit;
-  const std::size_t runs = fit.problem.spec().runs.size();
-  const auto count = static_cast<double>(runs);
-  if (const std::size_t outputs = fit.problem.spec().links; outputs > 1)
-    report.rms_by_link.assign(outputs, 0.0);
-  std::vector<Loss> losses;
-  for (std::size_t run = 0; run < runs; ++run) {
-    RunSummary summary = summarise_run(examined, run);
-    report.noise += summary.report.noise / count;
-    report.rms += summary.report.rms / count;
-    report.avg += summary.report.avg / count;
-    for (std::size_t link = 0; link < report.rms_by_link.size(); ++link) {
-      report.rms_by_link[link] += summary.rms_by_link[link] / count;
-    }
-    losses.insert(losses.end(), summary.losses.begin(), summary.losses.end());
-    report.runs.push_back(std::move(summary.report));
+  report.runs = summarise_runs(examined);
+  report.noise = mean_of(report.runs, &RunReport::noise);
+  report.rms = mean_of(report.runs, &RunReport::rms);
+  report.avg = mean_of(report.runs, &RunReport::avg);
+  for (int link = 0; link < report.links && report.links > 1; ++link) {
+    report.rms_by_link.push_back(
+        mean_of(report.runs, [&](const RunReport& run) { return run.rms_by_link[link]; }));
   }
   for (const char* name : {"fit_percent", "fpe", "envelope_rms", "envelope_avg"}) {
     add_mean(report, name);
   }
   // A method's own account of the losses, along the measured path, takes the terminal.
   const bool told = find_named(report.findings.tables, "loss_shares") != nullptr;
-  add(report.findings, energy_shares(losses, told ? Reach::json : Reach::terminal));
+  add(report.findings, energy_shares(report.runs, told ? Reach::json : Reach::terminal));
 }
 
 void add_holdouts(FitReport& report, const Examined& examined) {
   const search::Fit& scored = examined.fit;
-  const std::size_t runs = scored.problem.spec().runs.size();
-  double rms = 0;
-  for (std::size_t run = 0; run < runs; ++run) {
-    report.runs.push_back(summarise_run(examined, run).report);
-    report.runs.back().holdout = true;
-    rms += report.runs.back().rms / static_cast<double>(runs);
-  }
+  std::vector<RunReport> runs = summarise_runs(examined);
+  report.findings.measures.push_back(
+      {"holdout_rms", mean_of(runs, &RunReport::rms), scored.problem.spec().runs[0].data.unit()});
+  for (RunReport& run : runs) report.runs.emplace_back(std::move(run)).holdout = true;
   // A rig that is held out altogether has its ω0 from here.
   for (const std::size_t index : estimated(scored.problem)) {
     Estimate* own = find_named(report.parameters, methods::parameter_label(scored.problem, index));
     if (own) own->value = scored.point[index];
   }
-  report.findings.measures.push_back(
-      {"holdout_rms", rms, scored.problem.spec().runs.front().data.unit()});
 }
 
 void add_search(FitReport& report, const search::Fit& fit) {
@@ -137,20 +123,19 @@ void add_search(FitReport& report, const search::Fit& fit) {
   add(report.findings, std::move(table));
 }
 
-problem::Table correlation_table(const FitReport& report, const Evidence& evidence) {
-  constexpr std::ptrdiff_t most_in_terminal = 6;
-  const auto [indices, matrix] = correlations(evidence.fit, evidence.spread);
-  const std::vector<bool> held = held_by_bounds(evidence.fit, {indices});
-  const auto size = std::ranges::count(held, false);
+problem::Table correlation_table(const FitReport& report, const Spread& spread) {
+  constexpr std::size_t most_in_terminal = 6;
+  const auto estimates =
+      transformed(spread.shared, [&](std::size_t i) { return report.parameters[i]; });
+  const auto shown =
+      indices_where(estimates, [](const Estimate& one) { return one.state == State::free; });
   problem::Table table{"correlations", "Correlations",
-                       size > most_in_terminal ? Reach::json : Reach::terminal};
-  if (size < 2) return table;
-  for (std::size_t i = 0; i < indices.size(); ++i) {
-    if (held[i]) continue;
-    append(table, "parameter", report.parameters[indices[i]].name);
-    for (std::size_t j = 0; j < indices.size(); ++j) {
-      if (!held[j]) append(table, report.parameters[indices[j]].name, "1", matrix(i, j));
-    }
+                       shown.size() > most_in_terminal ? Reach::json : Reach::terminal};
+  if (shown.size() < 2) return table;
+  for (const std::size_t i : shown) {
+    append(table, "parameter", estimates[i].name);
+    for (const std::size_t j : shown)
+      append(table, estimates[j].name, "1", spread.correlation(i, j));
   }
   return table;
 }
@@ -179,7 +164,7 @@ problem::Table run_fits(const problem::Spec& spec, const FitReport& report,
   return table;
 }
 
-FitReport report_on(const Evidence& evidence, const std::optional<Examined>& holdouts) {
+FitReport report_on(const Evidence& evidence, const Examined* holdouts) {
   const Examined& examined = evidence.examined;
   const search::Fit& fit = evidence.fit;
   const problem::Spec& spec = fit.problem.spec();
@@ -209,7 +194,7 @@ FitReport report_on(const Evidence& evidence, const std::optional<Examined>& hol
     report.findings.measures.push_back({"energy_closure", methods::energy_closure(fit), "1"});
     add(report.findings, modes(fit));
   }
-  add(report.findings, correlation_table(report, evidence));
+  add(report.findings, correlation_table(report, evidence.spread));
   add(report.findings, run_fits(spec, report, evidence));
   add_warnings(report, evidence);
   return report;
@@ -217,13 +202,14 @@ FitReport report_on(const Evidence& evidence, const std::optional<Examined>& hol
 
 }  // namespace
 
-std::vector<FitReport> summarise(const std::vector<Examined>& fits, const SummaryOptions& options,
+std::vector<FitReport> summarise(const std::vector<Examined>& fits, const ReviewOptions& options,
                                  tasks::Runner& runner) {
   auto evidence = transformed(fits, [](const Examined& fit) { return Evidence{fit}; });
-  if (methods::minimises_objective(options.method)) find_sigmas(evidence, runner);
-  const std::vector<std::optional<Examined>> holdouts = score_holdouts(fits, runner);
+  if (methods::minimises_objective(options.method.method)) find_sigmas(evidence, runner);
+  const Variants holdouts = score_holdouts(fits, runner);
   std::vector<FitReport> reports(fits.size());
-  for (std::size_t i = 0; i < fits.size(); ++i) reports[i] = report_on(evidence[i], holdouts[i]);
+  for (std::size_t i = 0; i < fits.size(); ++i)
+    reports[i] = report_on(evidence[i], holdouts.contains(i) ? &holdouts.at(i) : nullptr);
   if (options.profile) add_profiles(reports, evidence, runner);
   return reports;
 }

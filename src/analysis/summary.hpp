@@ -48,29 +48,17 @@
 #include <vector>
 
 #include "analysis/examination.hpp"
-#include "analysis/motion/dynamics.hpp"
-#include "methods/options.hpp"
+#include "analysis/review.hpp"
 
 namespace pendula::analysis {
 
-struct SummaryOptions {
-  /// What made the fits. Only a method that minimises the objective gets sigmas.
-  methods::Method method = methods::Method::lm;
-  bool profile = false;  ///< add the profile likelihoods
-};
-
 /// A report for each fit. Its runs are those of the fit's Spec, in order, and then the holdouts. A
 /// parameter of one rig among several is named as Problem::label() gives it. A fit whose objective
-/// is NaN gets NaN figures, and runs without tables.
-std::vector<FitReport> summarise(const std::vector<Examined>& fits, const SummaryOptions& options,
+/// is NaN gets NaN figures, and runs without tables. Only a method that minimises the objective
+/// gets sigmas.
+std::vector<FitReport> summarise(const std::vector<Examined>& fits, const ReviewOptions& options,
                                  tasks::Runner& runner);
 
-struct RunSummary {
-  RunReport report;
-  std::vector<double> rms_by_link;
-  std::vector<Loss> losses;
-};
-
-RunSummary summarise_run(const Examined& examined, std::size_t run);
+std::vector<RunReport> summarise_runs(const Examined& examined);
 
 }  // namespace pendula::analysis

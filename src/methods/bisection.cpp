@@ -6,6 +6,7 @@
 #include <set>
 
 #include "methods/estimators.hpp"
+#include "methods/walk.hpp"
 
 namespace pendula::methods {
 namespace {
@@ -34,8 +35,8 @@ std::vector<double> scan_values(const problem::Parameter& parameter) {
   return {values.begin(), values.end()};
 }
 
-/// Rows of the objective at the interval's middle, its width, and the middle.
-std::vector<std::vector<double>> halve(const search::Fit& held, std::size_t index) {
+/// The walk's position is the interval's middle, and its step the interval's width.
+Walk halve(const search::Fit& held, std::size_t index) {
   // Halving finds the minimum only of an interval with one trough, so a scan picks the interval.
   const std::vector<double> scanned = scan_values(held.problem.parameters()[index]);
   const std::vector<double> scan = objective_along(held, index, scanned);
@@ -44,39 +45,35 @@ std::vector<std::vector<double>> halve(const search::Fit& held, std::size_t inde
   const double right = scanned[std::min(lowest + 1, scanned.size() - 1)];
 
   constexpr int halvings = 20;
-  double middle = (left + right) / 2;
-  double width = right - left;
-  std::vector<std::vector<double>> rows{{objective_along(held, index, {middle})[0], width, middle}};
+  Walk walk{.step = right - left, .status = search::Status::converged};
+  const auto move_to = [&](double middle, double objective) {
+    walk.position = {middle};
+    walk.objective = objective;
+    walk.iteration = static_cast<int>(walk.path.size());
+    walk.path.push_back({static_cast<double>(walk.iteration), objective, walk.step, middle});
+  };
+  move_to((left + right) / 2, objective_along(held, index, {(left + right) / 2})[0]);
   for (int k = 0; k < halvings; ++k) {
+    walk.step /= 2;
     // The central half competes with the paper's two, which can lose a minimum near the middle.
-    const std::vector<double> middles{middle, middle - width / 4, middle + width / 4};
+    const double middle = walk.position[0];
+    const std::vector<double> middles{middle, middle - walk.step / 2, middle + walk.step / 2};
     const std::vector<double> objectives = objective_along(held, index, middles);
-    const auto best = std::min_element(objectives.begin(), objectives.end());
-    middle = middles[best - objectives.begin()];
-    width /= 2;
-    rows.push_back({*best, width, middle});
+    const auto best = std::ranges::min_element(objectives);
+    move_to(middles[best - objectives.begin()], *best);
   }
   // No middle is ever on a bound, where the minimum may well be.
-  if (scan[lowest] <= rows.back()[0]) rows.push_back({scan[lowest], width, scanned[lowest]});
-  return rows;
+  if (scan[lowest] <= walk.objective) move_to(scanned[lowest], scan[lowest]);
+  return walk;
 }
 
-search::Fit bisected(const search::Fit& held, const std::vector<std::vector<double>>& rows) {
+search::Fit bisected(const search::Fit& held, const Walk& walk) {
   const Indices indices = free_losses(held.problem);
-  problem::Table path = empty_path(held.problem, indices);
-  for (std::size_t k = 0; k < rows.size(); ++k) {
-    add_row(path, {}, {0, static_cast<double>(k)}, rows[k]);
-  }
-  search::Fit fit{held.problem, with_values(held.point, indices, {&rows.back()[2], 1})};
-  fit.starts = {{with_values(held.point, indices, {&rows.front()[2], 1}), fit.point, rows.back()[0],
-                 search::Status::converged, static_cast<int>(rows.size()) - 1}};
-  fit.reached = 1;
-  fit.findings.tables.push_back(std::move(path));
-
-  const double found = rows.back()[2];
+  search::Fit fit = fit_of_walks(held, indices, {walk});
+  const double found = walk.position[0];
   const double least_squares = held.point[indices[0]];
   if (std::abs(found - least_squares) > 0.01 * std::abs(least_squares) &&
-      rows.back()[0] > 1.001 * held.objective) {
+      walk.objective > 1.001 * held.objective) {
     fit.findings.warnings.push_back(
         {Code::side_trough, held.problem.spec().name, "",
          fmt::format("bisection ended at {} = {:.4g}, but least squares fits better at {:.4g}; "
@@ -89,12 +86,10 @@ search::Fit bisected(const search::Fit& held, const std::vector<std::vector<doub
 }  // namespace
 
 Fits bisect(const Fits& held, tasks::Runner& runner) {
-  const auto results =
-      for_each_run("bisect", held, runner, [](const search::Fit& fit, std::size_t) {
-        return halve(fit, free_losses(fit.problem).front());
-      });
+  const auto task = [&](std::size_t k) { return halve(held[k], free_losses(held[k].problem)[0]); };
+  const auto walks = runner.gather<Walk>({"bisect", held.size(), task});
   Fits fits;
-  for (std::size_t k = 0; k < held.size(); ++k) fits.push_back(bisected(held[k], results[k][0]));
+  for (std::size_t k = 0; k < held.size(); ++k) fits.push_back(bisected(held[k], walks[k]));
   return fits;
 }
 

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include "problem/normal.hpp"
-#include "problem/parameters/layout.hpp"
 
 namespace pendula::methods {
 
@@ -13,27 +12,18 @@ Indices all_coefficients(const problem::Problem& problem) {
 }
 
 Indices free_coefficients(const problem::Problem& problem) {
-  Indices indices = all_coefficients(problem);
-  std::erase_if(indices, [&](std::size_t i) { return problem.parameters()[i].fixed; });
-  return indices;
+  return indices_where(problem.parameters(),
+                       [](const auto& one) { return one.term && !one.fixed; });
 }
 
 Indices free_losses(const problem::Problem& problem) {
-  Indices indices = free_coefficients(problem);
-  std::erase_if(indices, [&](std::size_t i) {
-    return problem.parameters()[i].term->action == model::Action::inertia;
+  return indices_where(problem.parameters(), [](const problem::Parameter& one) {
+    return one.term && !one.fixed && one.term->action != model::Action::inertia;
   });
-  return indices;
 }
 
 std::vector<double> values_at(const problem::Point& point, const Indices& indices) {
   return transformed(indices, [&](std::size_t i) { return point[i]; });
-}
-
-problem::Point with_values(problem::Point point, const Indices& indices,
-                           std::span<const double> values) {
-  for (std::size_t k = 0; k < indices.size(); ++k) point[indices[k]] = values[k];
-  return point;
 }
 
 problem::Point without(problem::Point point, const Indices& indices) {
@@ -65,15 +55,6 @@ void add_columns(problem::Table& table, const problem::Problem& problem, const I
   }
 }
 
-problem::Table empty_path(const problem::Problem& problem, const Indices& indices) {
-  problem::Table path{"search_path",
-                      "The path of each search",
-                      problem::Table::Reach::file,
-                      {{"start", "1"}, {"iteration", "1"}, {"objective", ""}, {"step", "1"}}};
-  add_columns(path, problem, indices);
-  return path;
-}
-
 std::vector<double> equal_effects(const search::Fit& fit, const Indices& indices) {
   const problem::NormalEquations normal = fit.problem.linearise({&fit.point, 1}, fit.steps).front();
   return transformed(indices, [&](std::size_t i) {
@@ -87,7 +68,7 @@ model::PerLink offsets_of(const problem::Problem& problem, const problem::Point&
   const int links = problem.spec().links;
   model::PerLink offsets{};
   for (int link = 0; link < links; ++link) {
-    offsets[link] = point[problem.find(problem::state_name("offset", links, link)).at(run)];
+    offsets[link] = point[problem.find(model::state_name("offset", links, link)).at(run)];
   }
   return offsets;
 }

@@ -1,7 +1,6 @@
 // The damping coefficients among a problem's parameters.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -22,8 +21,10 @@ Indices free_losses(const problem::Problem& problem);
 
 std::vector<double> values_at(const problem::Point& point, const Indices& indices);
 
-problem::Point with_values(problem::Point point, const Indices& indices,
-                           std::span<const double> values);
+problem::Point with_values(problem::Point point, const Indices& indices, const auto& values) {
+  for (std::size_t k = 0; k < indices.size(); ++k) point[indices[k]] = values[k];
+  return point;
+}
 
 /// `point` with all of `indices` at 0.
 problem::Point without(problem::Point point, const Indices& indices);
@@ -39,9 +40,6 @@ std::string parameter_label(const problem::Problem& problem, std::size_t index);
 
 /// Appends an empty column for each of the parameters.
 void add_columns(problem::Table& table, const problem::Problem& problem, const Indices& indices);
-
-/// The table `search_path`, without rows.
-problem::Table empty_path(const problem::Problem& problem, const Indices& indices);
 
 /// For each of these coefficients, a change that moves the fit's residuals by the same amount.
 std::vector<double> equal_effects(const search::Fit& fit, const Indices& indices);

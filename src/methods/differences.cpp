@@ -76,11 +76,7 @@ problem::Quadratic tapered_sums(const Differences& stretch, const Indices& indic
 }
 
 double total_torque(const model::Mechanics& mechanics, double angle, double rate) {
-  double torque = 0;
-  for (const model::Resistance& term : mechanics.resistances({{angle, 0}, {rate, 0}})) {
-    torque += term.torque;
-  }
-  return torque;
+  return sum_of(mechanics.resistances({{angle, 0}, {rate, 0}}), &model::Resistance::torque);
 }
 
 Differences differences_of(const search::Fit& held, std::size_t run,

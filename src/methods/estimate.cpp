@@ -51,20 +51,9 @@ Fits checked(Fits estimates, tasks::Runner& runner) {
     fit.steps = adopted[k].steps;
     fit.objective = adopted[k].objective;
     fit.solver_error = adopted[k].solver_error;
-    for (const problem::Warning& warning : adopted[k].findings.warnings)
-      fit.findings.warnings.push_back(warning);
+    std::ranges::copy(adopted[k].findings.warnings, std::back_inserter(fit.findings.warnings));
   }
   return estimates;
-}
-
-/// The energy needs no trajectory. The segments' states are fitted afterwards, to score the result.
-Fits two_link_energy(const std::vector<problem::Problem>& problems, const Options& options,
-                     tasks::Runner& runner) {
-  Fits fits;
-  for (const problem::Problem& problem : problems) fits.push_back({problem, problem.values()});
-  fits = fit_energy(fits, options, runner);
-  fit_states(fits, runner);
-  return checked(std::move(fits), runner);
 }
 
 Fits by_paper(const Fits& held, const Options& options, tasks::Runner& runner) {
@@ -95,7 +84,11 @@ std::vector<search::Fit> estimate(const std::vector<problem::Spec>& specs, const
   const std::vector<problem::Problem> problems = pose(specs, options);
   Fits fits;
   if (is_two_link_energy(specs.front(), options)) {
-    fits = two_link_energy(problems, options, runner);
+    // The energy needs no trajectory. The segments' states are fitted afterwards, to score it.
+    for (const problem::Problem& problem : problems) fits.push_back({problem, problem.values()});
+    fits = fit_energy(fits, options, runner);
+    fit_states(fits, runner);
+    fits = checked(std::move(fits), runner);
   } else {
     fits = search::fit(problems, options.fit, runner);
     if (options.method != Method::lm) apply_method(fits, options, runner);

@@ -1,18 +1,7 @@
 // One entry to every estimator.
 //
 // The papers' methods estimate damping alone. Whatever else is free (ω0, initial states) is held at
-// the least-squares fit. A Fit's findings hold these tables; <p> is a column for each estimated
-// parameter, under its name, and * marks a column of texts.
-//
-//   gradient           search_path: start, iteration, objective, step, <p>
-//   bisection          search_path: the same columns; `step` is the bracket's width
-//   intersection       valley_lines, valley_floors, crossings: see valleys.hpp
-//   finite_difference  differences: run*, time, rate, acceleration, Q1, c1
-//   energy             energy_trials: run*, rms, closure, <p>, from each run's own fit
-//                      energy_scatter: parameter*, unit*, together, mean, scatter
-//   energy, and every method on two links
-//                      energy_profile: run*, time, measured, predicted
-//                      loss_shares: term*, joint*, loss, share (%); "all" marks a total
+// the least-squares fit. docs/methods.md lists the tables that each leaves in a Fit's findings.
 #pragma once
 
 #include <optional>

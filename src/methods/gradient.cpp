@@ -6,7 +6,6 @@
 
 #include "methods/estimators.hpp"
 #include "methods/walk.hpp"
-#include "problem/normal.hpp"
 #include "search/starts.hpp"
 
 namespace pendula::methods {
@@ -16,68 +15,51 @@ constexpr int iterations_a_task = 250;  // what a kill may cost
 
 /// All the walks on one problem.
 struct MultiStart {
-  const search::Fit& held;
   Indices indices;
   std::vector<Range> ranges;
   std::vector<Walk> walks;
 
-  problem::Point point(std::span<const double> position) const {
-    return with_values(held.point, indices, position);
-  }
+  void serialize(auto& archive) { archive(indices, ranges, walks); }
 };
 
-/// The paper steps in dimensionless coefficients. Those in SI share no unit, so each is scaled to
-/// the same effect on the residuals.
-std::vector<double> step_scales(const search::Fit& held, const Indices& indices) {
-  const auto dimensionless = [&](std::size_t i) {
-    return held.problem.parameters()[i].unit == "1";
-  };
-  if (!std::all_of(indices.begin(), indices.end(), dimensionless))
-    return equal_effects(held, indices);
-  std::vector<double> ones(indices.size(), 1);
-  return ones;
-}
-
-/// The coefficients' scales, and the first start: the study's values, or else the data's.
-using Prepared = std::pair<std::vector<double>, problem::Point>;
-
-Prepared prepare_walks(const search::Fit& held) {
-  return {step_scales(held, free_coefficients(held.problem)),
-          search::with_given_values(held.problem, search::estimate_start(held.problem))};
-}
-
-MultiStart begin_multi_start(const search::Fit& held, const Prepared& prepared,
-                             const search::FitOptions& options) {
-  const auto& [scales, centre] = prepared;
-  MultiStart multi_start{held, free_coefficients(held.problem)};
-  for (std::size_t k = 0; k < scales.size(); ++k) {
-    const problem::Parameter& parameter = held.problem.parameters()[multi_start.indices[k]];
+/// The first walk begins at the study's values, or else the data's.
+MultiStart begin_multi_start(const search::Fit& held, const search::FitOptions& options) {
+  const problem::Problem& problem = held.problem;
+  const Indices indices = free_coefficients(problem);
+  // The paper steps in dimensionless coefficients. Those in SI share no unit, so each is scaled to
+  // the same effect on the residuals.
+  const auto has_unit = [&](std::size_t i) { return problem.parameters()[i].unit != "1"; };
+  const std::vector<double> scales = std::ranges::any_of(indices, has_unit)
+                                         ? equal_effects(held, indices)
+                                         : std::vector(indices.size(), 1.0);
+  MultiStart multi_start{indices};
+  for (std::size_t k = 0; k < indices.size(); ++k) {
+    const problem::Parameter& parameter = problem.parameters()[indices[k]];
     multi_start.ranges.push_back({parameter.lower, parameter.upper, scales[k]});
   }
+  const problem::Point centre = search::with_given_values(problem, search::estimate_start(problem));
   for (std::size_t start = 0; start <= options.starts; ++start) {
     const problem::Point first =
-        start == 0 ? centre
-                   : search::scattered_start(held.problem, centre, options.seed, start - 1);
-    multi_start.walks.push_back(
-        begin_walk(values_at(first, multi_start.indices), multi_start.ranges));
+        start == 0 ? centre : search::scattered_start(problem, centre, options.seed, start - 1);
+    multi_start.walks.push_back(begin_walk(values_at(first, indices), multi_start.ranges));
   }
   return multi_start;
 }
 
-/// Some walks of one multi-start, which share the lanes.
+/// Some walks on one problem, which share the lanes.
 struct StartBatch {
-  const MultiStart* multi_start = nullptr;
+  std::size_t problem = 0;
   std::vector<Walk*> walks;
 };
 
-std::vector<StartBatch> open_batches(std::vector<MultiStart>& searches) {
+std::vector<StartBatch> open_batches(const Fits& held, std::vector<MultiStart>& searches) {
   std::vector<StartBatch> batches;
-  for (MultiStart& multi_start : searches) {
-    const bool lanes = multi_start.held.problem.spec().solver.solver == integrate::Solver::simd;
+  for (std::size_t k = 0; k < held.size(); ++k) {
+    const bool lanes = held[k].problem.spec().solver.solver == integrate::Solver::simd;
     const std::size_t walks_a_task = lanes ? 8 : 1;
-    for (std::size_t open = 0; Walk & walk : multi_start.walks) {
+    for (std::size_t open = 0; Walk & walk : searches[k].walks) {
       if (walk.done) continue;
-      if (open++ % walks_a_task == 0) batches.push_back({&multi_start});
+      if (open++ % walks_a_task == 0) batches.push_back({k});
       batches.back().walks.push_back(&walk);
     }
   }
@@ -98,17 +80,17 @@ void take_step(const MultiStart& multi_start, const problem::NormalEquations& no
 }
 
 /// The batch's walks as they now stand, with only the new rows of their paths.
-std::vector<Walk> walk_batch(const StartBatch& batch, const Options& options) {
-  const MultiStart& multi_start = *batch.multi_start;
+std::vector<Walk> walk_batch(const search::Fit& held, const MultiStart& multi_start,
+                             const StartBatch& batch, const Options& options) {
   std::vector<Walk> walks;
   for (const Walk* walk : batch.walks) walks.emplace_back(*walk).path.clear();
   for (int iteration = 0; iteration < iterations_a_task; ++iteration) {
     std::vector<problem::Point> points;
     for (const Walk& walk : walks) {
-      if (!walk.done) points.push_back(multi_start.point(walk.position));
+      if (!walk.done) points.push_back(with_values(held.point, multi_start.indices, walk.position));
     }
     if (points.empty()) break;
-    const auto normals = multi_start.held.problem.linearise(points, multi_start.held.steps);
+    const auto normals = held.problem.linearise(points, held.steps);
     for (std::size_t next = 0; Walk & walk : walks) {
       if (!walk.done) take_step(multi_start, normals[next++], options, walk);
     }
@@ -134,23 +116,10 @@ std::string why_it_ended(const search::Descent& best, const Options& options) {
                          : ", since it cannot grow unless w1 (1 + w2) is above 1");
 }
 
-search::Fit conclude(const MultiStart& multi_start, const Options& options) {
-  const search::Fit& held = multi_start.held;
-  search::Fit fit{held.problem};
-  problem::Table& path =
-      fit.findings.tables.emplace_back(empty_path(held.problem, multi_start.indices));
-  for (const Walk& walk : multi_start.walks) {
-    for (const auto& row : walk.path)
-      add_row(path, {}, {static_cast<double>(fit.starts.size())}, row);
-    const auto first = std::span(walk.path.front()).last(walk.position.size());
-    fit.starts.push_back({multi_start.point(first), multi_start.point(walk.position),
-                          walk.objective, walk.status, walk.iteration});
-  }
+search::Fit conclude(const search::Fit& held, const MultiStart& multi_start,
+                     const Options& options) {
+  search::Fit fit = fit_of_walks(held, multi_start.indices, multi_start.walks);
   const search::Descent& best = search::best_of(fit.starts);
-  fit.point = best.last;
-  for (const Walk& walk : multi_start.walks) {
-    if (walk.objective <= 1.0001 * best.objective) ++fit.reached;
-  }
   fit.findings.measures.push_back({"iterations", static_cast<double>(best.iterations), "1"});
   if (!is_at_minimum(best, held)) {
     fit.findings.warnings.push_back(
@@ -165,14 +134,13 @@ search::Fit conclude(const MultiStart& multi_start, const Options& options) {
 }  // namespace
 
 Fits follow_gradient(const Fits& held, const Options& options, tasks::Runner& runner) {
-  const auto prepared = runner.gather<Prepared>(
-      {"gradient starts", held.size(), [&](std::size_t k) { return prepare_walks(held[k]); }});
-  std::vector<MultiStart> searches;
-  for (std::size_t k = 0; k < held.size(); ++k) {
-    searches.push_back(begin_multi_start(held[k], prepared[k], options.fit));
-  }
-  for (auto batches = open_batches(searches); !batches.empty(); batches = open_batches(searches)) {
-    const auto task = [&](std::size_t k) { return walk_batch(batches[k], options); };
+  const auto begin = [&](std::size_t k) { return begin_multi_start(held[k], options.fit); };
+  auto searches = runner.gather<MultiStart>({"gradient starts", held.size(), begin});
+  for (std::vector<StartBatch> batches; !(batches = open_batches(held, searches)).empty();) {
+    const auto task = [&](std::size_t k) {
+      return walk_batch(held[batches[k].problem], searches[batches[k].problem], batches[k],
+                        options);
+    };
     auto results = runner.gather<std::vector<Walk>>({"gradient", batches.size(), task});
     for (std::size_t k = 0; k < batches.size(); ++k) {
       for (std::size_t next = 0; Walk * walk : batches[k].walks) {
@@ -182,7 +150,10 @@ Fits follow_gradient(const Fits& held, const Options& options, tasks::Runner& ru
       }
     }
   }
-  return transformed(searches, [&](const MultiStart& one) { return conclude(one, options); });
+  Fits fits;
+  for (std::size_t k = 0; k < held.size(); ++k)
+    fits.push_back(conclude(held[k], searches[k], options));
+  return fits;
 }
 
 }  // namespace pendula::methods

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numeric>
 #include <span>
 #include <vector>
 
@@ -40,8 +39,17 @@ inline Eigen::Map<const Eigen::VectorXd> as_vector(std::span<const double> value
   return {values.data(), std::ssize(values)};
 }
 
-inline double mean_of(std::span<const double> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+/// Of the items, or of what a function or a member gives for each.
+template <class Get = std::identity>
+double sum_of(const auto& items, const Get& get = {}) {
+  double sum = 0;
+  for (const auto& item : items) sum += std::invoke(get, item);
+  return sum;
+}
+
+template <class Get = std::identity>
+double mean_of(const auto& items, const Get& get = {}) {
+  return sum_of(items, get) / static_cast<double>(items.size());
 }
 
 /// That of a sample, which is NaN for fewer than two values.

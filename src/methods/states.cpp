@@ -8,13 +8,10 @@ namespace {
 
 recording::Series samples_of(const recording::Series& data, const problem::Segment& segment) {
   const auto cut = [&](const std::vector<double>& column) {
-    return std::vector(column.begin() + static_cast<std::ptrdiff_t>(segment.first),
-                       column.begin() + static_cast<std::ptrdiff_t>(segment.last));
+    return std::vector(column.data() + segment.first, column.data() + segment.last);
   };
-  recording::Series part{data.quantity, cut(data.time)};
-  for (const auto& column : data.value) part.value.push_back(cut(column));
-  for (const auto& column : data.weight) part.weight.push_back(cut(column));
-  return part;
+  return {data.quantity, cut(data.time), transformed(data.value, cut),
+          transformed(data.weight, cut)};
 }
 
 /// The states of a run's segments, in order. They share nothing, and together all would wait for

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 namespace pendula::methods {
@@ -32,10 +31,6 @@ std::vector<double> downhill(const Walk& walk, std::span<const double> gradient,
   return direction;
 }
 
-double dot(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
 }  // namespace
 
 Walk begin_walk(std::vector<double> position, std::span<const Range> ranges) {
@@ -47,7 +42,7 @@ Walk begin_walk(std::vector<double> position, std::span<const Range> ranges) {
 void advance(Walk& walk, double objective, std::span<const double> gradient,
              std::span<const Range> ranges, const Options& options) {
   std::vector<double> direction = downhill(walk, gradient, ranges);
-  const double slope = std::sqrt(dot(direction, direction));
+  const double slope = as_vector(direction).norm();
   walk.objective = objective;
   if (!std::isfinite(objective) || !std::isfinite(slope)) {
     walk.objective = NAN;
@@ -62,7 +57,8 @@ void advance(Walk& walk, double objective, std::span<const double> gradient,
 
   for (double& component : direction) component /= slope;
   if (!walk.direction.empty()) {
-    walk.step *= options.w1 * (1 + options.w2 * dot(direction, walk.direction));
+    walk.step *=
+        options.w1 * (1 + options.w2 * as_vector(direction).dot(as_vector(walk.direction)));
   }
   for (std::size_t k = 0; k < direction.size(); ++k) {
     walk.position[k] = std::clamp(walk.position[k] + walk.step * direction[k] * ranges[k].scale,
@@ -70,6 +66,29 @@ void advance(Walk& walk, double objective, std::span<const double> gradient,
   }
   walk.direction = std::move(direction);
   ++walk.iteration;
+}
+
+search::Fit fit_of_walks(const search::Fit& held, const Indices& indices,
+                         const std::vector<Walk>& walks) {
+  search::Fit fit{held.problem};
+  problem::Table path{"search_path",
+                      "The path of each search",
+                      problem::Table::Reach::file,
+                      {{"start", "1"}, {"iteration", "1"}, {"objective", ""}, {"step", "1"}}};
+  add_columns(path, held.problem, indices);
+  for (const Walk& walk : walks) {
+    for (const auto& row : walk.path)
+      add_row(path, {}, {static_cast<double>(fit.starts.size())}, row);
+    const auto first = std::span(walk.path.front()).last(indices.size());
+    fit.starts.push_back({with_values(held.point, indices, first),
+                          with_values(held.point, indices, walk.position), walk.objective,
+                          walk.status, walk.iteration});
+  }
+  const search::Descent& best = search::best_of(fit.starts);
+  fit.point = best.last;
+  for (const Walk& walk : walks) fit.reached += walk.objective <= 1.0001 * best.objective ? 1 : 0;
+  fit.findings.tables.push_back(std::move(path));
+  return fit;
 }
 
 }  // namespace pendula::methods

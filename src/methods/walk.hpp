@@ -1,11 +1,12 @@
-// One start of the gradient method (Salamon et al., 28 to 35), without the physics.
+// One start of a search over some coefficients, and the steps of the gradient method (Salamon et
+// al., 28 to 35), without the physics.
 #pragma once
 
 #include <span>
 #include <vector>
 
+#include "methods/coefficients.hpp"
 #include "methods/options.hpp"
-#include "search/descent/levenberg_marquardt.hpp"
 
 namespace pendula::methods {
 
@@ -14,6 +15,8 @@ struct Range {
   double lower = 0;
   double upper = 0;
   double scale = 1;  ///< a step of 1 moves the coefficient by so much
+
+  void serialize(auto& archive) { archive(lower, upper, scale); }
 };
 
 struct Walk {
@@ -36,5 +39,9 @@ Walk begin_walk(std::vector<double> position, std::span<const Range> ranges);
 /// Takes the objective and its gradient at the walk's position, and steps or ends the walk.
 void advance(Walk& walk, double objective, std::span<const double> gradient,
              std::span<const Range> ranges, const Options& options);
+
+/// The fit at the end of the best walk, with the table `search_path`. All else stays as in `held`.
+search::Fit fit_of_walks(const search::Fit& held, const Indices& indices,
+                         const std::vector<Walk>& walks);
 
 }  // namespace pendula::methods

@@ -14,11 +14,6 @@ namespace {
 
 using analysis::measure;
 
-std::string state_note(analysis::State state) {
-  constexpr std::array notes{"", "fixed", "at its bound", "derived"};
-  return notes.at(static_cast<std::size_t>(state));
-}
-
 /// One of several rigs' own form of a shared coefficient, such as `alpha1[L100]`.
 bool is_rigs_form(const analysis::Estimate& estimate) {
   return estimate.state == analysis::State::derived && estimate.rig;
@@ -33,22 +28,21 @@ std::string rigs_forms_text(const analysis::FitReport& fit, const problem::Spec&
       put(table, *estimate.rig, estimate.quantity, estimate.value, estimate.unit);
   }
   pad(table, spec.rigs.size());
-  if (table.columns.size() < 2) return "";
-  return terminal_tables({.tables = {table}});
+  return table.columns.size() < 2 ? "" : terminal_tables({.tables = {table}});
 }
 
 std::string parameters_text(const analysis::FitReport& fit) {
+  constexpr std::array state_notes{"", "fixed", "at its bound", "derived"};
   TextColumn name{"parameter"}, value{"value", "", true}, sigma{"sigma", "", true};
   TextColumn scatter{"scatter", "", true}, unit{"unit"}, note{"note"};
   for (const analysis::Estimate& estimate : fit.parameters) {
     if (is_rigs_form(estimate)) continue;
-    const bool exact = estimate.state == analysis::State::fixed && estimate.sigma == 0;
     name.cells.push_back(estimate.name);
     value.cells.push_back(figure_beside(estimate.value, estimate.sigma));
-    sigma.cells.push_back(exact ? "" : figure(estimate.sigma, 2));
+    sigma.cells.push_back(figure(estimate.sigma, 2));
     scatter.cells.push_back(figure(estimate.scatter, 2));
     unit.cells.push_back(estimate.unit == "1" ? "" : estimate.unit);
-    note.cells.push_back(state_note(estimate.state));
+    note.cells.emplace_back(state_notes.at(static_cast<std::size_t>(estimate.state)));
   }
   return lay_out({name, value, sigma, scatter, unit, note});
 }

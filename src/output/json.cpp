@@ -1,5 +1,4 @@
 #include <cmath>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <span>
 
@@ -45,27 +44,19 @@ void add_findings(Json& object, const problem::Findings& findings) {
 
 /// Each segment's span and initial state, from the model's motion; nothing for one link.
 Json segments_json(const analysis::RunReport& run) {
-  std::map<std::string, std::span<const double>> motion;
-  for (const problem::Table& table : run.findings.tables) {
-    if (table.name != "motion") continue;
-    for (const problem::Column& column : table.columns) motion[column.name] = column.numbers;
-  }
+  const problem::Table* motion = find_named(run.findings.tables, "motion");
+  const problem::Column* numbers = motion ? find_named(motion->columns, "segment") : nullptr;
   Json segments;
-  const std::span<const double> number = motion["segment"];
-  for (std::size_t i = 0; i < number.size(); ++i) {
-    if (std::isnan(number[i])) continue;
-    const auto both = [&](const std::string& name) {
-      Json values = Json::array();
-      if (motion.contains(name)) values.push_back(motion.at(name)[i]);
-      for (int k = 1; motion.contains(name + "_" + std::to_string(k)); ++k) {
-        values.push_back(motion.at(name + "_" + std::to_string(k))[i]);
-      }
-      return values;
-    };
-    const double time = motion.at("time")[i];
-    if (i == 0 || number[i] != number[i - 1]) {
+  for (std::size_t i = 0; numbers && i < numbers->numbers.size(); ++i) {
+    const double time = motion->columns.front().numbers[i];
+    if (std::isnan(numbers->numbers[i])) continue;
+    if (i == 0 || numbers->numbers[i] != numbers->numbers[i - 1]) {
       segments.push_back(
-          {{"from", time}, {"to", time}, {"phi0", both("angle")}, {"rate0", both("rate")}});
+          {{"from", time}, {"to", time}, {"phi0", Json::array()}, {"rate0", Json::array()}});
+      for (const problem::Column& column : motion->columns) {
+        if (column.name.starts_with("angle")) segments.back()["phi0"] += column.numbers[i];
+        if (column.name.starts_with("rate")) segments.back()["rate0"] += column.numbers[i];
+      }
     }
     segments.back()["to"] = time;
   }
@@ -73,28 +64,21 @@ Json segments_json(const analysis::RunReport& run) {
 }
 
 Json run_json(const analysis::RunReport& run) {
-  Json object;
-  object["name"] = run.name;
-  object["rig"] = run.rig;
-  object["holdout"] = run.holdout;
-  object["samples"] = run.samples;
-  object["rms"] = run.rms;
-  object["avg"] = run.avg;
-  object["noise"] = run.noise;
-  object["verdict"] = name(run.verdict);
+  Json object{{"name", run.name},       {"rig", run.rig},
+              {"holdout", run.holdout}, {"samples", run.samples},
+              {"rms", run.rms},         {"avg", run.avg},
+              {"noise", run.noise},     {"verdict", name(run.verdict)}};
   add_findings(object, run.findings);
-  if (Json segments = segments_json(run); !segments.empty())
-    object["segments"] = std::move(segments);
+  if (const Json segments = segments_json(run); !segments.empty()) object["segments"] = segments;
   return object;
 }
 
 Json fit_json(const analysis::FitReport& fit, const problem::Spec& spec) {
-  Json object;
-  object["name"] = fit.name;
-  object["status"] = status_of(fit);
-  object["message"] = message_of(fit);
-  object["links"] = fit.links;
-  object["damping"] = fit.damping;
+  Json object{{"name", fit.name},
+              {"status", status_of(fit)},
+              {"message", message_of(fit)},
+              {"links", fit.links},
+              {"damping", fit.damping}};
   if (spec.is_overall()) object["laws"] = problem::laws_of(spec);
   object["objective"] = fit.objective;
   object["rms"] = fit.rms;
@@ -140,15 +124,14 @@ Json fits_json(const store::Result& result) {
 
 Json recording_json(const store::Swing& swing) {
   const recording::Recording& source = swing.recording;
-  Json object;
-  object["name"] = source.name;
-  object["status"] = "ok";
-  object["message"] = "";
-  object["rig"] = swing.rig;
-  object["holdout"] = swing.holdout;
-  object["quantity"] = source.used.quantity == recording::Quantity::angle ? "angle" : "rate";
-  object["samples"] = source.used.time.size();
-  object["left_out"] = source.left_out.time.size();
+  Json object{{"name", source.name},
+              {"status", "ok"},
+              {"message", ""},
+              {"rig", swing.rig},
+              {"holdout", swing.holdout},
+              {"quantity", source.used.quantity == recording::Quantity::angle ? "angle" : "rate"},
+              {"samples", source.used.time.size()},
+              {"left_out", source.left_out.time.size()}};
   if (!source.used.time.empty()) {
     object["from"] = source.used.time.front();
     object["to"] = source.used.time.back();
@@ -191,17 +174,16 @@ void add_sweep(Json& root, const store::SweepResult& result) {
     const search::SweepSummary& summary = result.summaries[i];
     Json best = measures_json(store::best_node(result, i));
     if (!best.empty()) best["objective"] = summary.best_objective;
-    Json object;
-    object["name"] = result.surfaces[i].problem.spec().name;
-    object["best"] = best.empty() ? Json() : best;
-    object["held"] = measures_json(store::held_parameters(result.surfaces[i], result.grid));
-    object["others"] = result.surfaces[i].others == search::Others::fit ? "fit" : "held";
-    object["nodes"] = result.grid.nodes();
-    object["evaluated"] = summary.evaluated;
-    object["failed"] = summary.failed;
-    object["inexact"] = summary.inexact;
-    object["solver_error"] = summary.solver_error;
-    surfaces.push_back(std::move(object));
+    const search::Surface& surface = result.surfaces[i];
+    surfaces.push_back({{"name", surface.problem.spec().name},
+                        {"best", best.empty() ? Json() : best},
+                        {"held", measures_json(store::held_parameters(surface, result.grid))},
+                        {"others", surface.others == search::Others::fit ? "fit" : "held"},
+                        {"nodes", result.grid.nodes()},
+                        {"evaluated", summary.evaluated},
+                        {"failed", summary.failed},
+                        {"inexact", summary.inexact},
+                        {"solver_error", summary.solver_error}});
   }
   add_surfaces(root, surfaces);
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 
 #include "methods/lists.hpp"
 
@@ -86,10 +87,7 @@ std::string figure_beside(double value, double sigma) {
   return figure(value, static_cast<int>(std::clamp(digits, 4.0, 8.0)));
 }
 
-std::string grouped(std::size_t count) {
-  return count < 1000 ? std::to_string(count)
-                      : fmt::format("{},{:03}", grouped(count / 1000), count % 1000);
-}
+std::string grouped(std::size_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
@@ -115,13 +113,10 @@ std::string printable(std::string_view text) {
 }
 
 std::string paragraph(std::string_view text, std::size_t indent) {
-  const std::string safe = printable(text);
   std::string done;
   std::string line;
-  for (std::size_t first = 0; first < safe.size();) {
-    const std::size_t end = std::min(safe.find(' ', first), safe.size());
-    const std::string word = safe.substr(first, end - first);
-    first = end + 1;
+  std::istringstream words(printable(text));
+  for (std::string word; std::getline(words, word, ' ');) {
     if (line.empty()) {
       line = spaces(indent) + word;
     } else if (width_of(line) + 1 + width_of(word) > prose_width) {

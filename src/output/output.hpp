@@ -12,8 +12,7 @@ namespace pendula::output {
 std::string text(const store::Result& result);
 
 /// The part of that about the fits: each in full, of a comparison only those that it chose, and
-/// with
-/// `--each` a row for each.
+/// with `--each` a row for each.
 std::string fits_text(const store::Result& result);
 
 /// One JSON object, and a newline.

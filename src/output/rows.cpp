@@ -25,8 +25,7 @@ void put_comparison(problem::Table& rows, const store::Result& result) {
   const problem::Table* table = find_named(result.findings.tables, "comparison");
   if (!table || table->columns.empty()) return;
   const std::vector<std::string>& names = table->columns.front().texts;
-  for (std::size_t c = 1; c < table->columns.size(); ++c) {
-    const problem::Column& column = table->columns[c];
+  for (const problem::Column& column : std::span(table->columns).subspan(1)) {
     if (find_named(rows.columns, column.name)) continue;
     for (std::size_t row = 0; row < result.reports.size(); ++row) {
       const std::size_t at = std::ranges::find(names, result.reports[row].name) - names.begin();
@@ -87,14 +86,13 @@ std::string status_of(const analysis::FitReport& fit) {
 std::string message_of(const analysis::FitReport& fit) { return has_failed(fit) ? fit.reason : ""; }
 
 std::vector<problem::Measure> load_constants(const problem::Spec& spec) {
-  const auto known = model::two_link_constants(spec.rigs.front().build);
-  if (!known) return {};
-  const model::TwoLinkConstants& rig = *known;
-  return {{"m1", rig.m1, "kg"},
-          {"m2", rig.m2, "kg"},
-          {"l1", rig.l1, "m"},
-          {"d2", rig.d2, "m"},
-          {"g", rig.gravity, "m/s^2"}};
+  const auto rig = model::two_link_constants(spec.rigs.front().build);
+  if (!rig) return {};
+  return {{"m1", rig->m1, "kg"},
+          {"m2", rig->m2, "kg"},
+          {"l1", rig->l1, "m"},
+          {"d2", rig->d2, "m"},
+          {"g", rig->gravity, "m/s^2"}};
 }
 
 problem::Table fit_rows(const store::Result& result) {

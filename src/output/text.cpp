@@ -24,18 +24,15 @@ std::string decisions_text(const recording::Recording& source) {
 
 /// Many files of one kind are read alike, which is then said once.
 std::string readings_text(std::span<const store::Swing> swings) {
-  std::vector<std::pair<std::string, std::string>> readings;  // the samples, and how they were read
-  for (const store::Swing& swing : swings) {
-    const std::string whole = recording::describe(swing.recording);
-    const std::size_t cut = std::min(whole.find("; ", swing.recording.name.size()), whole.size());
-    readings.emplace_back(whole.substr(0, cut), whole.substr(std::min(cut + 2, whole.size())));
-  }
   std::string text;
-  for (std::size_t i = 0; i < readings.size(); ++i) {
-    const auto& [samples, how] = readings[i];
-    const bool as_before = i > 0 && readings[i - 1].second == how;
-    text += paragraph(samples + (as_before ? ", read likewise" : ""), 0);
-    if (!as_before && !how.empty()) text += paragraph(how);
+  std::optional<std::string> earlier;
+  for (const store::Swing& swing : swings) {
+    const std::string whole = recording::describe(swing.recording);  // the samples, and then how
+    const std::size_t cut = std::min(whole.find("; ", swing.recording.name.size()), whole.size());
+    const std::string how = whole.substr(std::min(cut + 2, whole.size()));
+    text += paragraph(whole.substr(0, cut) + (how == earlier ? ", read likewise" : ""), 0);
+    if (how != earlier && !how.empty()) text += paragraph(how);
+    earlier = how;
   }
   return text;
 }

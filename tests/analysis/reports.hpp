@@ -37,7 +37,7 @@ inline search::Fit fitted(const problem::Spec& spec) {
 }
 
 inline analysis::FitReport reported(const search::Fit& fit,
-                                    const analysis::SummaryOptions& options = {}) {
+                                    const analysis::ReviewOptions& options = {}) {
   tasks::SerialRunner runner;
   return analysis::summarise(analysis::examine({fit}, runner), options, runner).front();
 }

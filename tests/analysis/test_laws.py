@@ -120,6 +120,12 @@ def test_gravity_does_not_take_a_users_parameter_for_the_period(pendula, study):
     assert "rename" in pendula("fit", path, "--find-gravity", status=2).stderr
 
 
+@pytest.mark.parametrize("torque", ["1e-9 * sin(3 * t)", "1e-9 * phi * rate"])
+def test_gravity_is_refused_where_the_model_has_no_free_period(pendula, study, torque):
+    path = study("bob", f'terms = {{ faint = "{torque}" }}')
+    assert "free swing" in pendula("fit", path, "--find-gravity", status=2).stderr
+
+
 @pytest.mark.parametrize("laws", ["", 'laws = ["bob"]'])
 def test_wrong_lengths_do_not_pass_for_added_inertia(pendula, study, laws):
     fit = fit_of(pendula, study("added mass", f'{ADDED}coefficients = "overall"\n{laws}'))

@@ -72,7 +72,7 @@ TEST(Sigma, CarriesThatOfTheRigsInertia) {
 }
 
 TEST(Sigma, IsLeftOutForAMethodThatMinimisesSomethingElse) {
-  const FitReport report = reported(fitted(spec_of({short_swing(1)})), {methods::Method::energy});
+  const FitReport report = reported(fitted(spec_of({short_swing(1)})), {{methods::Method::energy}});
   EXPECT_TRUE(std::isnan(named(report.parameters, "alpha1").sigma));
   EXPECT_NEAR(report.rms, 0.003, 2e-4);
 }

@@ -28,9 +28,7 @@ std::vector<Candidate> by_omission(const problem::Spec& whole, const methods::Op
   }
   if (all.empty())
     throw InputError("compare leaves out each parameter that has min = 0 in turn, and none has");
-  all.push_back({{"full"}, whole, method});
-  for (Candidate& candidate : all)
-    candidate.terms = all.size() - (candidate.name == "full" ? 1 : 2);
+  all.push_back({{"full", 1}, whole, method});  // it has one term more than each of the others
   return all;
 }
 
@@ -48,10 +46,10 @@ problem::Spec with_terms(problem::Spec spec, const std::vector<std::string>& nam
   return spec;
 }
 
-std::vector<Candidate> by_damping(const problem::Spec& whole, const methods::Options& method) {
+std::vector<Candidate> by_damping(problem::Spec whole, const methods::Options& method) {
   constexpr std::size_t most_terms = 7;  // each one doubles the number of fits
   if (!whole.family().is_pendulum()) return by_omission(whole, method);
-  Candidate full{{}, whole, method};
+  std::string note;
   std::vector<std::string> terms;
   for (const std::string& term : whole.damping) model::find_term(term, whole.links);
   for (const model::TermInfo& term : model::term_catalog()) {
@@ -59,8 +57,8 @@ std::vector<Candidate> by_damping(const problem::Spec& whole, const methods::Opt
     terms.emplace_back(term.name);
     if (term.action != model::Action::inertia) continue;
     // A free ω0 would stand in for the added inertia in the models that lack it.
-    methods::fix_parameter(full.spec, "omega0");
-    full.note = "omega0 held at the rig's";
+    methods::fix_parameter(whole, "omega0");
+    note = "omega0 held at the rig's";
   }
   for (const model::TermInfo& term : whole.family().terms) terms.emplace_back(term.name);
   if (terms.size() > most_terms) {
@@ -73,10 +71,10 @@ std::vector<Candidate> by_damping(const problem::Spec& whole, const methods::Opt
     for (std::size_t term = 0; term < terms.size(); ++term) {
       if ((subset >> term & 1U) != 0) names.push_back(terms[term]);
     }
-    Candidate& candidate = all.emplace_back(full);
-    candidate.name = fmt::format("{}", fmt::join(names, "+"));
-    candidate.spec = with_terms(full.spec, names);
-    candidate.terms = names.size();
+    all.push_back({{fmt::to_string(fmt::join(names, "+")), names.size()},
+                   with_terms(whole, names),
+                   method,
+                   note});
   }
   std::ranges::stable_sort(all, {}, &Candidate::terms);
   return all;
@@ -107,14 +105,11 @@ std::vector<Candidate> by_method(const problem::Spec& whole, methods::Options op
   return all;
 }
 
-std::vector<Candidate> by_law(const problem::Spec& whole, const methods::Options& method) {
-  std::vector<Candidate> all;
-  for (std::vector<std::string>& laws : law_sets(whole)) {
-    Candidate& candidate = all.emplace_back(Candidate{{}, whole, method});
-    candidate.spec.laws = std::move(laws);
-    candidate.name = problem::law_text(candidate.spec);
-  }
-  return all;
+std::vector<Candidate> by_law(problem::Spec whole, const methods::Options& method) {
+  return transformed(law_sets(whole), [&](const std::vector<std::string>& laws) {
+    whole.laws = laws;
+    return Candidate{{problem::law_text(whole)}, whole, method};
+  });
 }
 
 }  // namespace

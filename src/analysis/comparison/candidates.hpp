@@ -13,7 +13,7 @@ namespace pendula::analysis {
 
 struct Contender {
   std::string name;
-  std::size_t terms = 0;  ///< by damping, how many it has
+  std::size_t terms = 0;  ///< by damping, it rises with their number
   double objective = 0;   ///< on the whole record, over all its fits; NaN if one failed
   double forecast = 0;    ///< by damping its error, NaN if there is none; by law, its χ²
 };

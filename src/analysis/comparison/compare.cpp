@@ -50,14 +50,6 @@ class TimedRunner final : public tasks::Runner {
   double resumed_ = tasks::thread_seconds();  ///< when the last stage ended
 };
 
-std::optional<std::string> first_refusal(const std::vector<problem::Spec>& specs,
-                                         const Candidate& candidate) {
-  for (const problem::Spec& spec : specs) {
-    if (auto refusal = methods::refusal(spec, candidate.method)) return refusal;
-  }
-  return candidate.excuse;
-}
-
 void rename_fit(FitReport& report, std::string name) {
   report.name = std::move(name);
   for (problem::Warning& warning : report.findings.warnings) warning.fit = report.name;
@@ -114,12 +106,14 @@ std::vector<Candidate> fit_candidates(const problem::Spec& whole, const Reviewed
   for (Candidate& candidate : all) {
     std::vector<problem::Spec> specs;
     std::vector<problem::Spec> parts = problem::split(candidate.spec);
-    for (std::size_t i = 0; i < parts.size(); ++i) {
+    std::optional<std::string> refusal;
+    for (std::size_t i = 0; i < parts.size() && !refusal; ++i) {
       if (full.reports[i].refused) continue;
       specs.push_back(problem::amended_like(std::move(parts[i]), full.fits[i].problem.spec()));
+      refusal = methods::refusal(specs.back(), candidate.method);
     }
-    if (const auto refusal = first_refusal(specs, candidate)) {
-      reason = *refusal;
+    if (refusal || candidate.excuse) {
+      reason = refusal ? *refusal : *candidate.excuse;
       findings.warnings.push_back(
           {Code::skipped, "", "", fmt::format("{} is left out: {}", candidate.name, reason)});
     } else {
@@ -178,12 +172,11 @@ std::optional<std::size_t> choose_model(const std::vector<Candidate>& all,
   return choice.best;
 }
 
+bool is_biased(const FitReport& report) { return has_warning(report.findings, Code::solver_bias); }
+
 /// The earliest that no later one beats by the least gain.
 /// One with a fit for each run has more freedom than the rest, and does not compete.
 std::optional<std::size_t> choose_lowest(const std::vector<Candidate>& all) {
-  const auto biased = [](const FitReport& report) {
-    return has_warning(report.findings, Code::solver_bias);
-  };
   std::optional<std::size_t> best;
   for (std::size_t i = 0; i < all.size(); ++i) {
     const std::vector<FitReport>& reports = all[i].fitted.reports;
@@ -192,7 +185,7 @@ std::optional<std::size_t> choose_lowest(const std::vector<Candidate>& all) {
     if (!best) best = i;
     const bool lower = all[i].objective < (1 - least_gain_of_rival) * all[*best].objective;
     const bool exact = all[*best].fitted.reports.front().rms < integrate::tolerance({});
-    if (lower && !exact && std::ranges::none_of(reports, biased)) best = i;
+    if (lower && !exact && std::ranges::none_of(reports, is_biased)) best = i;
   }
   return best;
 }
@@ -236,9 +229,7 @@ problem::Table comparison_table(const std::vector<Candidate>& all, By by, const 
       if (by == By::law) append(table, "forecast_chi2", "1", candidate.forecast);
       if (by == By::solver) append(table, "solver_error", "rad", fits[i].solver_error);
       append(table, "time", "s", candidate.seconds / static_cast<double>(fits.size()));
-      append(
-          table, "note",
-          has_warning(report.findings, Code::solver_bias) && note.empty() ? "solver_bias" : note);
+      append(table, "note", note.empty() && is_biased(report) ? "solver_bias" : note);
     }
   }
   return table;

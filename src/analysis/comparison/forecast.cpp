@@ -1,7 +1,6 @@
 // Chooses a damping model by its forecast.
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 
 #include "analysis/comparison/candidates.hpp"
@@ -96,7 +95,7 @@ Choice choose(const std::vector<Contender>& contenders, double floor) {
   const auto error = [&](std::size_t i) {
     return by_forecast ? std::max(contenders[i].forecast, floor) : contenders[i].objective;
   };
-  double least = std::numeric_limits<double>::infinity();
+  double least = HUGE_VAL;
   for (const auto& [terms, i] : last_round) least = std::fmin(least, error(i));
 
   const auto suffices = [&](const auto& entry) { return error(entry.second) <= allowance * least; };

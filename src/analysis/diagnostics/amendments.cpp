@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 
 namespace pendula::analysis {
 namespace {
@@ -17,29 +16,21 @@ constexpr double doubtful_misfit = 0.02;
 constexpr double least_gain_of_halving = 1.25;
 constexpr double shortest_halved_segment = 0.2;  // seconds
 
-/// A change to a model, which is kept if the new fit is better.
-struct Amendment {
-  Variant propose;
-  std::function<bool(const Examined& before, const Examined& after)> is_better;
-  Code code;
-  std::function<std::string(const problem::Spec&)> message;
-};
+/// The message with which a fit adopts the amended one; empty unless that is better.
+using Gain = std::string (*)(const Examined& before, const Examined& after);
 
 /// True if any fit adopted it.
-bool try_amendment(const Amendment& amendment, std::vector<Examined>& fits,
+bool try_amendment(Code code, const Variant& variant, Gain gain, std::vector<Examined>& fits,
                    const methods::Options& options, tasks::Runner& runner) {
   const auto propose = [&](const Examined& fit) {
-    return fit.may_improve() ? amendment.propose(fit) : std::nullopt;
+    return fit.may_improve() ? variant(fit) : std::nullopt;
   };
-  std::vector<std::optional<Examined>> trials = fit_variants(fits, propose, options, runner);
   bool adopted = false;
-  for (std::size_t i = 0; i < fits.size(); ++i) {
-    if (!trials[i] || trials[i]->patterns.empty() || !amendment.is_better(fits[i], *trials[i]))
-      continue;
-    fits[i] = std::move(*trials[i]);
-    const problem::Spec& spec = fits[i].fit.problem.spec();
-    fits[i].fit.findings.warnings.push_back(
-        {amendment.code, spec.name, "", amendment.message(spec)});
+  for (auto& [i, trial] : fit_variants(fits, propose, options, runner)) {
+    const std::string message = trial.patterns.empty() ? "" : gain(fits[i], trial);
+    if (message.empty()) continue;
+    trial.fit.findings.warnings.push_back({code, trial.fit.problem.spec().name, "", message});
+    fits[i] = std::move(trial);
     adopted = true;
   }
   return adopted;
@@ -58,6 +49,15 @@ std::optional<problem::Spec> with_own_frequencies(const Examined& examined) {
   return spec;
 }
 
+std::string gain_of_frequencies(const Examined& before, const Examined& after) {
+  const double objective = after.fit.objective;
+  const bool lower = objective < (1 - least_gain_of_frequencies) * before.fit.objective;
+  const bool good =
+      after.judgement.verdict == Verdict::good && is_significant(before.fit, objective);
+  if (!lower && !good) return "";
+  return "the runs differ in omega0, so each has its own; the fit's omega0 is their mean";
+}
+
 double worst_misfit(const Examined& examined) {
   return std::ranges::max(examined.patterns, {}, &Pattern::misfit).misfit;
 }
@@ -73,33 +73,19 @@ std::optional<problem::Spec> with_halved_segments(const Examined& examined) {
   return halved;
 }
 
+std::string gain_of_halving(const Examined& before, const Examined& after) {
+  if (!(least_gain_of_halving * worst_misfit(after) < worst_misfit(before))) return "";
+  return fmt::format("longer segments lose the path, so they last at most {:g} s",
+                     after.fit.problem.spec().segment);
+}
+
 }  // namespace
 
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner) {
-  const Amendment own_frequencies{
-      with_own_frequencies,
-      [](const Examined& before, const Examined& after) {
-        return after.fit.objective < (1 - least_gain_of_frequencies) * before.fit.objective ||
-               (after.judgement.verdict == Verdict::good &&
-                is_significant(before.fit, after.fit.objective));
-      },
-      Code::own_frequencies,
-      [](const problem::Spec&) {
-        return "the runs differ in omega0, so each has its own; the fit's omega0 is their mean";
-      }};
-  try_amendment(own_frequencies, fits, options, runner);
-
-  const Amendment halving{
-      with_halved_segments,
-      [](const Examined& before, const Examined& after) {
-        return least_gain_of_halving * worst_misfit(after) < worst_misfit(before);
-      },
-      Code::short_segments,
-      [](const problem::Spec& spec) {
-        return fmt::format("longer segments lose the path, so they last at most {:g} s",
-                           spec.segment);
-      }};
-  while (try_amendment(halving, fits, options, runner)) {
+  try_amendment(Code::own_frequencies, with_own_frequencies, gain_of_frequencies, fits, options,
+                runner);
+  while (try_amendment(Code::short_segments, with_halved_segments, gain_of_halving, fits, options,
+                       runner)) {
   }
   try_corrections(fits, runner);
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "analysis/diagnostics/amendments.hpp"
+#include "analysis/readings.hpp"
 #include "methods/coefficients.hpp"
 #include "search/budget.hpp"
 #include "search/screening.hpp"
@@ -59,12 +60,6 @@ std::vector<std::size_t> plain_places(const Problem& corrected, Correction corre
   });
 }
 
-double total_excess(const Examined& examined) {
-  double sum = 0;
-  for (const Pattern& pattern : examined.patterns) sum += pattern.excess;
-  return sum;
-}
-
 /// A poor fit may lie in a side trough of the corrected model, so that is also searched afresh.
 Trial run_trial(const Examined& plain, const Problem& corrected, Correction correction,
                 const Point& start) {
@@ -88,12 +83,12 @@ Trial run_trial(const Examined& plain, const Problem& corrected, Correction corr
   tasks::SerialRunner serial;
   const Examined examined =
       examine({search::Fit{corrected, end.last, steps, end.objective}}, serial).front();
-  const auto is_interior = [&](std::size_t i) {
-    return corrected.parameters()[i].lower < end.last[i] &&
-           end.last[i] < corrected.parameters()[i].upper;
+  const auto is_held = [&](std::size_t i) {
+    return at_bound(corrected.parameters()[i], end.last[i]);
   };
-  return {end.last, end.objective, examined.judgement.verdict, total_excess(examined),
-          std::ranges::all_of(corrected.find(problem::correction_names[correction]), is_interior)};
+  return {end.last, end.objective, examined.judgement.verdict,
+          sum_of(examined.patterns, &Pattern::excess),
+          std::ranges::none_of(corrected.find(problem::correction_names[correction]), is_held)};
 }
 
 Trial try_correction(const Examined& plain, Correction correction) {
@@ -106,7 +101,7 @@ Trial try_correction(const Examined& plain, Correction correction) {
     Trial wide = run_trial(plain, with_correction(spec, correction, largest_scale_error),
                            correction, trial.point);
     if (wide.verdict == Verdict::good ||
-        least_gain_of_unlikely_scale * wide.excess < total_excess(plain)) {
+        least_gain_of_unlikely_scale * wide.excess < sum_of(plain.patterns, &Pattern::excess)) {
       trial = std::move(wide);
     }
   }

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "analysis/diagnostics/pattern.hpp"
+#include "methods/lists.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -31,32 +32,24 @@ Regression regress(const Eigen::MatrixXd& columns, const Eigen::VectorXd& residu
 }
 
 /// A weighted mean square, less the part that noise alone would give.
-class ExcessRms {
- public:
-  explicit ExcessRms(double white) : white_(white) {}
+struct ExcessRms {
+  double white = 0;
+  double squares = 0;
+  double weights = 0;
 
   void add(double value, double information) {
-    squares_ += information * value * value - white_;
-    weights_ += information;
+    squares += information * value * value - white;
+    weights += information;
   }
 
-  double value() const { return squares_ > 0 ? std::sqrt(squares_ / weights_) : 0; }
-
- private:
-  double white_;
-  double squares_ = 0;
-  double weights_ = 0;
+  double value() const { return squares > 0 ? std::sqrt(squares / weights) : 0; }
 };
 
 /// The standard deviation of the cycles' amplitudes, over their mean.
 double relative_spread(const std::vector<Cycle>& cycles) {
-  double sum = 0;
-  double squares = 0;
-  for (const Cycle& cycle : cycles) {
-    sum += cycle.amplitude;
-    squares += cycle.amplitude * cycle.amplitude;
-  }
-  return std::sqrt(std::max(0.0, static_cast<double>(cycles.size()) * squares / (sum * sum) - 1));
+  const double mean = mean_of(cycles, &Cycle::amplitude);
+  const auto square = [&](const Cycle& cycle) { return std::pow(cycle.amplitude / mean - 1, 2); };
+  return std::sqrt(mean_of(cycles, square));
 }
 
 }  // namespace
@@ -72,7 +65,7 @@ void add_cycles(Pattern& pattern, const problem::Linearisation& run, std::span<c
 
   Eigen::MatrixXd columns(run.residuals.size(), 2);
   columns << run.corrections.col(problem::scale), run.delay;
-  ExcessRms envelope(white), phase(white), period(white);
+  ExcessRms envelope{white}, phase{white}, period{white};
   double explained = 0;
   Eigen::Index first = -1;
   double began = 0;

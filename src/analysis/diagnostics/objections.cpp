@@ -18,9 +18,8 @@ constexpr double largest_error_of_assumed = 0.1;
 /// A string that is tied anew moves ω0 by a percent or so. More than this is another pendulum.
 constexpr double largest_spread_of_runs = 0.05;
 
-std::string contradiction(const model::Rig& rig, std::string_view name, double fitted, double own,
-                          bool assumed) {
-  const double error = fitted / own - 1;
+std::string contradiction(const model::Rig& rig, std::string_view name, double error) {
+  const bool assumed = model::assumes_com(rig);
   if (std::abs(error) <= (assumed ? largest_error_of_assumed : largest_error_of_given)) return "";
   return fmt::format(
       "the recording puts {} {:.0f}% {} what the numbers of rig '{}' give. {}", name,
@@ -52,10 +51,9 @@ std::string objection_to_one_link(const search::Fit& fit) {
     }
     // Given the inertia about the pivot, an assumed centre of mass enters no result.
     const std::optional<double> own = model::natural_frequency(build);
-    const bool assumed = model::assumes_com(build);
-    const bool used = !(assumed && build.links[0].inertia);
+    const bool used = !(model::assumes_com(build) && build.links[0].inertia);
     if (!own || !used || std::ranges::count(spec.runs, rig, &problem::Run::rig) == 0) continue;
-    std::string found = contradiction(build, "omega0", fit.point[index], *own, assumed);
+    std::string found = contradiction(build, "omega0", fit.point[index] / *own - 1);
     if (!found.empty()) return found;
   }
   return "";
@@ -63,7 +61,6 @@ std::string objection_to_one_link(const search::Fit& fit) {
 
 std::string objection_to_two_links(const search::Fit& fit) {
   const model::Rig& build = fit.problem.spec().rigs.front().build;
-  const auto known = model::two_link_constants(build);
   for (std::size_t i = 0; i < problem::ratio_names.size(); ++i) {
     const std::size_t index = fit.problem.find(problem::ratio_names[i]).front();
     if (fit.problem.parameters()[index].fixed) continue;
@@ -73,16 +70,21 @@ std::string objection_to_two_links(const search::Fit& fit) {
           "of each angle",
           problem::ratio_names[i]);
     }
-    if (!known) continue;
-    const double own = std::array{known->a, known->c, known->g1, known->g2}[i] / known->b;
-    std::string found = contradiction(build, problem::ratio_names[i], fit.point[index], own,
-                                      model::assumes_com(build));
+    std::string found = contradiction(build, problem::ratio_names[i], ratio_error(fit, i));
     if (!found.empty()) return found;
   }
   return "";
 }
 
 }  // namespace
+
+double ratio_error(const search::Fit& fit, std::size_t ratio) {
+  const auto known = model::two_link_constants(fit.problem.spec().rigs.front().build);
+  const std::size_t index = fit.problem.find(problem::ratio_names[ratio]).front();
+  if (!known || fit.problem.parameters()[index].fixed) return 0;
+  const std::array constants{known->a, known->c, known->g1, known->g2};
+  return fit.point[index] / (constants[ratio] / known->b) - 1;
+}
 
 std::string objection_to(const search::Fit& fit) {
   const model::Family& family = fit.problem.spec().family();

@@ -98,36 +98,27 @@ void test_corrections(Pattern& pattern, const problem::Linearisation& run) {
   }
 }
 
-/// The sum of squares of the weighted values about their mean, or about their straight line.
-double variation(std::span<const double> time, std::span<const double> value,
-                 std::span<const double> weight, bool about_line) {
-  Eigen::Matrix3d sums = Eigen::Matrix3d::Zero();
-  for (std::size_t i = 0; i < time.size(); ++i) {
-    const Eigen::Vector3d row =
-        (weight.empty() ? 1 : weight[i]) *
-        Eigen::Vector3d(1, about_line ? time[i] - time[0] : 0, value[i] - value[0]);
-    sums += row * row.transpose();
-  }
-  const Eigen::VectorXd pulls = sums.col(2).head(2);
-  return sums(2, 2) -
-         pulls.dot(problem::solve_semidefinite(sums.topLeftCorner(2, 2), pulls).col(0));
+/// The sum of squares that a linear fit takes up, from its JᵀJ and Jᵀr.
+double explained_by(const Eigen::MatrixXd& products, const Eigen::VectorXd& pulls) {
+  return pulls.dot(problem::solve_semidefinite(products, pulls).col(0));
 }
 
-/// The sum of squares of the motion that the coefficients must explain. A segment's own state
-/// explains a straight line, whatever the model.
+/// The sum of squares of the motion that the coefficients must explain: the weighted values about
+/// their mean, or about a straight line, which a segment's own state explains whatever the model.
 double swing_of(const problem::Problem& problem, std::size_t run) {
   const recording::Series& data = problem.spec().runs[run].data;
+  const bool about_line = problem.spec().is_segmented();
   double sum = 0;
-  for (const problem::Segment& segment : problem.segments()) {
-    if (segment.run != run) continue;
-    const auto of_segment = [&](const std::vector<double>& column) {
-      return std::span(column).subspan(segment.first, segment.last - segment.first);
-    };
-    for (std::size_t link = 0; link < data.value.size(); ++link) {
-      sum +=
-          variation(of_segment(data.time), of_segment(data.value[link]),
-                    data.weight.empty() ? std::span<const double>() : of_segment(data.weight[link]),
-                    problem.spec().is_segmented());
+  for (const auto& [owner, first, last] : problem.segments()) {
+    for (std::size_t link = 0; owner == run && link < data.value.size(); ++link) {
+      Eigen::Matrix3d sums = Eigen::Matrix3d::Zero();
+      for (std::size_t i = first; i < last; ++i) {
+        Eigen::Vector3d row(1, about_line ? data.time[i] - data.time[first] : 0,
+                            data.value[link][i] - data.value[link][first]);
+        if (!data.weight.empty()) row *= data.weight[link][i];
+        sums += row * row.transpose();
+      }
+      sum += sums(2, 2) - explained_by(sums.topLeftCorner(2, 2), sums.col(2).head(2));
     }
   }
   return sum;
@@ -144,9 +135,8 @@ double white_noise(std::span<const double> time, std::span<const double> value) 
   }
   // A median would serve, but for an encoder that rests on one count for half the record.
   const double largest = outlier_ratio * signal::quantile(sizes, 0.9);
-  double squares = 0;
-  for (const double size : sizes) squares += std::pow(std::min(size, largest), 2);
-  return std::sqrt(squares / static_cast<double>(sizes.size()));
+  return std::sqrt(
+      mean_of(sizes, [&](double size) { return std::pow(std::min(size, largest), 2); }));
 }
 
 double chi_square_surprise(double value, double freedom) {
@@ -213,8 +203,7 @@ Pattern pattern_of(const problem::Problem& problem, const problem::Point& point,
   pattern.explained = std::max(0.0, swing - squares) / pattern.variance;
   pattern.signal_to_noise = std::sqrt(pattern.explained / moving_count);
   if (!own_fit.indices.empty()) {
-    const double gain =
-        own_fit.gradient.dot(problem::solve_semidefinite(own_fit.hessian, own_fit.gradient).col(0));
+    const double gain = explained_by(own_fit.hessian, own_fit.gradient);
     pattern.surprise[by_own_fit] =
         chi_square_surprise(gain / pattern.variance, static_cast<double>(own_fit.indices.size()));
   }

@@ -119,8 +119,7 @@ std::string describe(const Pattern& pattern) {
 /// Fisher's combination of each test over the runs, which shows a weak pattern that all share.
 bool are_white_together(const std::vector<Pattern>& patterns) {
   for (std::size_t test = 0; test < patterns.front().surprise.size(); ++test) {
-    double sum = 0;
-    for (const Pattern& pattern : patterns) sum += pattern.surprise[test];
+    const double sum = sum_of(patterns, [&](const Pattern& run) { return run.surprise[test]; });
     const auto runs = static_cast<double>(patterns.size());
     if (chi_square_surprise(2 * sum, 2 * runs) > -std::log(false_alarms)) return false;
   }

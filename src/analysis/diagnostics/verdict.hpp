@@ -24,4 +24,8 @@ Judgement judge(const problem::Spec& spec, const std::vector<Pattern>& patterns)
 /// it contradicts its rig's own numbers. Empty if nothing is amiss.
 std::string objection_to(const search::Fit& fit);
 
+/// Of two links: one of problem::ratio_names, over what the rig's numbers give, less 1. It is 0 if
+/// the ratio is fixed, or the rig has no numbers.
+double ratio_error(const search::Fit& fit, std::size_t ratio);
+
 }  // namespace pendula::analysis

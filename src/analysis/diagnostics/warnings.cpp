@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "analysis/evidence.hpp"
+#include "methods/coefficients.hpp"
+#include "problem/parameters/layout.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -13,26 +15,19 @@ namespace {
 /// An rms below this is the solver's doing, and two such have no meaningful ratio.
 constexpr double negligible_rms = 1e-4;
 
-void warn(FitReport& report, Code code, std::string message, std::string run = "") {
-  report.findings.warnings.push_back({code, report.name, std::move(run), std::move(message)});
+template <class... Args>
+void warn(FitReport& report, Code code, fmt::format_string<Args...> format, Args&&... args) {
+  report.findings.warnings.push_back(
+      {code, report.name, "", fmt::format(format, std::forward<Args>(args)...)});
 }
 
 void warn_of_bounds(FitReport& report, const search::Fit& fit) {
-  const bool flagged = has_warning(report.findings, Code::unphysical);
   for (const std::size_t index : estimated(fit.problem)) {
-    const Estimate estimate = report.parameters[index];
-    const bool damping = fit.problem.parameters()[index].term != nullptr;
-    if (estimate.state == State::at_bound) {
-      warn(report, Code::at_bound,
-           fmt::format("{} rests on its bound of {:g}: {}", estimate.name, estimate.value,
-                       damping && estimate.value == 0 ? "the data do not call for this term"
-                                                      : "the best value may lie beyond it"));
-    }
-    if (damping && estimate.value < 0 && !flagged) {
-      warn(report, Code::unphysical,
-           fmt::format("{} is negative ({:.4g}), which no real damping is", estimate.name,
-                       estimate.value));
-    }
+    const Estimate& estimate = report.parameters[index];
+    if (estimate.state != State::at_bound) continue;
+    const bool needless = fit.problem.parameters()[index].term != nullptr && estimate.value == 0;
+    warn(report, Code::at_bound, "{} rests on its bound of {:g}: {}", estimate.name, estimate.value,
+         needless ? "the data do not call for this term" : "the best value may lie beyond it");
   }
 }
 
@@ -46,17 +41,15 @@ void warn_of_undetermined(FitReport& report, const Evidence& evidence) {
     }
   }
   if (names.empty()) return;
-  warn(report, Code::undetermined,
-       fmt::format("the data do not determine {}: {} within two sigma of zero",
-                   fmt::join(names, ", "), names.size() == 1 ? "it is" : "each is"));
+  warn(report, Code::undetermined, "the data do not determine {}: {} within two sigma of zero",
+       fmt::join(names, ", "), names.size() == 1 ? "it is" : "each is");
 }
 
 /// The coefficients of a good fit are strongly correlated too. It matters only once it leaves both
 /// of a pair loose.
 void warn_of_inseparable(FitReport& report, const Evidence& evidence) {
-  const Correlations found = correlations(evidence.fit, evidence.spread);
-  const std::vector<std::size_t>& indices = found.indices;
-  const Eigen::MatrixXd& correlation = found.matrix;
+  const std::vector<std::size_t>& indices = evidence.spread.shared;
+  const Eigen::MatrixXd& correlation = evidence.spread.correlation;
   const auto looseness = [&](std::size_t i) {
     return evidence.data_sigma[indices[i]] / std::abs(report.parameters[indices[i]].value);
   };
@@ -74,9 +67,8 @@ void warn_of_inseparable(FitReport& report, const Evidence& evidence) {
   }
   if (pairs.empty()) return;
   warn(report, Code::inseparable,
-       fmt::format("the data cannot separate {}. Fix or drop a term, or record a wider range of "
-                   "amplitudes",
-                   fmt::join(pairs, ", nor ")));
+       "the data cannot separate {}. Fix or drop a term, or record a wider range of amplitudes",
+       fmt::join(pairs, ", nor "));
 }
 
 void warn_of_disagreement(FitReport& report, const Evidence& evidence) {
@@ -94,10 +86,10 @@ void warn_of_disagreement(FitReport& report, const Evidence& evidence) {
   }
   if (!(report.rms > std::max(2 * alone, negligible_rms))) return;
   warn(report, Code::runs_disagree,
-       fmt::format("together the runs fit with an rms of {:.3g}, and each alone with {:.3g}; {} "
-                   "suffers most. The rig changed between runs, or the model lacks a term. Sigma "
-                   "allows for their scatter",
-                   report.rms, alone, report.runs[worst].name));
+       "together the runs fit with an rms of {:.3g}, and each alone with {:.3g}; {} "
+       "suffers most. The rig changed between runs, or the model lacks a term. Sigma "
+       "allows for their scatter",
+       report.rms, alone, report.runs[worst].name);
 }
 
 void warn_of_holdouts(FitReport& report) {
@@ -105,32 +97,25 @@ void warn_of_holdouts(FitReport& report) {
     const bool worse = run.rms > std::max(2 * report.rms, negligible_rms);
     if (!run.holdout || (!worse && run.verdict != Verdict::poor)) continue;
     warn(report, Code::poor_holdout,
-         fmt::format(
-             "{}the holdout {} has an rms of {:.3g}, against {:.3g} for the fitted runs",
-             run.verdict == Verdict::poor ? "the fit does not describe what it has not seen: " : "",
-             run.name, run.rms, report.rms),
-         run.name);
+         "{}the holdout {} has an rms of {:.3g}, against {:.3g} for the fitted runs",
+         run.verdict == Verdict::poor ? "the fit does not describe what it has not seen: " : "",
+         run.name, run.rms, report.rms);
+    report.findings.warnings.back().run = run.name;
   }
 }
 
 void warn_of_ratios(FitReport& report, const search::Fit& fit) {
-  const auto known = model::two_link_constants(fit.problem.spec().rigs.front().build);
-  if (!known) return;
-  const model::TwoLinkConstants& rig = *known;
   std::vector<std::string> moves;
-  for (const auto& [name, constant] :
-       {std::pair{"a_b", rig.a}, {"c_b", rig.c}, {"g1_b", rig.g1}, {"g2_b", rig.g2}}) {
-    const std::size_t index = fit.problem.find(name).front();
-    const double move = fit.point[index] / (constant / rig.b) - 1;
-    if (!fit.problem.parameters()[index].fixed && std::abs(move) > 0.02) {
-      moves.push_back(fmt::format("{} by {:+.1f}%", name, 100 * move));
-    }
+  for (std::size_t i = 0; i < problem::ratio_names.size(); ++i) {
+    const double percent = 100 * ratio_error(fit, i);
+    if (std::abs(percent) > 2)
+      moves.push_back(fmt::format("{} by {:+.1f}%", problem::ratio_names[i], percent));
   }
   if (moves.empty()) return;
   warn(report, Code::ratio_moved,
-       fmt::format("the fit moved {} from the rig's: check its masses, lengths and inertias, "
-                   "which also set the scale of every value in SI",
-                   fmt::join(moves, ", ")));
+       "the fit moved {} from the rig's: check its masses, lengths and inertias, "
+       "which also set the scale of every value in SI",
+       fmt::join(moves, ", "));
 }
 
 void warn_of_solver(FitReport& report, const Evidence& evidence) {
@@ -146,9 +131,8 @@ void warn_of_solver(FitReport& report, const Evidence& evidence) {
     }
   }
   if (moves.empty()) return;
-  warn(report, Code::solver_bias,
-       fmt::format("the estimate has absorbed the error of {}: CVODE moves {}",
-                   integrate::name(fit.problem.spec().solver.solver), fmt::join(moves, ", ")));
+  warn(report, Code::solver_bias, "the estimate has absorbed the error of {}: CVODE moves {}",
+       integrate::name(fit.problem.spec().solver.solver), fmt::join(moves, ", "));
 }
 
 }  // namespace
@@ -156,6 +140,10 @@ void warn_of_solver(FitReport& report, const Evidence& evidence) {
 void add_warnings(FitReport& report, const Evidence& evidence) {
   const search::Fit& fit = evidence.fit;
   warn_of_bounds(report, fit);
+  // methods::estimate() has warned of this, but a corrected fit or a score does not come from
+  // there.
+  if (!has_warning(report.findings, Code::unphysical))
+    methods::flag_negative(fit.problem, fit.point, report.findings);
   if (!evidence.spread.empty()) {
     warn_of_undetermined(report, evidence);
     warn_of_inseparable(report, evidence);

@@ -1,12 +1,4 @@
 // Chooses an overall fit's laws, or checks those that were given, against each rig's own fit.
-//
-// The fit's report gains two tables. * marks a column of texts, and <c> is each term's coefficient
-// in SI, and the quality factor q at `amplitude`.
-//
-//   law_ranking  laws*, forecast_chi2, status*: chosen, given, not ruled out, or ruled out. Its
-//                title says in words which laws the fit has, and why
-//   rigs         rig*, length, mass, rms, rms_alone, amplitude, and <c>, <c>_sigma, <c>_law:
-//                the rig's own value, and what the laws give it
 #pragma once
 
 #include <optional>
@@ -33,7 +25,8 @@ struct LawCheck {
 std::optional<LawCheck> settle_laws(Examined& examined, const methods::Options& method,
                                     tasks::Runner& runner);
 
-/// Adds the tables, and lets the verdict and the sigmas allow for the other laws.
+/// Adds the tables `law_ranking` and `rigs` of docs/lengths.md, and lets the verdict and the sigmas
+/// allow for the other laws. The ranking's title says in words which laws the fit has, and why.
 void report_laws(const LawCheck& check, const search::Fit& fit, FitReport& report);
 
 }  // namespace pendula::analysis

@@ -94,9 +94,8 @@ void cover(FitReport& report, const LawFit& own, const LawFit& rival) {
       return found.empty() ? 0 : fit.point[found.front()];
     };
     Estimate* estimate = find_named(report.parameters, source.name);
-    if (!estimate || estimate->state == State::derived) continue;
-    const double shift = std::abs(value_in(own) - value_in(rival));
-    if (estimate->sigma > 0) estimate->sigma = std::max(estimate->sigma, shift);
+    if (!estimate || estimate->state == State::derived || !(estimate->sigma > 0)) continue;
+    estimate->sigma = std::max(estimate->sigma, std::abs(value_in(own) - value_in(rival)));
   }
 }
 

@@ -70,6 +70,11 @@ void require_lengths(const problem::Spec& spec) {
     throw InputError(
         "--find-gravity needs the swing's `period`: rename your parameter of that name");
   }
+  if (spec.family().has_omega0 && !spec.family().swings_freely()) {
+    throw InputError(
+        "--find-gravity needs the period of a free swing, which a pendulum lacks if a term depends "
+        "on an input, on `t` or on `phi`");
+  }
   for (const problem::Rig& rig : spec.rigs) {
     if (spec.family().has_omega0 && rig.build.links[0].length) continue;
     throw InputError(fmt::format(
@@ -89,10 +94,10 @@ void add_gravity(const std::vector<search::Fit>& fits, const std::vector<FitRepo
       periods.push_back({build, estimate.value, estimate.sigma});
     }
   }
+  if (periods.empty()) return;  // every fit was refused
+  const Gravity gravity = fit_gravity(periods);
   problem::Table table{"gravity", "Gravity, from the periods and the lengths",
                        problem::Table::Reach::terminal};
-  if (periods.empty()) return;
-  const Gravity gravity = fit_gravity(periods);
   append(table, "value", "m/s^2", gravity.value);
   append(table, "sigma", "m/s^2", gravity.sigma);
   append(table, "length_offset", "m", gravity.offset);

@@ -24,7 +24,7 @@ struct Gravity {
 
 Gravity fit_gravity(const std::vector<RigPeriod>& periods);
 
-/// Throws InputError unless every rig is one link with a length, and reports its period.
+/// Throws InputError unless every rig is one link with a length, which swings freely.
 void require_lengths(const problem::Spec& spec);
 
 /// The table `gravity`: one row, from the rigs of all the fits.

@@ -128,7 +128,7 @@ LawFit fit_laws(problem::Spec spec, const std::vector<RigAlone>& rigs, const sea
 
 Ranking rank_laws(const problem::Spec& spec, const std::vector<RigAlone>& rigs,
                   const search::Fit& near) {
-  Ranking ranking{.least = std::numeric_limits<double>::infinity()};
+  Ranking ranking{.least = HUGE_VAL};
   for (std::vector<std::string>& laws : law_sets(spec)) {
     problem::Spec candidate = spec;
     candidate.sharing = problem::Sharing::overall;

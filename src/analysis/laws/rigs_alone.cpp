@@ -31,11 +31,11 @@ RigAlone describe_rig(const Examined& alone, std::size_t rig, bool frequency_is_
     return change.lazyProduct(change.transpose());
   };
   const Spread spread = spread_of(alone);
-  RigAlone result{rig, 0, as_vector(base), as_vector(sigmas(fit.point, spread, coefficients))};
-  for (std::size_t run = 0; run < alone.models.size(); ++run) {
-    result.rms += summarise_run(alone, run).report.rms / static_cast<double>(alone.models.size());
-  }
-  result.amplitude = alone.amplitudes.front();
+  RigAlone result{.rig = rig,
+                  .rms = mean_of(summarise_runs(alone), &RunReport::rms),
+                  .value = as_vector(base),
+                  .sigma = as_vector(sigmas(fit.point, spread, coefficients)),
+                  .amplitude = alone.amplitudes.front()};
   const Quantities quality = [&](const problem::Point& point) {
     return std::vector{cycle_loss(fit.problem.mechanics(point, 0), result.amplitude).quality};
   };

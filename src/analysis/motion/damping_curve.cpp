@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 namespace pendula::analysis {
 namespace {
@@ -18,8 +17,7 @@ std::pair<double, double> amplitude_range(const FitReport& report, const search:
   double high = 0;
   for (std::size_t run = 0; run < fit.problem.spec().runs.size(); ++run) {
     if (fit.problem.spec().runs[run].rig != rig) continue;
-    const problem::Table* motion = find_named(report.runs[run].findings.tables, "motion");
-    const std::vector<double>& energy = find_named(motion->columns, "energy")->numbers;
+    const std::vector<double>& energy = numbers_of(report.runs[run], "motion", "energy");
     for (const double end : {energy.front(), energy.back()}) {
       const double amplitude = 2 * std::asin(std::sqrt(std::clamp(end / top, 0.0, 1.0)));
       low = std::min(low, amplitude);
@@ -31,23 +29,19 @@ std::pair<double, double> amplitude_range(const FitReport& report, const search:
   return {std::clamp(low, high / 50, high), high};
 }
 
-double total(const CycleLoss& loss) {
-  return std::accumulate(loss.alphas.begin(), loss.alphas.end(), 0.0);
-}
-
 void append_curve(problem::Table& table, const search::Fit& fit, const Spread& spread,
                   std::size_t rig, const std::vector<double>& amplitudes) {
   const std::vector<double> sigma = sigmas(fit.point, spread, [&](const problem::Point& point) {
     const model::Mechanics moved = fit.problem.mechanics(point, rig);
-    return transformed(amplitudes,
-                       [&](double amplitude) { return total(cycle_loss(moved, amplitude)); });
+    return transformed(
+        amplitudes, [&](double amplitude) { return sum_of(cycle_loss(moved, amplitude).alphas); });
   });
   const model::Mechanics mechanics = fit.problem.mechanics(fit.point, rig);
   for (std::size_t i = 0; i < amplitudes.size(); ++i) {
     const CycleLoss loss = cycle_loss(mechanics, amplitudes[i]);
     append(table, "rig", fit.problem.spec().rigs[rig].build.name);
     append(table, "amplitude", "rad", amplitudes[i]);
-    append(table, "alpha_eq", "1", total(loss));
+    append(table, "alpha_eq", "1", sum_of(loss.alphas));
     append(table, "sigma", "1", sigma[i] > 0 ? sigma[i] : missing);
     append(table, "Q", "1", loss.quality);
     if (table.reach == problem::Table::Reach::terminal) continue;
@@ -83,7 +77,7 @@ CycleLoss cycle_loss(const model::Mechanics& mechanics, double amplitude) {
       loss.alphas[term] += (resistances[term].power + back[term].power) / 2 * span;
     }
   }
-  loss.quality = 2 * pi * mechanics.energy({amplitude}, {}) / total(loss);
+  loss.quality = 2 * pi * mechanics.energy({amplitude}, {}) / sum_of(loss.alphas);
   for (double& alpha : loss.alphas) alpha /= mechanics.inertia * omega0 * rate_squared;
   return loss;
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "problem/parameters/layout.hpp"
 #include "signal/oscillation.hpp"
 
 namespace pendula::analysis {
@@ -12,10 +11,9 @@ namespace {
 
 void add_links(problem::Table& table, std::string_view name, const std::string& unit,
                std::vector<std::vector<double>> values) {
-  const auto links = static_cast<int>(values.size());
-  for (int link = 0; link < links; ++link) {
+  for (std::size_t link = 0; link < values.size(); ++link) {
     table.columns.push_back(
-        {problem::state_name(name, links, link), unit, std::move(values[link])});
+        {model::state_name(name, values.size(), link), unit, std::move(values[link])});
   }
 }
 
@@ -44,68 +42,68 @@ model::Kinematics kinematics_at(const model::Mechanics& mechanics, const problem
   return state;
 }
 
-/// Sparse samples and gaps spoil the sum of the losses much more than their shares.
-void scale_to_fall(std::vector<Loss>& losses, double fall) {
-  double total = 0;
-  for (const Loss& loss : losses) total += loss.energy;
-  if (!(total * fall > 0)) return;
-  for (Loss& loss : losses) loss.energy *= fall / total;
+/// The last two columns of `energy_shares`.
+void add_shares(problem::Table& table, const std::string& unit, const Eigen::VectorXd& losses) {
+  for (const double loss : losses) {
+    append(table, "energy", unit, loss);
+    append(table, "share", "%", 100 * loss / losses.sum());
+  }
 }
 
-/// Each term's torque and the energy, at each sample. What each term takes goes to `losses`.
+/// Each term's torque and the energy, at each sample. What each term takes goes to `shares`.
 std::vector<problem::Column> energy_account(const search::Fit& fit, std::size_t run,
-                                            const problem::Motion& motion,
-                                            std::vector<Loss>& losses) {
+                                            const problem::Motion& motion, problem::Table& shares) {
   const problem::Run& source = fit.problem.spec().runs[run];
-  const std::vector<double>& time = source.data.time;
+  const std::vector<double> spans = sample_spans(source.data.time);
   const model::Mechanics mechanics = fit.problem.mechanics(fit.point, source.rig, run);
   std::vector<problem::Column> torques;
   for (const model::Resistance& resistance : mechanics.resistances({})) {
-    losses.push_back({resistance.term, resistance.joint, 0, mechanics.si});
+    append(shares, "term", std::string(resistance.term->name));
+    append(shares, "joint", "1", resistance.joint + 1);
     const std::string name = fmt::format("torque_{}", resistance.term->name);
-    torques.push_back({problem::state_name(name, mechanics.links, resistance.joint),
-                       mechanics.si ? "N m" : "1/s^2", std::vector<double>(time.size())});
+    torques.push_back({model::state_name(name, mechanics.links, resistance.joint),
+                       mechanics.si ? "N m" : "1/s^2"});
   }
-  std::vector<double> energy(time.size());
-  const std::vector<double> spans = sample_spans(time);
-  for (std::size_t i = 0; i < time.size(); ++i) {
+  problem::Column energy{"energy", mechanics.si ? "J" : "1/s^2"};
+  Eigen::VectorXd losses = Eigen::VectorXd::Zero(std::ssize(torques));
+  for (std::size_t i = 0; i < spans.size(); ++i) {
     const model::Kinematics state = kinematics_at(mechanics, motion, i);
-    energy[i] = mechanics.energy(state.angle, state.rate);
-    const std::vector<model::Resistance> resistances = mechanics.resistances(state);
-    for (std::size_t k = 0; k < resistances.size(); ++k) {
-      torques[k].numbers[i] = resistances[k].torque;
-      losses[k].energy += resistances[k].power * spans[i];
+    energy.numbers.push_back(mechanics.energy(state.angle, state.rate));
+    for (Eigen::Index k = 0; const model::Resistance& resistance : mechanics.resistances(state)) {
+      torques[k].numbers.push_back(resistance.torque);
+      losses[k++] += resistance.power * spans[i];
     }
   }
 
-  double fall = 0;
-  for (const problem::Segment& segment : fit.problem.segments()) {
-    if (segment.run == run) fall += energy[segment.first] - energy[segment.last - 1];
-  }
-  scale_to_fall(losses, fall);
-  torques.push_back({"energy", mechanics.si ? "J" : "1/s^2", std::move(energy)});
+  // Sparse samples and gaps spoil the sum of the losses much more than their shares.
+  const double fall = sum_of(fit.problem.segments(), [&](const problem::Segment& part) {
+    return part.run == run ? energy.numbers[part.first] - energy.numbers[part.last - 1] : 0;
+  });
+  if (losses.sum() * fall > 0) losses *= fall / losses.sum();
+  add_shares(shares, energy.unit, losses);
+  torques.push_back(std::move(energy));
   return torques;
 }
 
 }  // namespace
 
-std::vector<Loss> add_dynamics(problem::Findings& findings, const search::Fit& fit, std::size_t run,
-                               problem::Motion motion) {
+void add_dynamics(problem::Findings& findings, const search::Fit& fit, std::size_t run,
+                  problem::Motion motion) {
   const problem::Spec& spec = fit.problem.spec();
   const model::Family& family = spec.family();
   const recording::Series& data = spec.runs[run].data;
-  std::vector<Loss> losses;
+  problem::Table shares{"energy_shares", "Where the model's energy went",
+                        problem::Table::Reach::json};
   std::vector<problem::Column> account;
-  if (family.has_mechanics) account = energy_account(fit, run, motion, losses);
+  if (family.has_mechanics) account = energy_account(fit, run, motion, shares);
 
   problem::Table table{"motion", "The model at each sample"};
-  std::vector<problem::Column>& columns = table.columns;
-  columns.push_back({"time", "s", data.time});
+  table.columns.push_back({"time", "s", data.time});
   add_links(table, "angle", family.is_pendulum() ? "rad" : "", std::move(motion.angle));
   add_links(table, "rate", family.is_pendulum() ? "rad/s" : "", std::move(motion.rate));
   add_links(table, "state", "", std::move(motion.first_order));
   add_links(table, "fitted", data.unit(), std::move(motion.fitted));
-  columns.insert(columns.end(), account.begin(), account.end());
+  std::ranges::move(account, std::back_inserter(table.columns));
   if (spec.is_segmented()) {
     std::vector<double> numbers;
     for (const problem::Segment& segment : fit.problem.segments()) {
@@ -113,33 +111,20 @@ std::vector<Loss> add_dynamics(problem::Findings& findings, const search::Fit& f
         numbers.resize(segment.last, numbers.empty() ? 1 : numbers.back() + 1);
     }
     numbers.resize(data.time.size(), missing);
-    columns.push_back({"segment", "1", std::move(numbers)});
+    table.columns.push_back({"segment", "1", std::move(numbers)});
   }
   add(findings, std::move(table));
-  add(findings, energy_shares(losses, problem::Table::Reach::json));
-  return losses;
+  add(findings, std::move(shares));
 }
 
-problem::Table energy_shares(const std::vector<Loss>& losses, problem::Table::Reach reach) {
-  std::vector<Loss> sums;
-  double total = 0;
-  for (const Loss& loss : losses) {
-    const auto same = std::ranges::find_if(
-        sums, [&](const Loss& sum) { return sum.term == loss.term && sum.joint == loss.joint; });
-    if (same == sums.end()) {
-      sums.push_back(loss);
-    } else {
-      same->energy += loss.energy;
-    }
-    total += loss.energy;
-  }
-  problem::Table table{"energy_shares", "Where the model's energy went", reach};
-  for (const Loss& sum : sums) {
-    append(table, "term", std::string(sum.term->name));
-    append(table, "joint", "1", sum.joint + 1);
-    append(table, "energy", sum.si ? "J" : "1/s^2", sum.energy);
-    append(table, "share", "%", 100 * sum.energy / total);
-  }
+problem::Table energy_shares(const std::vector<RunReport>& runs, problem::Table::Reach reach) {
+  if (runs.empty()) return {};
+  const problem::Table* first = find_named(runs.front().findings.tables, "energy_shares");
+  if (!first) return {};
+  Eigen::VectorXd losses = Eigen::VectorXd::Zero(std::ssize(first->columns[0].texts));
+  for (const RunReport& run : runs) losses += as_vector(numbers_of(run, first->name, "energy"));
+  problem::Table table{first->name, first->title, reach, {first->columns[0], first->columns[1]}};
+  add_shares(table, first->columns[2].unit, losses);
   return table;
 }
 

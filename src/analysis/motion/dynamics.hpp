@@ -8,21 +8,13 @@
 
 namespace pendula::analysis {
 
-/// The energy that one term took at one joint.
-struct Loss {
-  const model::TermInfo* term = nullptr;
-  int joint = 0;
-  double energy = 0;
-  bool si = false;
-};
+/// Adds the table `motion`, and `energy_shares` with what each term took at each joint. That adds
+/// up to the fall in the model's energy.
+void add_dynamics(problem::Findings& findings, const search::Fit& fit, std::size_t run,
+                  problem::Motion motion);
 
-/// Adds the tables `motion` and `energy_shares`. The losses add up to the fall in the model's
-/// energy.
-std::vector<Loss> add_dynamics(problem::Findings& findings, const search::Fit& fit, std::size_t run,
-                               problem::Motion motion);
-
-/// The table `energy_shares`, with the losses of the same term and joint added up.
-problem::Table energy_shares(const std::vector<Loss>& losses, problem::Table::Reach reach);
+/// The runs' tables `energy_shares`, added up.
+problem::Table energy_shares(const std::vector<RunReport>& runs, problem::Table::Reach reach);
 
 /// The table `modes`. A measured frequency is NaN unless the runs end in small swings that show it.
 problem::Table modes(const search::Fit& fit);

@@ -1,6 +1,6 @@
 #include "analysis/motion/envelope.hpp"
 
-#include <numbers>
+#include <algorithm>
 #include <vector>
 
 #include "methods/lists.hpp"
@@ -8,20 +8,15 @@
 namespace pendula::analysis {
 namespace {
 
-struct TrialEnvelope {
-  Envelope envelope;
-  double misfit = 0;
-};
-
 /// For a given β, A and B are a straight line's.
-TrialEnvelope envelope_with(std::span<const signal::Peak> peaks, double beta) {
+Envelope envelope_with(std::span<const signal::Peak> peaks, double beta) {
   const std::vector<double> heights = transformed(peaks, &signal::Peak::value);
   const std::vector<double> decay =
       transformed(peaks, [&](const signal::Peak& peak) { return std::exp(-beta * peak.time); });
   const Eigen::VectorXd x = as_vector(decay).array() - mean_of(decay);
   const Eigen::VectorXd y = as_vector(heights).array() - mean_of(heights);
   const double a = x.dot(y) / x.squaredNorm();
-  return {{a, beta, mean_of(heights) - a * mean_of(decay)}, (a * x - y).squaredNorm()};
+  return {a, beta, mean_of(heights) - a * mean_of(decay)};
 }
 
 }  // namespace
@@ -33,21 +28,20 @@ std::optional<Envelope> fit_envelope(std::span<const signal::Peak> peaks) {
   const auto at = [&](double power) {
     return envelope_with(peaks, std::exp2(power) / peaks.back().time);
   };
-  int best = -10;
+  const auto misfit = [&](double power) {
+    const Envelope curve = at(power);
+    return sum_of(peaks,
+                  [&](const auto& peak) { return std::pow(curve(peak.time) - peak.value, 2); });
+  };
+  double best = -10;
   for (int power = -9; power <= std::log2(peaks.size()); ++power) {
-    if (at(power).misfit < at(best).misfit) best = power;
+    if (misfit(power) < misfit(best)) best = power;
   }
-  double low = best - 1;
-  double high = best + 1;
-  while (high - low > 1e-7) {
-    const double inset = (high - low) * (2 - std::numbers::phi);
-    if (at(low + inset).misfit < at(high - inset).misfit) {
-      high -= inset;
-    } else {
-      low += inset;
-    }
+  for (int halvings = 1; halvings <= 24; ++halvings) {
+    const double step = std::exp2(-halvings);
+    best = std::ranges::min({best, best - step, best + step}, {}, misfit);
   }
-  return at((low + high) / 2).envelope;
+  return at(best);
 }
 
 double envelope_rms(const Envelope& measured, const Envelope& model, double end) {

@@ -54,7 +54,7 @@ std::vector<ModalSample> modal_samples(const recording::Series& data,
     samples.push_back({time, upper * std::remainder(data.value[0][i], turn) +
                                  lower * std::remainder(data.value[1][i], turn)});
   }
-  const double mean = mean_of(transformed(samples, &ModalSample::value));
+  const double mean = mean_of(samples, &ModalSample::value);
   for (ModalSample& sample : samples) {
     sample.value = (sample.value - mean) * std::cos(turn / 4 * sample.time / span);
   }

@@ -35,9 +35,7 @@ void check_sampling(const PlanOptions& options) {
 }
 
 void check_truth(const PlannedSwing& swing, const search::Grid& grid) {
-  const auto is_axis = [&](const std::string& name) {
-    return find_named(grid.axes, name) != nullptr;
-  };
+  const auto is_axis = [&](const std::string& name) { return find_named(grid.axes, name); };
   const model::Family& family = swing.problem.spec().family();
   const auto truth = [&](const std::string& name) {
     return swing.truth[swing.problem.find(name).at(0)];

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 
-#include "analysis/report.hpp"
 #include "analysis/uncertainty/quadratic.hpp"
 
 namespace pendula::analysis {
@@ -65,11 +63,8 @@ ReleaseSet assess(Members members, const std::vector<bool>& is_coefficient) {
 
   ReleaseSet set{std::move(members), inverse(information, eliminated).diagonal().cwiseSqrt()};
   for (Eigen::Index i = 0; i < n; ++i) {
-    if (eliminated[i]) {
-      set.sigma[i] = missing;
-      continue;
-    }
-    if (!(set.sigma[i] > 0)) set.sigma[i] = std::numeric_limits<double>::infinity();
+    if (eliminated[i]) continue;
+    if (!(set.sigma[i] > 0)) set.sigma[i] = HUGE_VAL;
     if (truth[i] != 0) set.worst = std::max(set.worst, set.sigma[i] / std::abs(truth[i]));
   }
   return set;

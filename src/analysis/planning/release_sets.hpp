@@ -19,7 +19,7 @@ struct Release {
 
 struct ReleaseSet {
   std::vector<const Release*> members;
-  Eigen::VectorXd sigma;  ///< of each parameter; that of one that is not a coefficient is NaN
+  Eigen::VectorXd sigma;  ///< of each parameter; that of one that is not a coefficient is 0
   double worst = 0;  ///< the largest sigma of a coefficient over its value, where that is not 0
 };
 

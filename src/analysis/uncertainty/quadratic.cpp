@@ -63,8 +63,7 @@ Eigen::MatrixXd inverse(Eigen::MatrixXd matrix, const std::vector<bool>& held) {
 
 Eigen::MatrixXd correlations(const Eigen::MatrixXd& covariance) {
   const Eigen::VectorXd sigma = covariance.diagonal().cwiseSqrt();
-  const Eigen::MatrixXd products = sigma.lazyProduct(sigma.transpose());
-  return covariance.cwiseQuotient(products);
+  return covariance.cwiseQuotient(sigma.lazyProduct(sigma.transpose()));
 }
 
 Eigen::MatrixXd square_root(const Eigen::MatrixXd& covariance) {

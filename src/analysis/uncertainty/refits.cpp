@@ -73,18 +73,17 @@ std::optional<search::Descent> fit_by_reference(const Evidence& evidence) {
 
 void find_refits(std::vector<Evidence>& all, tasks::Runner& runner) {
   std::vector<problem::Spec> models(all.size());  // so that no task need copy the other runs
-  std::vector<std::size_t> runs(all.size());
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (all[i].spread.runs.size() < 2) continue;
-    runs[i] = all[i].spread.runs.size();
     models[i] = all[i].fit.problem.spec();
     models[i].rigs.clear();
     models[i].runs.clear();
     models[i].holdouts.clear();
   }
-  auto alone = runner.gather_groups(
-      "runs alone", all.size(), [&](std::size_t i) { return runs[i]; },
-      [&](std::size_t i, std::size_t run) {
+  const auto count = [&](std::size_t i) {
+    return all[i].spread.runs.size() > 1 ? all[i].spread.runs.size() : 0;
+  };
+  auto alone =
+      runner.gather_groups("runs alone", all.size(), count, [&](std::size_t i, std::size_t run) {
         return fit_run_alone(all[i].examined, models[i], run);
       });
   auto by_reference = runner.gather<std::optional<search::Descent>>(

@@ -42,16 +42,15 @@ std::vector<double> variances_from(const Examined& examined, std::size_t k) {
   for (const problem::Quadratic& rig : rigs) shared.add(rig);
 
   // The readings' change while the shared parameters are held, and their slopes along those.
-  const std::vector<double>& amplitudes = examined.amplitudes;
-  const std::vector<Estimate> base = readings(fit.problem, fit.point, amplitudes);
+  const std::vector<Estimate> base = readings(fit.problem, fit.point, examined.amplitudes);
   const Quantities values = [&](const problem::Point& at) {
-    return reading_values(fit.problem, at, amplitudes);
+    return reading_values(fit.problem, at, examined.amplitudes);
   };
   const std::vector<double> base_values = values(fit.point);
   problem::Point own(point.size());
   elimination.substitute(own);
   for (std::size_t i = 0; i < point.size(); ++i) point[i] += own[i];
-  const std::vector<double> direct = reading_values(varied, point, amplitudes);
+  const std::vector<double> direct = reading_values(varied, point, examined.amplitudes);
   Moves along_shared = methods::unit_points(problem::Point(point.size()), shared.indices);
   for (problem::Point& move : along_shared) elimination.follow(move);
   const Eigen::MatrixXd slopes = changes(fit.point, along_shared, values, base_values).transpose();
@@ -88,12 +87,9 @@ void find_rig_sigmas(std::vector<Evidence>& all, tasks::Runner& runner) {
       "rig's sigmas", all.size(), count,
       [&](std::size_t i, std::size_t k) { return variances_from(all[i].examined, k); });
   for (std::size_t i = 0; i < all.size(); ++i) {
-    std::vector<double>& sigmas = all[i].rig_sigma;
-    sigmas.resize(all[i].data_sigma.size());
-    for (const std::vector<double>& variances : answers[i]) {
-      for (std::size_t q = 0; q < sigmas.size(); ++q)
-        sigmas[q] = std::hypot(sigmas[q], std::sqrt(variances[q]));
-    }
+    for (std::size_t q = 0; q < all[i].data_sigma.size(); ++q)
+      all[i].rig_sigma.push_back(
+          std::sqrt(sum_of(answers[i], [&](const auto& from) { return from[q]; })));
   }
 }
 

@@ -8,7 +8,6 @@
 #include "analysis/uncertainty/quadratic.hpp"
 #include "methods/coefficients.hpp"
 #include "problem/elimination.hpp"
-#include "problem/normal.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -41,8 +40,10 @@ Eigen::MatrixXd jackknife_moves(Eigen::MatrixXd estimates) {
 /// Works in the shared parameters. The units of the data are the rigs, or a lone rig's runs.
 class SpreadBuilder {
  public:
-  SpreadBuilder(const Examined& examined, const std::vector<Quadratic>& runs)
+  explicit SpreadBuilder(const Examined& examined)
       : examined_(examined), fit_(examined.fit), elimination_(fit_.problem.parameters()) {
+    const std::vector<Quadratic>& runs = spread_.runs =
+        transformed(examined.models, &RunModels::whole);
     const bool by_rig = fit_.problem.spec().rigs.size() > 1;
     units_ = by_rig ? elimination_.eliminate(runs, problem::Scope::rig) : runs;
     for (const Quadratic& unit : units_) shared_.add(unit);
@@ -54,6 +55,20 @@ class SpreadBuilder {
     for (const auto& [unit, variances] : by_unit) variances_.push_back(mean_of(variances));
   }
 
+  /// All that follows from the runs' models.
+  Spread build() {
+    spread_.shared = shared_.indices;
+    spread_.correlation = correlations(inverse(shared_.hessian, held_by_bounds(fit_, shared_)));
+    spread_.white = white();
+    if (examined_.judgement.white) return spread_;
+    spread_.blocks = by_blocks();
+    if (units_.size() < 2) return spread_;
+    spread_.between = between_units();
+    spread_.between_factor = student_factor(units_.size());
+    return spread_;
+  }
+
+ private:
   /// The sandwich H⁻¹ (Σ v H) H⁻¹, since the objective need not weigh the runs by their noise.
   Moves white() {
     const Eigen::MatrixXd bread = inverse(shared_.hessian);
@@ -106,7 +121,6 @@ class SpreadBuilder {
   }
 
   Moves between_units() {
-    if (units_.size() < 2) return {};
     Eigen::MatrixXd estimates(shared_.indices.size(), units_.size());
     for (Eigen::Index unit = 0; unit < estimates.cols(); ++unit) {
       Quadratic rest = shared_;
@@ -117,10 +131,6 @@ class SpreadBuilder {
     return shared_moves(moves.lazyProduct(moves.transpose()));
   }
 
-  std::size_t units() const { return units_.size(); }
-  const Moves& floors() const { return floors_; }
-
- private:
   /// The v for which a run's weighted gradient has the covariance v times its weighted Hessian.
   double gradient_variance(std::size_t run) const {
     const problem::Spec& spec = fit_.problem.spec();
@@ -137,8 +147,7 @@ class SpreadBuilder {
 
   /// A move of the shared parameters, with each rig's own following it.
   Point followed(const Eigen::VectorXd& shared) const {
-    Point move(fit_.point.size());
-    for (Eigen::Index i = 0; i < shared.size(); ++i) move[shared_.indices[i]] = shared[i];
+    Point move = methods::with_values(Point(fit_.point.size()), shared_.indices, shared);
     elimination_.follow(move);
     return move;
   }
@@ -146,13 +155,12 @@ class SpreadBuilder {
   Moves shared_moves(const Eigen::MatrixXd& covariance) {
     for (const Eigen::VectorXd& reach :
          reaches(covariance, shared_, fit_.problem.parameters(), fit_.point)) {
-      floors_.push_back(followed(reach / sigmas_across_plateau));
+      spread_.floors.push_back(followed(reach / sigmas_across_plateau));
     }
     const Eigen::MatrixXd factor =
         square_root(within_bounds(covariance, shared_, fit_.problem.parameters(), fit_.point));
     Moves moves;
-    for (Eigen::Index column = 0; column < factor.cols(); ++column)
-      moves.push_back(followed(factor.col(column)));
+    for (const auto& column : factor.colwise()) moves.push_back(followed(column));
     return moves;
   }
 
@@ -163,7 +171,7 @@ class SpreadBuilder {
   std::vector<double> variances_;          ///< for each unit
   std::map<std::size_t, Quadratic> rigs_;  ///< with their own parameters, if there are several
   Quadratic shared_;
-  Moves floors_;
+  Spread spread_;
 };
 
 /// Where a rig's runs each have their own ω0, their mean is as uncertain as their scatter says.
@@ -191,17 +199,8 @@ double student_factor(std::size_t values) {
 
 Spread spread_of(const Examined& examined) {
   const search::Fit& fit = examined.fit;
-  Spread spread;
-  if (examined.models.empty() || estimated(fit.problem).empty()) return spread;
-  spread.runs = transformed(examined.models, &RunModels::whole);
-  SpreadBuilder builder(examined, spread.runs);
-  spread.white = builder.white();
-  if (!examined.judgement.white) {
-    spread.blocks = builder.by_blocks();
-    spread.between = builder.between_units();
-    if (builder.units() > 1) spread.between_factor = student_factor(builder.units());
-  }
-  spread.floors = builder.floors();
+  if (examined.models.empty() || estimated(fit.problem).empty()) return {};
+  Spread spread = SpreadBuilder(examined).build();
   for (const search::Probe& probe : fit.probes) {
     // A probe is as many sigmas away as its rise in χ² says, unless that is small.
     const double distance = std::sqrt(std::max(sigmas_across_plateau * sigmas_across_plateau,
@@ -268,8 +267,7 @@ Point newton_step(const search::Fit& fit, std::vector<Quadratic> runs, bool hold
   const Eigen::VectorXd best =
       -inverse(shared.hessian, hold ? held_by_bounds(fit, shared) : std::vector<bool>())
            .lazyProduct(shared.gradient);
-  Point step(fit.point.size());
-  for (Eigen::Index i = 0; i < best.size(); ++i) step[shared.indices[i]] = best[i];
+  Point step = methods::with_values(Point(fit.point.size()), shared.indices, best);
   elimination.substitute(step);
   return step;
 }
@@ -278,11 +276,6 @@ std::vector<bool> held_by_bounds(const search::Fit& fit, const Quadratic& model)
   return transformed(model.indices, [&](std::size_t index) {
     return at_bound(fit.problem.parameters()[index], fit.point[index]);
   });
-}
-
-Correlations correlations(const search::Fit& fit, const Spread& spread) {
-  const Quadratic shared = problem::Elimination(fit.problem.parameters()).reduce(spread.runs);
-  return {shared.indices, correlations(inverse(shared.hessian, held_by_bounds(fit, shared)))};
 }
 
 }  // namespace pendula::analysis

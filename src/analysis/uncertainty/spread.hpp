@@ -20,6 +20,8 @@ struct Spread {
   Moves floors;               ///< no sigma is less than any one of these moves
   Moves further;              ///< of the corrections, the recordings' scale, and the runs' own ω0
   std::vector<problem::Quadratic> runs;  ///< the objective's model; none if there are no sigmas
+  std::vector<std::size_t> shared;       ///< the free parameters that all runs share
+  Eigen::MatrixXd correlation;  ///< of those, from the objective's curvature; NaN at a bound
 
   bool empty() const { return runs.empty(); }
 };
@@ -48,13 +50,5 @@ problem::Point newton_step(const search::Fit& fit, std::vector<problem::Quadrati
 
 /// Which of the model's parameters rest on a bound.
 std::vector<bool> held_by_bounds(const search::Fit& fit, const problem::Quadratic& model);
-
-/// Of the shared parameters, from the objective's curvature; NaN at a bound.
-struct Correlations {
-  std::vector<std::size_t> indices;
-  Eigen::MatrixXd matrix;
-};
-
-Correlations correlations(const search::Fit& fit, const Spread& spread);
 
 }  // namespace pendula::analysis

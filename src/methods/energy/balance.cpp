@@ -17,8 +17,7 @@ std::vector<double> loss_along(const MeasuredPath& path, const model::Mechanics&
   std::vector<double> loss(path.time.size());
   double before = 0;
   for (std::size_t i = 0; i < loss.size(); ++i) {
-    double power = 0;
-    for (const model::Resistance& term : mechanics.resistances(path.motion[i])) power += term.power;
+    const double power = sum_of(mechanics.resistances(path.motion[i]), &model::Resistance::power);
     if (i > 0) loss[i] = loss[i - 1] + (path.time[i] - path.time[i - 1]) * (before + power) / 2;
     before = power;
   }

@@ -36,12 +36,9 @@ problem::Point fit_profiles(const search::Fit& held, std::span<const RunBalance>
 
 /// The misfit's root mean square, in % of the initial energy.
 double profile_rms(const RunBalance& run, std::span<const double> its_factors) {
-  double squares = 0;
-  double rows = 0;
-  for (const Balance& balance : run) {
-    squares += balance.excess(its_factors).squaredNorm();
-    rows += static_cast<double>(balance.time.size());
-  }
+  const double squares =
+      sum_of(run, [&](const Balance& part) { return part.excess(its_factors).squaredNorm(); });
+  const double rows = sum_of(run, [](const Balance& part) { return part.time.size(); });
   return 100 * std::sqrt(squares / rows) / run.front().energy.front();
 }
 
@@ -113,13 +110,11 @@ problem::Table shares_table(const search::Fit& fit, const std::vector<RunBalance
     const std::string_view joint = !two_joints                     ? "pivot"
                                    : parameter.name.ends_with('1') ? "upper"
                                                                    : "lower";
-    double loss = 0;
-    for (const RunBalance& run : runs) {
-      for (const Balance& balance : run)
-        loss += fit.point[indices[k]] * balance.losses(Eigen::last, k);
-    }
+    const double unit_loss = mean_of(runs, [&](const RunBalance& run) {
+      return sum_of(run, [&](const Balance& part) { return part.losses(Eigen::last, k); });
+    });
     for (const Place& place : {Place{term, joint}, {term, "all"}, {"all", joint}, {"all", "all"}}) {
-      losses[place] += loss / static_cast<double>(runs.size());
+      losses[place] += fit.point[indices[k]] * unit_loss;
     }
     rows.emplace_back(term, joint);
     if (joint == "upper") totals.emplace_back(term, "all");

@@ -27,24 +27,18 @@ class SharedStreams final : public tasks::Runner {
 };
 
 /// Each coefficient from 0 to twice the value at which it would do the work of both.
-std::array<double, 2> grid_ends(const search::Fit& held) {
-  const Indices indices = free_losses(held.problem);
-  const std::vector<double> scales = equal_effects(held, indices);
-  const double both =
-      std::abs(held.point[indices[0]]) / scales[0] + std::abs(held.point[indices[1]]) / scales[1];
-  return {2 * both * scales[0], 2 * both * scales[1]};
-}
-
 search::Grid grid_about(const search::Fit& held, tasks::Runner& runner) {
   constexpr int intervals = 100;
-  const auto task = [&](std::size_t) { return grid_ends(held); };
-  const auto ends = runner.gather<std::array<double, 2>>({"grid", 1, task}).front();
+  const Indices indices = free_losses(held.problem);
+  const auto task = [&](std::size_t) { return equal_effects(held, indices); };
+  const auto scales = runner.gather<std::vector<double>>({"grid", 1, task}).front();
+  const double both =
+      std::abs(held.point[indices[0]]) / scales[0] + std::abs(held.point[indices[1]]) / scales[1];
   search::Grid grid;
-  for (const std::size_t index : free_losses(held.problem)) {
-    search::Axis axis{held.problem.parameters()[index].name};
-    for (int k = 0; k <= intervals; ++k)
-      axis.values.push_back(ends[grid.axes.size()] * k / intervals);
-    grid.axes.push_back(std::move(axis));
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const double end = 2 * both * scales[axis];
+    grid.axes.push_back({held.problem.parameters()[indices[axis]].name});
+    for (int k = 0; k <= intervals; ++k) grid.axes[axis].values.push_back(end * k / intervals);
   }
   return grid;
 }
@@ -64,8 +58,7 @@ Valleys map_valleys(const search::Surface& surface, const search::Grid& grid,
     std::copy_n(&distances[run][first], slab.size(), slab.begin());
   };
   Valleys valleys = find_valleys(surface, grid, {}, read, runner);
-  for (const problem::Warning& warning : summaries.front().warnings)
-    valleys.findings.warnings.push_back(warning);
+  std::ranges::copy(summaries.front().warnings, std::back_inserter(valleys.findings.warnings));
   return valleys;
 }
 

@@ -89,9 +89,7 @@ bool is_better(const std::vector<CutMinimum>& one, const std::vector<CutMinimum>
 /// The floor's principal axis, which unlike a regression does not depend on which axis is x.
 void fit_line(Trough& trough) {
   Valley& valley = trough.valley;
-  for (const FloorPoint& point : valley.floor) {
-    trough.centre += Eigen::Array2d(point.x, point.y) / static_cast<double>(valley.floor.size());
-  }
+  trough.centre = {mean_of(valley.floor, &FloorPoint::x), mean_of(valley.floor, &FloorPoint::y)};
   double uu = 0, uv = 0, vv = 0;
   for (const FloorPoint& point : valley.floor) {
     const double u = (point.x - trough.centre[0]) / trough.extent[0];

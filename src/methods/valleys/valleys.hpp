@@ -1,11 +1,4 @@
 // Salamon et al., 5.1: each run's valley in a plane of two parameters, and where the valleys cross.
-//
-// The findings hold these tables; <x> and <y> are columns named after the two axes, and * marks a
-// column of texts.
-//
-//   valley_lines   run*, slope, intercept, width, straightness
-//   valley_floors  run*, <x>, <y>, distance
-//   crossings      first*, second*, <x>, <y>, angle, objective; the best comes first
 #pragma once
 
 #include <functional>
@@ -58,7 +51,7 @@ struct Valleys {
   std::string y;
   std::vector<Valley> lines;        ///< a run with no trough in the grid has a warning instead
   std::vector<Crossing> crossings;  ///< the best first; at most 120
-  problem::Findings findings;       ///< the same as tables, and the warnings
+  problem::Findings findings;       ///< the same as the tables of docs/methods.md, and warnings
 };
 
 /// `axes` names x and y; if it is empty, they are the grid's first two. Further axes are minimised
