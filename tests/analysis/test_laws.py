@@ -126,6 +126,13 @@ def test_gravity_is_refused_where_the_model_has_no_free_period(pendula, study, t
     assert "free swing" in pendula("fit", path, "--find-gravity", status=2).stderr
 
 
+def test_laws_are_chosen_for_a_model_that_has_no_q(pendula, study):
+    term = 'terms = { faint = "1e-9 * phi * rate" }'
+    fit = fit_of(pendula, study("bob", f'{term}\ncoefficients = "overall"'))
+    assert fit["laws"] == ["bob"] and {rig["q"] for rig in fit["rigs"]} == {None}
+    assert_true(fit, BOB)
+
+
 @pytest.mark.parametrize("laws", ["", 'laws = ["bob"]'])
 def test_wrong_lengths_do_not_pass_for_added_inertia(pendula, study, laws):
     fit = fit_of(pendula, study("added mass", f'{ADDED}coefficients = "overall"\n{laws}'))

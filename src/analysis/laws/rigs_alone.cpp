@@ -35,7 +35,7 @@ RigAlone describe_rig(const Examined& alone, std::size_t rig, bool frequency_is_
                   .rms = mean_of(summarise_runs(alone), &RunReport::rms),
                   .value = as_vector(base),
                   .sigma = as_vector(sigmas(fit.point, spread, coefficients)),
-                  .amplitude = alone.amplitudes.front()};
+                  .amplitude = alone.amplitudes.empty() ? missing : alone.amplitudes.front()};
   const Quantities quality = [&](const problem::Point& point) {
     return std::vector{cycle_loss(fit.problem.mechanics(point, 0), result.amplitude).quality};
   };

@@ -14,7 +14,7 @@ struct RigAlone {
   Eigen::VectorXd value;
   Eigen::VectorXd sigma;
   Eigen::MatrixXd information;  ///< about those coefficients that the laws must predict
-  double amplitude = 0;         ///< the median, at which the quality factor is given
+  double amplitude = 0;         ///< the median, at which Q is given; NaN without a free swing
   double quality = 0;
   double quality_sigma = 0;
 };
