@@ -10,9 +10,6 @@ enum class Solver { simd, cvode, euler, rk23, rk45 };
 
 std::string_view name(Solver solver);
 
-/// Throws InputError, listing the choices, for an unknown name.
-Solver parse_solver(std::string_view name);
-
 /// True for the solvers whose steps are refined until the tolerance on the angle holds.
 constexpr bool is_refined(Solver solver) {
   return solver == Solver::simd || solver == Solver::cvode;

@@ -11,10 +11,6 @@
 
 namespace pendula::search {
 
-using tasks::NarrowRunner;
-using tasks::Runner;
-using tasks::SerialRunner;
-
 struct FitOptions {
   std::size_t starts = 8;  ///< low-discrepancy points, beside the starts from the data
   std::uint64_t seed = 1;
@@ -44,11 +40,11 @@ struct Fit {
 
 /// Fits each problem; all of them share each stage.
 std::vector<Fit> fit(const std::vector<problem::Problem>& problems, const FitOptions& options,
-                     Runner& runner);
+                     tasks::Runner& runner);
 
 /// Makes a Fit of each point as it is, with steps that CVODE has confirmed or else a warning.
 std::vector<Fit> adopt(const std::vector<problem::Problem>& problems,
-                       const std::vector<problem::Point>& points, Runner& runner);
+                       const std::vector<problem::Point>& points, tasks::Runner& runner);
 
 /// A warning if `error`, measured `where`, is above the tolerance of a solver that has one.
 std::optional<problem::Warning> tolerance_warning(const problem::Spec& spec, double error,

@@ -51,7 +51,7 @@ search::Axis axis_to(const std::string& name, double last, int points) {
 }
 
 search::Surface surface_of(const Spec& spec, const search::Grid& grid) {
-  search::SerialRunner runner;
+  tasks::SerialRunner runner;
   return search::prepare_surfaces({spec}, grid, {0}, runner)[0];
 }
 

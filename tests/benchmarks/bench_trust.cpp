@@ -39,7 +39,7 @@ struct Coverage {
 /// True if the counts are within their limits.
 bool count_trust(const char* title, double memory, unsigned trials) {
   const recording::Series clean = test::simulate(truth);
-  search::SerialRunner runner;
+  tasks::SerialRunner runner;
   Coverage two_terms;
   Coverage three_terms;
   int added = 0;
@@ -68,7 +68,7 @@ bool count_trust(const char* title, double memory, unsigned trials) {
 
 /// True if the prediction is within 25%.
 bool check_plan(double release, unsigned trials) {
-  search::SerialRunner runner;
+  tasks::SerialRunner runner;
   problem::Spec spec = test::spec_of({});
   spec.settings = {
       {"omega0", {truth.omega0}}, {"alpha1", {truth.alpha1}}, {"alpha2", {truth.alpha2}}};

@@ -4,7 +4,6 @@
 
 #include "integrate/steppers/runge_kutta.hpp"
 #include "integrate/trial.hpp"
-#include "support/errors.hpp"
 
 namespace pendula::integrate {
 namespace {
@@ -40,6 +39,25 @@ TEST(Accuracy, RandomSwingsOnTheLanesMeetTheToleranceAtEverySample) {
               tolerance)
         << n;
   }
+}
+
+TEST(Accuracy, ALinkThatGoesOverTheTopMeetsTheToleranceOrSaysSo) {
+  std::mt19937_64 random(9);
+  std::uniform_real_distribution<double> u(0, 1);
+  int met = 0;
+  for (int n = 0; n < 30; ++n) {
+    Trial trial =
+        Trial::one_link(5, 6 * u(random) - 3, (n % 2 == 0 ? 1 : -1) * (10 + 20 * u(random)));
+    trial.with("viscous", {0.2 * u(random)}).with("quadratic", {0.05 * u(random)});
+    const std::vector<double> times = evenly(10, 2000);
+    const recording::Series series = trial.blank(times);
+    const TunedIntegrator integrator(trial.equations, {series, 0, times.size()}, {});
+    if (calibrate(integrator, trial.batch(), 1e-5).error > 1e-5) continue;
+    ++met;
+    EXPECT_LT(largest_gap(trial.run({}, times), trial.run({Solver::cvode, 1e-9}, times)), 1e-5)
+        << n;
+  }
+  EXPECT_GT(met, 25);
 }
 
 TEST(Accuracy, RandomSegmentsOfTwoLinksMeetTheTolerance) {
@@ -94,11 +112,6 @@ TEST(Textbook, TheAdaptiveMethodsConvergeAsTheirToleranceFalls) {
     EXPECT_GT(largest_gap(trial.run({solver, 1e-3}, evenly(10, 100)), exact), 1e-3);
     EXPECT_LT(largest_gap(trial.run({solver, 1e-8}, evenly(10, 100)), exact), 1e-5);
   }
-}
-
-TEST(Options, AnUnknownSolverListsTheChoices) {
-  EXPECT_EQ(parse_solver(name(Solver::rk23)), Solver::rk23);
-  EXPECT_TRUE(test::refuses([] { parse_solver("ode45"); }, {"ode45", "rk45"}));
 }
 
 }  // namespace
