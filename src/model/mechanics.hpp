@@ -45,13 +45,17 @@ struct Mechanics {
   /// The accelerations that the equations give; a joint at rest sticks if it can.
   PerLink accelerate(const PerLink& angle, const PerLink& rate) const;
 
+  /// Of a joint that sticks: the share of its dry friction that holds it, from −1 to 1.
+  PerLink holding(const PerLink& angle, const PerLink& rate) const;
+
   /// Kinetic and potential energy, zero when hanging at rest. That of the added inertia is not the
   /// pendulum's, and is left out.
   double energy(const PerLink& angle, const PerLink& rate) const;
 
   /// Each term at each joint, term by term. The accelerations, modelled or measured, set the
-  /// joints' loads and the added inertia's torque.
-  std::vector<Resistance> resistances(const Kinematics& motion) const;
+  /// joints' loads and the added inertia's torque. A joint at rest has the share `held` of its dry
+  /// friction.
+  std::vector<Resistance> resistances(const Kinematics& motion, const PerLink& held = {}) const;
 };
 
 }  // namespace pendula::model

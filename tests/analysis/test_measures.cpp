@@ -1,4 +1,5 @@
 #include "analysis/motion/damping_curve.hpp"
+#include "analysis/motion/dynamics.hpp"
 #include "analysis/motion/envelope.hpp"
 #include "analysis/reports.hpp"
 
@@ -77,6 +78,51 @@ TEST(Motion, TorquesAndEnergiesAreInSiWhereTheInertiaIsKnown) {
   EXPECT_NEAR(column(report.findings, "energy_shares", "energy")[1], quadratic, 1e-3);
   EXPECT_NEAR(column(report.findings, "energy_shares", "share")[0],
               100 * viscous / (viscous + quadratic), 0.05);
+}
+
+/// The tables of the model's motion, with these values.
+problem::Findings motion_with(const problem::Spec& spec,
+                              const std::map<std::string, double>& values) {
+  const problem::Problem problem(spec);
+  problem::Point point = problem.values();
+  for (const auto& [name, value] : values) point[problem.find(name).at(0)] = value;
+  const problem::Steps steps = problem.calibrate({&point, 1});
+  problem::Findings findings;
+  add_dynamics(findings, {problem, point, steps}, 0, problem.motion(point, steps, 0));
+  return findings;
+}
+
+TEST(Motion, DryFrictionBalancesGravityOnALinkAtRest) {
+  const problem::Findings run =
+      motion_with(spec_of({simulate({.duration = 3})}, {"coulomb"}),
+                  {{"omega0", 8}, {"alpha_c", 0.1}, {"phi0", 0.45}, {"rate0", 0}});
+  const double angle = column(run, "motion", "angle").back();
+  EXPECT_NEAR(angle, 0.05, 0.01);
+  EXPECT_NEAR(column(run, "motion", "torque_coulomb").back(), 64 * std::sin(angle), 1e-9);
+}
+
+TEST(Motion, AJointThatSticksHasTheTorqueThatCarriesTheLowerLink) {
+  constexpr double l = 0.2, m = 0.2, d = l / 2, own = m * l * l / 12;
+  recording::Series data = simulate({.duration = 0.9});
+  data.value.push_back(data.value[0]);
+  problem::Spec spec = spec_of({data}, {"coulomb"});
+  spec.links = 2;
+  const model::Link rod{.length = {{l}}, .mass = {{m}}, .inertia_com = {{own}}};
+  spec.rigs[0].build.links = {rod, rod};
+  const problem::Findings run = motion_with(spec, {{"coulomb1", 0},
+                                                   {"coulomb2", 1},
+                                                   {"phi0_1", 0.8},
+                                                   {"phi0_2", 0.8},
+                                                   {"rate0_1", 0},
+                                                   {"rate0_2", 0}});
+  const std::vector<double>& angle = column(run, "motion", "angle_2");
+  for (std::size_t i = 0; i < angle.size(); ++i) {
+    // The two swing as one uniform rod of twice the length.
+    const double acceleration = -1.5 * 9.81 / (2 * l) * std::sin(angle[i]);
+    const double needed =
+        (own + m * d * (l + d)) * acceleration + m * 9.81 * d * std::sin(angle[i]);
+    EXPECT_NEAR(column(run, "motion", "torque_coulomb_2")[i], needed, 1e-9) << i;
+  }
 }
 
 model::Mechanics mechanics_of(const Swing& swing) {

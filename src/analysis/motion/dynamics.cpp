@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "signal/oscillation.hpp"
 
@@ -33,10 +34,13 @@ std::vector<double> sample_spans(const std::vector<double>& time) {
 
 model::Kinematics kinematics_at(const model::Mechanics& mechanics, const problem::Motion& motion,
                                 std::size_t sample) {
+  constexpr double resting_rate = 1e-10;  // rad/s: a joint that sticks keeps less, from rounding
   model::Kinematics state;
   for (int link = 0; link < mechanics.links; ++link) {
     state.angle[link] = motion.angle[link][sample];
-    state.rate[link] = motion.rate[link][sample];
+    const double rate = motion.rate[link][sample];
+    const double carrier = link > 0 ? state.rate[link - 1] : 0;
+    state.rate[link] = std::abs(rate - carrier) < resting_rate ? carrier : rate;
   }
   state.acceleration = mechanics.accelerate(state.angle, state.rate);
   return state;
@@ -69,7 +73,8 @@ std::vector<problem::Column> energy_account(const search::Fit& fit, std::size_t 
   for (std::size_t i = 0; i < spans.size(); ++i) {
     const model::Kinematics state = kinematics_at(mechanics, motion, i);
     energy.numbers.push_back(mechanics.energy(state.angle, state.rate));
-    for (Eigen::Index k = 0; const model::Resistance& resistance : mechanics.resistances(state)) {
+    const model::PerLink held = mechanics.holding(state.angle, state.rate);
+    for (Eigen::Index k = 0; const auto& resistance : mechanics.resistances(state, held)) {
       torques[k].numbers.push_back(resistance.torque);
       losses[k++] += resistance.power * spans[i];
     }
