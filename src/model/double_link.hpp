@@ -35,22 +35,22 @@ struct DoubleLink : DoubleLayout {
   bool loaded = false;  ///< it has a term that needs the joints' loads
 
   /// Where the links point.
-  struct Directions {
+  struct Orientation {
     Pair sine, cosine;
 
-    static Directions at(const Pair& angle) {
+    static Orientation at(const Pair& angle) {
       return {{sin(angle[0]), sin(angle[1])}, {cos(angle[0]), cos(angle[1])}};
     }
   };
 
   Dynamics<T, links> operator()(const State<T, links>& state,
                                 const Regime<T, links>& regime) const {
-    return dynamics(Directions::at(state.angle), state, regime);
+    return dynamics(Orientation::at(state.angle), state, regime);
   }
 
-  Dynamics<T, links> dynamics(const Directions& directions, const State<T, links>& state,
+  Dynamics<T, links> dynamics(const Orientation& orientation, const State<T, links>& state,
                               const Regime<T, links>& regime) const {
-    const Pose pose = pose_of(directions, state);
+    const Pose pose = pose_of(orientation, state);
     std::array<Joint<T>, 2> joints{Joint<T>{state.rate[0], state.rate[0], T(0.0)},
                                    Joint<T>{at_joint(state.rate, 1), state.rate[1], T(0.0)}};
     const Pair force = smooth_forces(pose, joints);
@@ -84,12 +84,12 @@ struct DoubleLink : DoubleLayout {
 
   /// The force on each joint, in N.
   Pair loads(const State<T, links>& state, const Pair& acceleration) const {
-    return loads(pose_of(Directions::at(state.angle), state), acceleration);
+    return loads(pose_of(Orientation::at(state.angle), state), acceleration);
   }
 
   /// Over B, and zero when hanging at rest.
   T energy(const State<T, links>& state) const {
-    const Pose pose = pose_of(Directions::at(state.angle), state);
+    const Pose pose = pose_of(Orientation::at(state.angle), state);
     return 0.5 * (k[a] * pose.rate_squared[0] + pose.rate_squared[1]) +
            pose.coupling * state.rate[0] * state.rate[1] + k[g1] * (1.0 - pose.cosine[0]) +
            k[g2] * (1.0 - pose.cosine[1]);
@@ -103,8 +103,8 @@ struct DoubleLink : DoubleLayout {
     T inverse_determinant;
   };
 
-  Pose pose_of(const Directions& directions, const State<T, links>& state) const {
-    Pose p{directions.sine, directions.cosine};
+  Pose pose_of(const Orientation& orientation, const State<T, links>& state) const {
+    Pose p{orientation.sine, orientation.cosine};
     for (int link = 0; link < 2; ++link) p.rate_squared[link] = state.rate[link] * state.rate[link];
     p.coupling = k[c] * (p.cosine[0] * p.cosine[1] + p.sine[0] * p.sine[1]);
     p.centrifugal = k[c] * (p.sine[0] * p.cosine[1] - p.cosine[0] * p.sine[1]);

@@ -66,6 +66,7 @@ class Stormer {
     }
   }
 
+  /// Calls `observe(n, before, after)` with the jets at the ends of each interval between knots.
   template <class Observe>
   void run(std::size_t intervals, const Observe& observe) {
     model_.dry ? run_with<2>(intervals, observe) : run_with<3>(intervals, observe);
@@ -133,8 +134,8 @@ class Stormer {
     }
   }
 
-  /// For new forces, before the history must be moved back. A GPU's thread has registers for the
-  /// history but cannot index them, and so moves it at every step.
+  /// So many forces fit in front of the history before it must be moved back. A GPU's thread has
+  /// registers for the history but cannot index them, and so moves it at every step.
   static constexpr int room = V::lanes == 1 ? 1 : 32;
 
   /// Whether so many steps could reach the top. Gravity only slows a link that rises towards it.

@@ -1,6 +1,6 @@
 // The stepper for two links, whose velocity terms are too strong for an explicit multistep method.
 // Each lane takes Runge–Kutta steps of its own: short while a link whips round, long in between,
-// and ending wherever a joint turns. The states on the observer's equal grid are interpolated.
+// and ending wherever a joint turns. The states at the observer's even knots are interpolated.
 #pragma once
 
 #include "integrate/lanes/kernel.hpp"
@@ -15,17 +15,17 @@ struct WithinStep : Model {
   using T = typename Model::Number;
 
   typename Model::Pair first_angle;
-  typename Model::Directions first;
+  typename Model::Orientation first;
 
   WithinStep(const Model& model, const typename Model::Pair& angle) : Model(model) { begin(angle); }
 
   void begin(const typename Model::Pair& angle) {
     first_angle = angle;
-    first = Model::Directions::at(angle);
+    first = Model::Orientation::at(angle);
   }
 
   auto operator()(const model::State<T, 2>& state, const model::Regime<T, 2>& regime) const {
-    typename Model::Directions now;
+    typename Model::Orientation now;
     for (int link = 0; link < 2; ++link) {
       const T x = state.angle[link] - first_angle[link];
       const T square = x * x;
@@ -71,14 +71,14 @@ class VariableStepRk {
   }
 
  private:
-  using Knot = typename RungeKutta<WithinStep<Model>>::Knot;
+  using Step = DenseStep<WithinStep<Model>>;
+  using Knot = typename Step::Knot;
 
   static constexpr double shortest = 0.5, longest = 8;  ///< steps
   static constexpr double most_lead = 8;                ///< of a lane, over the observer
   static constexpr std::size_t ring_size = 32;
   static_assert(most_lead + longest < ring_size);
-  using Ring =
-      std::array<std::array<Jet<T, 2>, 2>, ring_size>;  ///< the states at the grid's next times
+  using Ring = std::array<std::array<Jet<T, 2>, 2>, ring_size>;  ///< the jets at the next knots
 
   bool any_lags(std::size_t awaited) const {
     const bool lags = any(value_of(now_) < static_cast<double>(awaited));
@@ -89,8 +89,8 @@ class VariableStepRk {
 #endif
   }
 
-  /// A step is two intervals at the top speed. It follows the state, rather than an estimate of the
-  /// error, so that the objective stays smooth in the parameters.
+  /// A step is about two intervals at the top speed. It follows the state, rather than an estimate
+  /// of the error, so that the objective stays smooth in the parameters.
   T steps_per_interval() const {
     const auto& rate = knot_.state.rate;
     const T folding = rate[1] - rate[0];  // it changes the mass matrix
@@ -103,8 +103,7 @@ class VariableStepRk {
     model_.begin(knot_.state.angle);
     const T per_length = steps_per_interval();
     const T length = 1.0 / per_length;
-    const DenseStep<WithinStep<Model>> dense(method_, knot_, interval_ * length,
-                                             changes_ < DenseStep<WithinStep<Model>>::most_changes);
+    const Step dense(method_, knot_, interval_ * length, changes_ < Step::most_changes);
 
     // A lane that is far ahead waits, and will take the same step again.
     const auto goes = value_of(now_) < static_cast<double>(awaited) + most_lead;

@@ -48,7 +48,10 @@ std::vector<problem::Point> least_exact(
   for (int& level : coarser.levels) level -= fewer_levels;
   sizes.clear();
   for (const problem::Evaluation& again : problem.evaluate(points, coarser)) {
-    sizes.push_back(std::abs(as_distance(spec, again.objective) - at(suspects[sizes.size()])));
+    // A node that fails only at the coarser steps is the most suspect.
+    const double own = at(suspects[sizes.size()]);
+    const double change = std::fmin(HUGE_VAL, std::abs(as_distance(spec, again.objective) - own));
+    sizes.push_back(std::isnan(own) ? 0 : change);
   }
   std::vector<problem::Point> worst;
   for (const std::size_t k : largest_of(sizes, visible, spec.family().defaults.lanes))
