@@ -152,7 +152,8 @@ def test_a_fits_starts_descend_as_on_the_cpu(gpu, case):
     ends = {}
     for device in ("cpu", "gpu"):
         errors = gpu("fit", study, "--out", device, "--device", device, "--starts", 0).stderr
-        assert "gave NaN" not in errors and (REAL or ("took simulated" in errors) == (device == "gpu"))
+        assert "gave NaN" not in errors
+        assert REAL or ("took simulated" in errors) == (device == "gpu")
         with h5py.File(gpu.folder / device / "fit.h5") as file:
             [fit] = file["fit"].values()
             ends[device] = fit["starts/objective"][()], fit["starts/iterations"][()]
@@ -172,7 +173,8 @@ def test_a_node_that_is_too_stiff_for_the_card_goes_to_the_cpu(gpu):
 @pytest.mark.skipif(not REAL, reason="it needs a card")
 @pytest.mark.parametrize("case", CASES)
 def test_a_large_surface_agrees_to_the_tolerance_and_repeats_to_the_bit(gpu, case):
-    study = write_case(gpu, case, (61, 53, 47) if "two" in case or "written" in case else (151, 131, 127))
+    costly = "two" in case or "written" in case
+    study = write_case(gpu, case, (61, 53, 47) if costly else (151, 131, 127))
     first = sweep(gpu, study, "first", "--device", "gpu")
     assert same_bits(first, sweep(gpu, study, "second", "--device", "gpu", "--threads", 1))
     samples = 300 * (2 if "two" in case else 1)

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from nbclient import NotebookClient
 from scipy.io import savemat
-from swings import BUILD, ROOT, TERMS, TIME, measured, numbers
+from swings import ROOT, TERMS, TIME, measured, numbers
 
 import pendula
 
