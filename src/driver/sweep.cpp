@@ -200,6 +200,7 @@ Outcome valleys(const std::filesystem::path& sweep_file, const std::vector<std::
   const store::ResultReader reader(sweep_file);
   const store::SweepResult swept = reader.sweep();
   std::vector<std::string> names;
+  names.reserve(swept.surfaces.size());
   for (const auto& surface : swept.surfaces) names.push_back(surface.problem.spec().name);
   if (!rig.empty() && std::ranges::count(names, rig) == 0) {
     throw InputError(fmt::format("--rig {}: {} has surfaces of {}", rig, sweep_file.string(),

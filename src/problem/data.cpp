@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "integrate/cuda/objectives.hpp"
 #include "problem/parameters/corrections.hpp"
 
 namespace pendula::problem {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "integrate/integrator.hpp"
+#include "integrate/cuda/objectives.hpp"
 #include "problem/normal.hpp"
 #include "problem/parameters/coefficients.hpp"
 

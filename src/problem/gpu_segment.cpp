@@ -1,7 +1,6 @@
 // A segment as the GPU takes it, with its inputs as formulas of the node.
 #include <fmt/format.h>
 
-#include "integrate/cuda/objectives.hpp"
 #include "pendula/error.hpp"
 #include "problem/data.hpp"
 #include "problem/parameters/corrections.hpp"

@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "integrate/accuracy.hpp"
-#include "integrate/cuda/objectives.hpp"
 #include "problem/data.hpp"
 #include "problem/normal.hpp"
 #include "problem/parameters/coefficients.hpp"

@@ -14,7 +14,6 @@
 
 namespace pendula::integrate::cuda {
 class Formula;
-struct Segment;
 }  // namespace pendula::integrate::cuda
 
 namespace pendula::problem {

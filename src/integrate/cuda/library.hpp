@@ -3,7 +3,6 @@
 
 #include <dlfcn.h>
 
-#include <stdexcept>
 #include <string>
 
 namespace pendula::integrate::cuda {
@@ -20,11 +19,13 @@ class Library {
   template <class... Argument>
   int call(const char* name, Argument... arguments) const {
     void* const function = dlsym(handle_, name);
-    if (function == nullptr) throw std::runtime_error(std::string("CUDA lacks ") + name);
+    if (function == nullptr) return error_not_found;
     return reinterpret_cast<int (*)(Argument...)>(function)(arguments...);
   }
 
  private:
+  static constexpr int error_not_found = 500;  // from cuda.h
+
   void* handle_;
 };
 

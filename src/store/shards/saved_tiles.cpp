@@ -49,6 +49,7 @@ search::Surface restore_surface(const SavedSurface& saved, const problem::Spec& 
     if (!saved.weights.at(run).empty()) data.weight = saved.weights[run];
   }
   std::vector<problem::Segment> segments;
+  segments.reserve(saved.segments.size());
   for (const auto& [run, first, last] : saved.segments) segments.push_back({run, first, last});
   const auto [problem, held] = restore_problem(std::move(spec), segments, saved.names, saved.held);
   return {problem, held};
