@@ -58,7 +58,7 @@ struct FitReport {
   double objective = 0;
   double rms = 0;                   ///< the mean over the fitted runs
   double avg = 0;                   ///< likewise
-  std::vector<double> rms_by_link;  ///< two links only
+  std::vector<double> rms_by_link;  ///< empty for a model with one output
   std::vector<Estimate> parameters;
   std::vector<RunReport> runs;
   problem::Findings findings;

@@ -75,9 +75,10 @@ void add_runs(FitReport& report, const Examined& examined) {
   report.noise = mean_of(report.runs, &RunReport::noise);
   report.rms = mean_of(report.runs, &RunReport::rms);
   report.avg = mean_of(report.runs, &RunReport::avg);
-  for (int link = 0; link < report.links && report.links > 1; ++link) {
+  const std::size_t outputs = report.runs.front().rms_by_link.size();
+  for (std::size_t i = 0; outputs > 1 && i < outputs; ++i) {
     report.rms_by_link.push_back(
-        mean_of(report.runs, [&](const RunReport& run) { return run.rms_by_link[link]; }));
+        mean_of(report.runs, [&](const RunReport& run) { return run.rms_by_link[i]; }));
   }
   for (const char* name : {"fit_percent", "fpe", "envelope_rms", "envelope_avg"}) {
     add_mean(report, name);
