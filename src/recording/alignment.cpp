@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <Eigen/Core>
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <ranges>
+#include <unsupported/Eigen/FFT>
 
 #include "pendula/error.hpp"
 #include "recording/text.hpp"
@@ -43,78 +43,67 @@ struct Trace {
                      (when - time[next - 1]) / (time[next] - time[next - 1]));
   }
 
-  /// The change over each `step`, from the first sample on.
-  Eigen::VectorXd changes(double step) const {
-    const auto after = [&](Eigen::Index k) { return at(time[0] + static_cast<double>(k) * step); };
-    return Eigen::VectorXd::NullaryExpr(static_cast<Eigen::Index>(duration() / step),
-                                        [&](Eigen::Index k) { return after(k + 1) - after(k); });
+  /// The change within `reach`, after each `step` from the first sample on.
+  std::vector<double> changes(double step, double reach) const {
+    std::vector<double> result;
+    for (double when = time[0]; covers(when + reach); when += step)
+      result.push_back(at(when + reach) - at(when));
+    return result;
   }
 };
 
-/// The lags, on a grid of `step`, at which the rates agree best, with the best first. A swing is so
-/// like the next that the grid cannot rank them surely.
-std::vector<double> likely_lags(const Trace& first, const Trace& second, double step) {
-  const Eigen::VectorXd a = first.changes(step), b = second.changes(step);
-  const auto least_overlap = std::max<Eigen::Index>(std::min(a.size(), b.size()) / 2, 1);
-  std::vector<std::pair<double, double>> scored;
-  for (auto shift = least_overlap - a.size(); shift <= b.size() - least_overlap; ++shift) {
-    const Eigen::Index begin = std::max<Eigen::Index>(0, -shift);
-    const Eigen::Index size = std::min(a.size(), b.size() - shift) - begin;
-    const auto x = a.segment(begin, size), y = b.segment(begin + shift, size);
-    const double squares = x.squaredNorm() + y.squaredNorm();
+/// The sum of a[i] b[i + shift] for each shift, by the FFT. Negative shifts count from the end.
+std::vector<double> cross_correlation(std::vector<double> a, std::vector<double> b) {
+  a.resize(std::bit_ceil(a.size() + b.size()));
+  b.resize(a.size());
+  Eigen::FFT<double> fft({}, Eigen::FFT<double>::HalfSpectrum);
+  std::vector<std::complex<double>> of_a, of_b;
+  fft.fwd(of_a, a);
+  fft.fwd(of_b, b);
+  for (std::size_t k = 0; k < of_b.size(); ++k) of_b[k] *= std::conj(of_a[k]);
+  fft.inv(a, of_b);
+  return a;
+}
+
+std::vector<double> running_squares(const std::vector<double>& values) {
+  std::vector<double> sums{0};
+  for (const double value : values) sums.push_back(sums.back() + value * value);
+  return sums;
+}
+
+/// The lag, on a grid of `step`, at which the changes within `reach` agree best.
+Alignment by_rates(const Trace& first, const Trace& second, double step, double reach) {
+  const std::vector<double> a = first.changes(step, reach), b = second.changes(step, reach);
+  if (a.empty() || b.empty()) return {};
+  const std::vector<double> products = cross_correlation(a, b);
+  const std::vector<double> a_squares = running_squares(a), b_squares = running_squares(b);
+  const std::ptrdiff_t least_overlap = std::min(std::ssize(a), std::ssize(b)) / 2;
+  Alignment best;
+  double best_score = 0;
+  for (auto shift = least_overlap - std::ssize(a); shift <= std::ssize(b) - least_overlap;
+       ++shift) {
+    const std::ptrdiff_t begin = std::max<std::ptrdiff_t>(0, -shift);
+    const std::ptrdiff_t end = std::min(std::ssize(a), std::ssize(b) - shift);
+    const double aa = a_squares[end] - a_squares[begin];
+    const double bb = b_squares[end + shift] - b_squares[begin + shift];
+    const double ab = products[shift < 0 ? shift + std::ssize(products) : shift];
     // Unlike a correlation, this tells a swing from a smaller one that follows it.
-    if (squares > 0)
-      scored.emplace_back(std::abs(x.dot(y)) / squares,
-                          second.time[0] - first.time[0] + step * static_cast<double>(shift));
-  }
-  std::ranges::sort(scored, std::greater());
-  constexpr std::size_t most = 24;  // a few on each of several neighbouring swings
-  const auto lags = scored | std::views::take(most) | std::views::values;
-  return {lags.begin(), lags.end()};
-}
-
-struct Agreement {
-  double lag = 0;
-  double score = 0;
-  double correlation = 0;
-};
-
-Agreement agreement(const Trace& first, const Trace& second, double step, double lag) {
-  double aa = 0, ab = 0, bb = 0;
-  for (const std::size_t i : signal::scattered_indices(first.time.size())) {
-    const double when = first.time[i];
-    if (!first.covers(when + step) || !second.covers(when + lag) ||
-        !second.covers(when + lag + step))
-      continue;
-    const double a = first.at(when + step) - first.angle[i];
-    const double b = second.at(when + lag + step) - second.at(when + lag);
-    aa += a * a;
-    ab += a * b;
-    bb += b * b;
-  }
-  if (aa == 0 || bb == 0) return {lag};
-  return {lag, std::abs(ab) / (aa + bb), ab / std::sqrt(aa * bb)};
-}
-
-Agreement refined(const Trace& first, const Trace& second, double step, double lag) {
-  Agreement best = agreement(first, second, step, lag);
-  for (int halving = 1; halving <= 5; ++halving) {
-    const double middle = best.lag;
-    for (const double side : {-step, step}) {
-      const Agreement other = agreement(first, second, step, middle + std::ldexp(side, -halving));
-      if (other.score > best.score) best = other;
-    }
+    const double score = aa > 0 && bb > 0 ? std::abs(ab) / (aa + bb) : 0;
+    if (score <= best_score) continue;
+    best_score = score;
+    best = {.lag = second.time[0] - first.time[0] + step * static_cast<double>(shift),
+            .sign = ab < 0 ? -1 : 1,
+            .correlation = std::abs(ab) / std::sqrt(aa * bb)};
   }
   return best;
 }
 
-Alignment difference(const Trace& first, const Trace& second, const Agreement& match) {
-  Alignment result{.lag = match.lag,
-                   .sign = match.correlation < 0 ? -1 : 1,
-                   .correlation = std::abs(match.correlation)};
+/// The alignment at another lag, with the difference of the angles there.
+Alignment at_lag(const Trace& first, const Trace& second, Alignment result, double lag) {
+  result.lag = lag;
   std::vector<double> differences;
   for (std::size_t i = 0; i < first.time.size(); ++i) {
-    const double when = first.time[i] + match.lag;
+    const double when = first.time[i] + lag;
     if (second.covers(when)) differences.push_back(first.angle[i] - result.sign * second.at(when));
   }
   result.samples = differences.size();
@@ -128,29 +117,26 @@ Alignment difference(const Trace& first, const Trace& second, const Agreement& m
 
 Alignment align(const Recording& first, const Recording& second) {
   const Trace a(first), b(second);
-  // The search takes the square of the number of steps, which is therefore bounded.
-  constexpr double steps_a_period = 30, most_steps = 30'000;
+  // A swing is so like the next that the lags must be tried finely, as far as the memory allows.
+  constexpr double steps_a_period = 1000, most_steps = 1e6;
   constexpr double least_correlation = 0.8;  // which two noisy sensors of one swing still reach
   const double step = std::max(signal::period(a.time, a.angle).value_or(0) / steps_a_period,
                                std::max(a.duration(), b.duration()) / most_steps);
-  Agreement best;
-  for (const double lag : likely_lags(a, b, step)) {
-    const Agreement candidate = refined(a, b, step, lag);
-    if (candidate.score > best.score) best = candidate;
-  }
-  if (std::abs(best.correlation) < least_correlation) {
+  // Noise favours a larger swing than the right one, so each rate is the mean of a quarter period.
+  Alignment result = by_rates(a, b, step, step * steps_a_period / 4);
+  if (result.correlation < least_correlation) {
     throw InputError(fmt::format(
         "{} and {} do not show the same motion: at best their rates correlate by {:.2f}",
-        quote(first.name), quote(second.name), std::abs(best.correlation)));
+        quote(first.name), quote(second.name), result.correlation));
   }
   // The rates pick the swing, and the angles then place it finely. Noise ripples their difference
   // from sample to sample, so the search is a scan.
-  Alignment result = difference(a, b, best);
-  for (const double spacing : {step / 32, step / 512}) {
+  result.rms = HUGE_VAL;
+  for (const double spacing : {step, step / 16}) {
     const double middle = result.lag;
     for (int k = -16; k <= 16; ++k) {
-      best.lag = middle + k * spacing;
-      if (const Alignment other = difference(a, b, best); other.rms < result.rms) result = other;
+      const Alignment other = at_lag(a, b, result, middle + k * spacing);
+      if (other.rms < result.rms) result = other;
     }
   }
   return result;

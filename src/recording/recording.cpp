@@ -65,7 +65,8 @@ RawRun load_pair(const Source& source) {
   };
   keep_if_equal(&Options::separator);
   keep_if_equal(&Options::decimal);
-  keep_if_equal(&Options::scale_sigma);
+  both.scale_sigma = std::max(upper.choices.scale_sigma, lower.choices.scale_sigma,
+                              std::less<std::optional<double>>());
   for (const auto field : names_in_a_file) {
     const Setting<std::string>&first = upper.choices.*field, &second = lower.choices.*field;
     if (both.*field || !first || !second) continue;

@@ -99,6 +99,24 @@ TEST(Times, IntervalsAreSummed) {
                        state.angle);
   });
   EXPECT_TRUE(holds(read_one("dt (ms),angle (rad)\n" + body), uneven));
+  // A difference of times is empty in the first row.
+  EXPECT_TRUE(holds(read_one("dt (ms),angle (rad)\n" + body.substr(body.find(','))), uneven));
+}
+
+TEST(Times, ATimeOfDayMayPassMidnightOrTheHour) {
+  for (const auto& [before, after] : {std::pair{"23:59", "00:00"}, {"59", "00"}}) {
+    const std::string body = rows(plain, [early = before, late = after](const State& state) {
+      return fmt::format("{}:{:06.3f},{}", state.time < 4 ? early : late,
+                         std::fmod(56 + state.time, 60), state.angle);
+    });
+    EXPECT_TRUE(holds(read_one("time,angle (rad)\n" + body), plain)) << before;
+  }
+}
+
+TEST(Times, ThoseThatCannotBeReadAreNamed) {
+  const std::string file = "time,angle (rad)\n" + rows(plain, "03/01/2024 10:00:{0:05.2f},{1}\n");
+  EXPECT_TRUE(refuses_file(file, {"line 2", "'03/01/2024 10:00:00.00'"}));
+  EXPECT_TRUE(holds(read_one(file, {{"sample_rate", "50"}}), plain));
 }
 
 TEST(Times, ASerialMonitorsClockServesForWantOfABetter) {
@@ -110,6 +128,7 @@ TEST(Times, ASerialMonitorsClockServesForWantOfABetter) {
   };
   EXPECT_TRUE(holds(read_one("09:41:19.000 -> MPU6050 ready\n" + log("{1}", 1)), plain));
   EXPECT_TRUE(holds(read_one(log("{0},{1}", 1.01)), plain));
+  EXPECT_TRUE(holds(read_one(log("{1}", 1) + "09:41:59.000 -> Done after 20 s\n"), plain));
 }
 
 TEST(Headers, LabelsAboveTheDataAreNoNumbers) {
@@ -177,6 +196,27 @@ TEST(Tracker, TheScalesUncertaintyComesFromAFlagACommentOrAFileBeside) {
   EXPECT_EQ(list_folder(scratch.path()).size(), 1U);
 }
 
+TEST(Tracker, AFittedPivotDoesNotLowerTheStatedUncertainty) {
+  std::mt19937 random(1);
+  std::normal_distribution<double> noise(0, 0.001);
+  const std::string file = "t,x,y\n" + rows(simulate({.angle = 0.15}), [&](const State& state) {
+                             return fmt::format("{},{},{}", state.time, 2 + std::sin(state.angle),
+                                                noise(random) - std::cos(state.angle));
+                           });
+  const double of_arc = read_one(file).used.scale_sigma;
+  EXPECT_GT(of_arc, 0.005);
+  EXPECT_EQ(read_one("# scale_sigma = 0.08\n" + file).used.scale_sigma, 0.08);
+  EXPECT_EQ(read_one("# scale_sigma = 0.001\n" + file).used.scale_sigma, of_arc);
+}
+
+TEST(Tracker, PositionsInTwoUnitsAreRefused) {
+  const std::string body = rows(plain, [](const State& state) {
+    return fmt::format("{},{},{}", state.time, 10 * std::sin(state.angle),
+                       -100 * std::cos(state.angle));
+  });
+  EXPECT_TRUE(refuses_file("t,x (cm),y (mm)\n" + body, {"'x (cm)'", "one unit"}));
+}
+
 TEST(Tracker, LostAndFrozenFramesAreLeftOut) {
   std::string file = ",protractor A,,\nt,θ,frame,\n";
   Motion seen;
@@ -226,6 +266,15 @@ TEST(Loggers, ATiltedGyroscopeGivesTheRateAboutThePivot) {
       }));
   EXPECT_EQ(found.used.quantity, Quantity::rate);
   EXPECT_TRUE(holds(found, plain, 1e-5));
+}
+
+TEST(Loggers, AGyroscopesBiasDoesNotTiltItsAxis) {
+  const Motion small = simulate({.angle = 0.05});
+  const std::string body = rows(small, [](const State& state) {
+    return fmt::format("{},{},{},0", state.time, state.rate,
+                       0.15 + 1e-4 * std::sin(7 * state.time));
+  });
+  EXPECT_TRUE(holds(read_one("t (s),gx (rad/s),gy (rad/s),gz (rad/s)\n" + body), small, 1e-4));
 }
 
 TEST(Microcontroller, CountsNeedTheirScaleAndTimesDoNot) {
@@ -321,6 +370,34 @@ TEST(Units, AnySwingWithoutAUnitIsReadRightlyOrAskedAbout) {
     }
   }
   EXPECT_LE(asked, count / 20);
+}
+
+TEST(Units, AnyAngleOverAnyTimeIsARate) {
+  const std::map<std::string, double> per_radian_a_second{
+      {"omega (rev/s)", 0.5 / pi}, {"omega (mrad/s)", 1e3},
+      {"w [rad/ms]", 1e-3},        {"w (deg/min)", 60 * degrees},
+      {"w (rad.s-1)", 1},          {"w (°·s⁻¹)", degrees},
+      {"deg_per_sec", degrees},    {"gyro (mdps)", 1e3 * degrees}};
+  for (const auto& unit : per_radian_a_second) {
+    const Recording found =
+        read_one("t (s)," + unit.first + "\n" + rows(plain, [&](const State& state) {
+                   return fmt::format("{},{}", state.time, unit.second * state.rate);
+                 }));
+    EXPECT_EQ(found.used.quantity, Quantity::rate) << unit.first;
+    EXPECT_TRUE(holds(found, plain)) << unit.first;
+  }
+}
+
+TEST(Units, RarerUnitsAreNotTakenForDegreesOrRadians) {
+  const auto file = [](const std::string& unit, double per_radian) {
+    return "t (s),angle (" + unit + ")\n" + rows(plain, [&](const State& state) {
+             return fmt::format("{},{}", state.time, per_radian * state.angle);
+           });
+  };
+  EXPECT_TRUE(holds(read_one(file("gon", 200 / pi)), plain));
+  EXPECT_TRUE(holds(read_one(file("π rad", 1 / pi)), plain));
+  EXPECT_TRUE(holds(read_one(file("mdeg", 1e3 * degrees)), plain));
+  EXPECT_TRUE(refuses_file(file("0.1 deg", degrees), {"--angle-unit counts:N"}));
 }
 
 TEST(Units, AHeaderThatTheNumbersBelieIsAskedAbout) {

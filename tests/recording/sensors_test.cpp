@@ -45,6 +45,10 @@ TEST(TwoLinks, RelativeWrappedAndSeparateFilesGiveTheSameAngles) {
       EXPECT_NEAR(found.used.value[1][i], expected.used.value[1][i], 1e-9);
     }
   }
+  scratch.write("b.csv.meta", "scale_sigma = 0.03\n");
+  EXPECT_EQ(read(pair).at(0).used.scale_sigma, 0.03);
+  scratch.write("a.csv.meta", "scale_sigma = 0.01\n");
+  EXPECT_EQ(read(pair).at(0).used.scale_sigma, 0.03);
   EXPECT_TRUE(refuses([] { read_all(csv(simulate({})), {}, {.links = 2}); }, {"two angles"}));
   EXPECT_TRUE(refuses_file("t,angle1 (rad),angle2 (rad)\n" + absolute, {"two links"}));
 }
@@ -188,6 +192,19 @@ TEST(Alignment, FindsTheLagAndTheSenseOfAnotherSensor) {
   EXPECT_NEAR(found.rms, 0.005, 5e-4);
   EXPECT_TRUE(
       refuses([&] { align(read_one(csv(simulate({.omega0 = 8}))), encoder); }, {"same motion"}));
+}
+
+TEST(Alignment, PicksTheRightOneOfManySwingsThatAreAlike) {
+  const Motion whole =
+      simulate({.angle = 0.1, .viscous = 0.05, .duration = 120, .sample_rate = 200});
+  const Recording encoder = read_one(csv(whole));
+  Random random(2);
+  for (int trial = 0; trial < 5; ++trial) {
+    const auto first = static_cast<std::size_t>(random.between(100, 10'000));
+    Motion camera;
+    for (std::size_t i = first; i < first + 12'000; i += 7) camera.push_back(whole[i]);
+    EXPECT_NEAR(align(read_one(csv(noisy(camera, 0.001))), encoder).lag, whole[first].time, 2e-3);
+  }
 }
 
 TEST(Measured, MyersDropsBeginJustAfterTheirReleases) {

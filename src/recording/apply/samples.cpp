@@ -49,8 +49,9 @@ void take_time(Samples& samples, const Selection& selection) {
     samples.time = numbers_of(column, choices);
     samples.time_heading = column.heading;
     samples.time_counts_rows = counts_rows(column);
-    if (column.heading.role == Role::interval && !is_steady(column))
-      std::partial_sum(samples.time.begin(), samples.time.end(), samples.time.begin());
+    if (column.heading.role != Role::interval || is_steady(column)) return;
+    if (std::isnan(samples.time[0])) samples.time[0] = 0;  // no sample came before the first
+    std::partial_sum(samples.time.begin(), samples.time.end(), samples.time.begin());
   };
   if (choices.time_file) {
     take(side_column(choices.time_file, choices.time_column, "--time-column", 0, is_steady));
@@ -100,13 +101,16 @@ void remove_incomplete(Samples& samples, Choices& choices) {
   samples.remove(incomplete);
 }
 
-/// A microcontroller's counter of 16 or 32 bits runs over.
-void undo_overflow(std::vector<double>& counter, const char* what, Choices& choices) {
+/// A microcontroller's counter of 16 or 32 bits runs over. So does a time of day, at midnight or,
+/// if it has only minutes and seconds, on the hour.
+void undo_overflow(std::vector<double>& counter, const char* what, Choices& choices,
+                   bool is_time_of_day = false) {
   constexpr double largest_step = 0.03;  // of the counter's size
-  for (const double size : {0x1p32, 0x1p16}) {
+  for (const double size :
+       is_time_of_day ? std::array{86400.0, 3600.0} : std::array{0x1p32, 0x1p16}) {
     const auto runs_over = [&](double a, double b) {
-      return std::abs(std::abs(b - a) - size) < largest_step * size && a == std::floor(a) &&
-             b == std::floor(b);
+      return std::abs(std::abs(b - a) - size) < largest_step * size &&
+             (is_time_of_day || (a == std::floor(a) && b == std::floor(b)));
     };
     if (std::ranges::adjacent_find(counter, runs_over) == counter.end()) continue;
     if (signal::extent(counter) >= size) continue;
@@ -220,9 +224,10 @@ void require_enough(const Samples& samples, const Choices& choices) {
 std::vector<double> about_main_axis(const std::vector<std::vector<double>>& axes) {
   Eigen::MatrixX3d rates = Eigen::MatrixX3d::Zero(std::ssize(axes[0]), 3);
   for (int a = 0; a < std::ssize(axes); ++a) std::ranges::copy(axes[a], rates.col(a).begin());
+  const Eigen::MatrixX3d unbiased = rates.rowwise() - rates.colwise().mean();
   Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> solver;
   Eigen::Vector3d axis =
-      solver.computeDirect(rates.transpose().lazyProduct(rates)).eigenvectors().col(2);
+      solver.computeDirect(unbiased.transpose().lazyProduct(unbiased)).eigenvectors().col(2);
   if (axis.maxCoeff() < -axis.minCoeff()) axis = -axis;
   const Eigen::VectorXd rate = rates.lazyProduct(axis);
   return {rate.begin(), rate.end()};
@@ -259,8 +264,11 @@ Samples gather(Selection& selection) {
   require_enough(samples, choices);
   const double lead = std::ranges::min(samples.time) - first;  // of rows that lack a value
 
+  // Seconds that count from the start of each recording never end below their first value.
+  const bool is_time_of_day =
+      samples.time_heading.unit == parse_unit("s") && samples.time.back() < samples.time.front();
   if (selection.time != nullptr && is_steady(*selection.time))
-    undo_overflow(samples.time, "clock", choices);
+    undo_overflow(samples.time, "clock", choices, is_time_of_day);
   follow_restarts(samples, choices);
   sort_by_time(samples, choices);
   samples.origin = samples.time[0] - lead;

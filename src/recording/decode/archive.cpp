@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
 #include <memory>
 #include <pugixml.hpp>
 
 #include "recording/decode/cell.hpp"
 #include "recording/decode/formats.hpp"
-#include "recording/decode/table_builder.hpp"
 #include "recording/infer/content.hpp"
 #include "recording/text.hpp"
 
@@ -77,14 +77,14 @@ std::string rich_text(pugi::xml_node string) {
   return std::string(trim(text));
 }
 
-/// From 0: 2 for "C7".
+/// From 1: 3 for "C7".
 std::size_t column_of(std::string_view reference, std::size_t otherwise) {
   std::size_t number = 0;
   for (const char c : reference.substr(0, 4)) {
     if (c < 'A' || c > 'Z') break;
     number = 26 * number + static_cast<std::size_t>(c - 'A' + 1);
   }
-  return number == 0 ? otherwise : number - 1;
+  return number == 0 ? otherwise : number;
 }
 
 std::string cell_text(pugi::xml_node cell, const std::vector<std::string>& strings, char decimal) {
@@ -185,25 +185,25 @@ Table parse_sheet(std::string_view sheet, std::string_view shared_strings, Choic
   const auto listed = parse_xml(document, sheet, choices).child("sheetData").children("row");
   const std::vector<pugi::xml_node> rows(listed.begin(), listed.end());
   const char decimal = decimal_of_text_cells(rows, strings, choices);
-  TableBuilder builder(choices, decimal);
-  std::size_t line = 0;
-  for (const pugi::xml_node row : rows) {
-    line = std::max<std::size_t>(line + 1, row.attribute("r").as_uint());
-    std::vector<std::string> texts;
-    std::size_t next = 0;
-    for (const pugi::xml_node cell : row.children("c")) {
-      const std::size_t column = column_of(cell.attribute("r").value(), next);
-      next = column + 1;
+  std::deque<std::string> texts;
+  std::size_t done = 0, line = 0;
+  const auto next = [&](Row& row) {
+    if (done == rows.size()) return false;
+    line = std::max<std::size_t>(line + 1, rows[done].attribute("r").as_uint());
+    row = {line};
+    std::size_t column = 0;
+    for (const pugi::xml_node cell : rows[done++].children("c")) {
+      column = column_of(cell.attribute("r").value(), column + 1);
       std::string text = cell_text(cell, strings, decimal);
       if (text.empty()) continue;
-      if (column >= limits::columns)
+      if (column > limits::columns)
         choices.refuse("row {} has more than the limit of {} columns", line, limits::columns);
-      texts.resize(std::max(texts.size(), next));
-      texts[column] = std::move(text);
+      row.cells.resize(std::max(row.cells.size(), column));
+      row.cells[column - 1] = texts.emplace_back(std::move(text));
     }
-    builder.add_row(line, std::vector<std::string_view>(texts.begin(), texts.end()));
-  }
-  return builder.finish();
+    return true;
+  };
+  return build_table(next, decimal, choices);
 }
 
 Table load_archive(const std::filesystem::path& path, Choices& choices) {

@@ -4,7 +4,6 @@
 
 #include "recording/decode/cell.hpp"
 #include "recording/decode/formats.hpp"
-#include "recording/decode/table_builder.hpp"
 #include "recording/text.hpp"
 
 namespace pendula::recording {
@@ -125,29 +124,20 @@ Table parse_delimited(std::string bytes, Choices& choices) {
   }
   const std::size_t lines = count_lines(text, choices);
   const auto [separator, decimal] = find_dialect(sample_lines(text), choices);
-  TableBuilder builder(choices, decimal, lines);
-  std::vector<std::string_view> cells;
-  std::vector<double> stamps;
-  for (std::size_t number = 1; !text.empty(); ++number) {
+  std::size_t number = 0;
+  const auto next = [&, mark = separator](Row& row) {
+    if (text.empty()) return false;
     std::string_view line = take_line(text);
-    const bool is_comment = take_comment_mark(line);
-    if (is_comment && take_scale_sigma(line, choices)) continue;
-    const std::string_view stamp = take_stamp(line);
-    split_cells(without_remarks(line), separator, cells);
-    builder.add_row(number, cells, is_comment);
-    if (!stamp.empty() && std::ranges::any_of(line, is_digit))
-      stamps.push_back(parse_cell(stamp, '.').value);
-  }
-  Table table = builder.finish();
+    row.line = ++number;
+    row.is_comment = take_comment_mark(line);
+    if (row.is_comment && take_scale_sigma(line, choices)) line = "";
+    row.stamp = take_stamp(line);
+    split_cells(without_remarks(line), mark, row.cells);
+    return true;
+  };
+  Table table = build_table(next, decimal, choices, lines);
   if (table.empty()) choices.refuse("no row holds numbers");
   if (separator == ',') check_commas(table, choices);
-  // The monitor's clock is that of the computer, and serves only for want of a better.
-  const std::size_t rows = table[0].values.size();
-  if (stamps.size() >= rows) {
-    table.push_back({.name = "monitor",
-                     .heading{Role::stamp, parse_unit("s")},
-                     .values{stamps.end() - static_cast<std::ptrdiff_t>(rows), stamps.end()}});
-  }
   return table;
 }
 

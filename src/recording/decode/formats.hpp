@@ -26,6 +26,21 @@ Table load_mat(const std::filesystem::path& path, const Choices& choices);
 
 Table load_hdf5(const std::filesystem::path& path, const Choices& choices);
 
+/// A line of a text file, or a row of a sheet. The text must last until the table is built.
+struct Row {
+  std::size_t line = 0;
+  std::vector<std::string_view> cells;
+  bool is_comment = false;  ///< then it is never data, but it may be the header
+  std::string_view stamp;   ///< the clock that a serial monitor put before it
+};
+
+/// Fills in the next row, unless there is none.
+using NextRow = std::function<bool(Row&)>;
+
+/// Empty if no row holds a number.
+Table build_table(const NextRow& next, char decimal, Choices& choices,
+                  std::size_t expected_rows = 0);
+
 enum class Order { by_rows, by_columns };
 
 /// The elements in this shape. Throws InputError if they are over the limit, with those of `table`.

@@ -21,12 +21,15 @@ constexpr auto unit_spellings = std::to_array<std::pair<Unit, std::string_view>>
     {{Dimension::angle, degrees_a_turn},
      "deg degs degree degrees ° º ˚ grad grados graus degrés gradi 度"},
     {{Dimension::angle, 1000 * whole_turn}, "mrad"},
+    {{Dimension::angle, 1000 * degrees_a_turn}, "mdeg"},
+    {{Dimension::angle, 400}, "gon"},
+    {{Dimension::angle, 2}, "πrad pirad"},
     {{Dimension::angle, 1}, "rev revs revolutions turn turns"},
-    {{Dimension::angle}, "count counts tick ticks steps pulses"},
-    {{Dimension::rate, whole_turn},
-     "rad/s rad/sec radians/s radians/second rad_s rad_per_s rads^-1 radps"},
-    {{Dimension::rate, degrees_a_turn},
-     "deg/s deg/sec degrees/s degrees/second deg_s deg_per_s °/s º/s dps"},
+    // A tenth of a degree may be a sensor's step, or the amplitude that names the column.
+    {{Dimension::angle}, "count counts tick ticks steps pulses 0.1deg 0.1° 0.01deg 0.01°"},
+    {{Dimension::rate, whole_turn}, "rad_s radps"},
+    {{Dimension::rate, degrees_a_turn}, "deg_s dps"},
+    {{Dimension::rate, 1000 * degrees_a_turn}, "mdps"},
     {{Dimension::rate, 60}, "rpm"},
     {{Dimension::length, 0, "m"}, "m meters metres"},
     {{Dimension::length, 0, "m", 1e-2}, "cm"},
@@ -167,7 +170,15 @@ Unit parse_unit(std::string_view text) {
   for (const auto& [unit, spellings] : unit_spellings) {
     if (among(word, spellings)) return unit;
   }
-  return {};
+  // Any angle over any time is a rate.
+  for (const char* inverse : {"s^-1", "s-1", "s⁻¹"}) replace_all(word, inverse, "/s");
+  for (const char* per : {"_per_", "per", "./", "·/"}) replace_all(word, per, "/");
+  const std::vector<std::string> parts = split(word, '/');
+  if (parts.size() != 2) return {};
+  const Unit angle = parse_unit(parts[0]), time = parse_unit(parts[1]);
+  if (angle.dimension != Dimension::angle || angle.size == 0 || time.dimension != Dimension::time)
+    return {};
+  return {Dimension::rate, angle.size / time.size};
 }
 
 Heading parse_heading(std::string_view name, Unit unit) {

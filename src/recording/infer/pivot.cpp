@@ -84,7 +84,8 @@ Scale find_pivot(Samples& samples, const Model& model, Choices& choices) {
       fmt::format("the centre of a circle of radius {:.4g}, which the positions miss by "
                   "{:.2g} rms",
                   circle.radius, circle.rms));
-  if (error > least_radius_error && !choices.scale_sigma.given()) {
+  if (error > std::max(least_radius_error, choices.scale_sigma.value_or(0)) &&
+      !choices.scale_sigma.given()) {
     choices.scale_sigma.decide(*to_number(fmt::format("{:.2g}", error)),
                                "the arc fixes the radius no better");
     choices.note(Code::pivot,

@@ -146,7 +146,10 @@ class Selector {
       found = with_role(free_, Role::interval);
       reason = "the intervals between samples, summed";
     }
-    if (found.empty()) return;  // the sample rate is asked for once the values prove to be a swing
+    if (found.empty()) {
+      for (const Column* column : with_role(free_, Role::time)) require_numbers(*column, choices_);
+      return;  // the sample rate is asked for once the values prove to be a swing
+    }
     if (found.size() > 1) {
       choices_.refuse("the time could be any of the columns {}: give --time-column",
                       listing(table_, found));
@@ -228,6 +231,14 @@ class Selector {
     }
     chosen_.value = xs;
     std::ranges::copy(ys, std::back_inserter(chosen_.value));
+    const auto differ = [](const Column* a, const Column* b) {
+      return a->heading.unit.dimension == Dimension::length &&
+             b->heading.unit.dimension == Dimension::length && a->heading.unit != b->heading.unit;
+    };
+    if (std::ranges::adjacent_find(chosen_.value, differ) != chosen_.value.end()) {
+      choices_.refuse("the positions in the columns {} must all have one unit",
+                      listing(table_, chosen_.value));
+    }
     chosen_.from_positions = true;
     decide(x_option, xs, reason);
     decide(y_option, ys, reason);
