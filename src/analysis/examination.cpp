@@ -35,13 +35,6 @@ std::vector<Eigen::Index> block_edges(const problem::Problem& problem, std::size
   return edges;
 }
 
-/// The segments' models as one, with the run's initial states and offsets eliminated.
-Quadratic of_whole_run(const problem::Problem& problem, std::vector<Quadratic> parts) {
-  problem::Elimination elimination(problem.parameters());
-  parts = elimination.eliminate(std::move(parts), problem::Scope::segment);
-  return elimination.eliminate(std::move(parts), problem::Scope::run).front();
-}
-
 /// A scale that is fitted has its own sigma, in place of the recording's.
 Quadratic rescaled_model(const problem::Problem& problem, std::size_t run,
                          const problem::Linearisation& segment, Quadratic sums) {
@@ -78,17 +71,20 @@ std::pair<RunModels, Pattern> examine_run(const search::Fit& fit, std::size_t ru
     rescaled.push_back(rescaled_model(problem, run, rows, whole.back()));
   }
 
-  const Quadratic own_fit = of_whole_run(problem, std::move(whole));
-  Pattern pattern = pattern_of(problem, fit.point, run, segments, own_fit);
+  // The segments' models as one, with the run's initial states and offsets eliminated.
+  const auto of_run = [&](const std::vector<Quadratic>& parts) {
+    return problem::Elimination(problem.parameters()).eliminate(parts, problem::Scope::run).front();
+  };
+  Pattern pattern = pattern_of(problem, fit.point, run, segments, of_run(whole));
   const double weight = problem::run_weight(problem.spec().objective, models.distance);
-  const auto weighted = [&](const Quadratic& model) {
+  const auto weighted = [&](const std::vector<Quadratic>& parts) {
+    const Quadratic model = of_run(parts);
     return Quadratic{model.indices, weight * model.hessian, weight * model.gradient, run,
                      problem.spec().runs[run].rig};
   };
-  models.whole = weighted(own_fit);
-  models.rescaled = weighted(of_whole_run(problem, std::move(rescaled)));
-  for (auto& parts : without)
-    models.without_block.push_back(weighted(of_whole_run(problem, std::move(parts))));
+  models.whole = weighted(whole);
+  models.rescaled = weighted(rescaled);
+  models.without_block = transformed(without, weighted);
   return {std::move(models), std::move(pattern)};
 }
 

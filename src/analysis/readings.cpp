@@ -9,10 +9,6 @@
 namespace pendula::analysis {
 namespace {
 
-bool is_initial_state(const problem::Parameter& parameter) {
-  return parameter.run || parameter.segment;
-}
-
 State state_of(const problem::Parameter& parameter, double value) {
   if (parameter.fixed) return State::fixed;
   return at_bound(parameter, value) ? State::at_bound : State::free;
@@ -54,7 +50,7 @@ std::vector<Estimate> readings(const problem::Problem& problem, const problem::P
   };
   for (std::size_t i = 0; i < point.size(); ++i) {
     const problem::Parameter& parameter = problem.parameters()[i];
-    if (is_initial_state(parameter)) break;
+    if (parameter.run) break;
     add({parameter.name, parameter.unit, point[i], parameter.rig}, state_of(parameter, point[i]));
   }
   for (const problem::Derived& derived : problem.derived(point)) add(derived);
@@ -68,15 +64,10 @@ std::vector<Estimate> readings(const problem::Problem& problem, const problem::P
   return all;
 }
 
-std::vector<double> reading_values(const problem::Problem& problem, const problem::Point& point,
-                                   std::span<const double> amplitudes) {
-  return transformed(readings(problem, point, amplitudes), &Estimate::value);
-}
-
-std::vector<std::size_t> estimated(const problem::Problem& problem) {
-  return indices_where(problem.parameters(), [](const problem::Parameter& parameter) {
-    return !parameter.fixed && !is_initial_state(parameter);
-  });
+Quantities reading_values(const problem::Problem& problem, std::span<const double> amplitudes) {
+  return [&problem, amplitudes](const problem::Point& point) {
+    return transformed(readings(problem, point, amplitudes), &Estimate::value);
+  };
 }
 
 }  // namespace pendula::analysis

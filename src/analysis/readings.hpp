@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "analysis/report.hpp"
-#include "problem/problem.hpp"
+#include "analysis/uncertainty/spread.hpp"
 
 namespace pendula::analysis {
 
@@ -15,13 +14,14 @@ namespace pendula::analysis {
 std::vector<Estimate> readings(const problem::Problem& problem, const problem::Point& point,
                                std::span<const double> amplitudes);
 
-/// The same, as bare numbers.
-std::vector<double> reading_values(const problem::Problem& problem, const problem::Point& point,
-                                   std::span<const double> amplitudes);
+/// The same as bare numbers, at any point.
+Quantities reading_values(const problem::Problem& problem, std::span<const double> amplitudes);
 
 /// The indices of the free parameters of the rigs and the damping. These come first among both the
 /// problem's parameters and the readings, so an index serves for either.
-std::vector<std::size_t> estimated(const problem::Problem& problem);
+inline std::vector<std::size_t> estimated(const problem::Problem& problem) {
+  return indices_where(problem.parameters(), &problem::Parameter::is_estimated);
+}
 
 inline bool at_bound(const problem::Parameter& parameter, double value) {
   return value == parameter.lower || value == parameter.upper;

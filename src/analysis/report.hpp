@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "methods/lists.hpp"
 #include "problem/findings.hpp"
+#include "problem/lists.hpp"
 
 namespace pendula::analysis {
 

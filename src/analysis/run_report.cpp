@@ -1,7 +1,6 @@
 // How well the model follows one run.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "analysis/motion/dynamics.hpp"
 #include "analysis/motion/envelope.hpp"
@@ -24,10 +23,8 @@ void add_misfit(RunReport& report, const problem::Problem& problem, std::size_t 
   const recording::Series& data = problem.spec().runs[run].data;
   double count = 0, squares = 0, variation = 0;  // the last is of the data about each link's mean
   for (std::size_t link = 0; link < data.value.size(); ++link) {
-    std::vector<std::size_t> samples(data.time.size());
-    std::iota(samples.begin(), samples.end(), 0);
-    if (!data.weight.empty())
-      samples = indices_where(data.weight[link], [](double weight) { return weight != 0; });
+    const auto samples =
+        indices_where(problem::weights_of(data, link), [](double weight) { return weight != 0; });
     const Eigen::VectorXd value = as_vector(data.value[link])(samples);
     const double own = (value - as_vector(motion.fitted[link])(samples)).squaredNorm();
     count += static_cast<double>(samples.size());

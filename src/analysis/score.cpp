@@ -39,10 +39,7 @@ problem::Spec on_new_rig(problem::Spec held, const model::Rig& build) {
                     build.name));
   }
   held.rigs.front().build = build;
-  for (problem::Settings* settings : {&held.settings, &held.rigs.front().settings}) {
-    settings->erase("length");
-    settings->erase("omega0");
-  }
+  for (const char* name : {"length", "omega0"}) erase_setting(held, name);
   return held;
 }
 
@@ -80,16 +77,6 @@ void take_initial_states(const model::Family& family, problem::Settings& setting
   std::ranges::copy_if(from, std::inserter(settings, settings.end()), is_state);
 }
 
-std::vector<problem::Run> runs_of_rig(const problem::Spec& spec, std::size_t rig) {
-  std::vector<problem::Run> runs;
-  for (const auto* list : {&spec.runs, &spec.holdouts}) {
-    for (const problem::Run& run : *list) {
-      if (run.rig == rig) runs.push_back({run.name, 0, run.data});
-    }
-  }
-  return runs;
-}
-
 }  // namespace
 
 std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
@@ -105,13 +92,15 @@ std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
                     model.name, recordings.family().name));
   }
   std::vector<problem::Problem> problems;
-  for (std::size_t index = 0; index < recordings.rigs.size(); ++index) {
-    const problem::Rig& rig = recordings.rigs[index];
-    std::vector<problem::Run> runs = runs_of_rig(recordings, index);
-    if (runs.empty()) continue;
+  problem::Spec by_rig = recordings;
+  by_rig.sharing = problem::Sharing::per_rig;
+  std::ranges::copy(recordings.holdouts, std::back_inserter(by_rig.runs));
+  for (problem::Spec& part : problem::split(by_rig)) {
+    if (part.runs.empty()) continue;
+    const problem::Rig& rig = part.rigs.front();
     problem::Spec spec = held_for(held, recordings, rig.build);
     spec.name = spec.rigs.front().build.name = rig.build.name;
-    spec.runs = std::move(runs);
+    spec.runs = std::move(part.runs);
     spec.solver = recordings.solver;
     spec.loss = recordings.loss;
     spec.initial_state = recordings.initial_state;

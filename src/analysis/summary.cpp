@@ -21,9 +21,8 @@ void find_sigmas(std::vector<Evidence>& all, tasks::Runner& runner) {
   for (Evidence& evidence : all) {
     evidence.spread = spread_of(evidence.examined);
     evidence.data_sigma =
-        sigmas(evidence.fit.point, evidence.spread, [&](const problem::Point& at) {
-          return reading_values(evidence.fit.problem, at, evidence.examined.amplitudes);
-        });
+        sigmas(evidence.fit.point, evidence.spread,
+               reading_values(evidence.fit.problem, evidence.examined.amplitudes));
   }
   find_rig_sigmas(all, runner);
   find_refits(all, runner);

@@ -1,6 +1,4 @@
 // Salamon et al., 4.2: one coefficient of one run, by halving an interval.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -16,9 +14,8 @@ std::vector<double> objective_along(const search::Fit& held, std::size_t index,
                                     const std::vector<double>& values) {
   std::vector<problem::Point> points(values.size(), held.point);
   for (std::size_t k = 0; k < values.size(); ++k) points[k][index] = values[k];
-  return transformed(held.problem.evaluate(points, held.steps), [](const problem::Evaluation& at) {
-    return std::isnan(at.objective) ? HUGE_VAL : at.objective;
-  });
+  return transformed(held.problem.evaluate(points, held.steps),
+                     [](const problem::Evaluation& at) { return or_infinite(at.objective); });
 }
 
 /// Rising values over the paper's interval from 0 to 1, 5% apart down to a millionth, and as far
@@ -74,11 +71,10 @@ search::Fit bisected(const search::Fit& held, const Walk& walk) {
   const double least_squares = held.point[indices[0]];
   if (std::abs(found - least_squares) > 0.01 * std::abs(least_squares) &&
       walk.objective > 1.001 * held.objective) {
-    fit.findings.warnings.push_back(
-        {Code::side_trough, held.problem.spec().name, "",
-         fmt::format("bisection ended at {} = {:.4g}, but least squares fits better at {:.4g}; "
-                     "give a `min` and a `max` around the main trough",
-                     parameter_label(held.problem, indices[0]), found, least_squares)});
+    fit.findings.warn(Code::side_trough, held.problem.spec().name,
+                      "bisection ended at {} = {:.4g}, but least squares fits better at {:.4g}; "
+                      "give a `min` and a `max` around the main trough",
+                      parameter_label(held.problem, indices[0]), found, least_squares);
   }
   return fit;
 }

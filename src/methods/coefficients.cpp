@@ -8,7 +8,7 @@
 namespace pendula::methods {
 
 Indices all_coefficients(const problem::Problem& problem) {
-  return indices_where(problem.parameters(), std::mem_fn(&problem::Parameter::term));
+  return indices_where(problem.parameters(), &problem::Parameter::term);
 }
 
 Indices free_coefficients(const problem::Problem& problem) {
@@ -82,11 +82,10 @@ void flag_negative(const problem::Problem& problem, const problem::Point& point,
     }
   }
   if (negative.empty()) return;
-  findings.warnings.push_back(
-      {Code::unphysical, problem.spec().name, "",
-       fmt::format("{}: no friction or drag is negative. A term is missing from the model, or the "
-                   "rig's numbers are off, or the data cannot tell the coefficient from 0",
-                   fmt::join(negative, ", "))});
+  findings.warn(Code::unphysical, problem.spec().name,
+                "{}: no friction or drag is negative. A term is missing from the model, or the "
+                "rig's numbers are off, or the data cannot tell the coefficient from 0",
+                fmt::join(negative, ", "));
 }
 
 }  // namespace pendula::methods

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "methods/lists.hpp"
+#include "problem/lists.hpp"
 #include "search/fit.hpp"
 
 namespace pendula::methods {

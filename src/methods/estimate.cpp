@@ -42,20 +42,6 @@ std::vector<problem::Problem> pose(const std::vector<problem::Spec>& specs,
   return problems;
 }
 
-/// Integrates each estimate's point, and checks it against CVODE.
-Fits checked(Fits estimates, tasks::Runner& runner) {
-  const Fits adopted = search::adopt(transformed(estimates, &search::Fit::problem),
-                                     transformed(estimates, &search::Fit::point), runner);
-  for (std::size_t k = 0; k < estimates.size(); ++k) {
-    search::Fit& fit = estimates[k];
-    fit.steps = adopted[k].steps;
-    fit.objective = adopted[k].objective;
-    fit.solver_error = adopted[k].solver_error;
-    std::ranges::copy(adopted[k].findings.warnings, std::back_inserter(fit.findings.warnings));
-  }
-  return estimates;
-}
-
 Fits by_paper(const Fits& held, const Options& options, tasks::Runner& runner) {
   if (options.method == Method::gradient) return follow_gradient(held, options, runner);
   if (options.method == Method::bisection) return bisect(held, runner);
@@ -69,7 +55,8 @@ Fits by_paper(const Fits& held, const Options& options, tasks::Runner& runner) {
 void apply_method(Fits& fits, const Options& options, tasks::Runner& runner) {
   Fits held = fits;
   std::erase_if(held, [](const search::Fit& fit) { return std::isnan(fit.objective); });
-  Fits estimates = checked(by_paper(held, options, runner), runner);
+  Fits estimates = by_paper(held, options, runner);
+  search::confirm(estimates, runner);
   auto next = estimates.begin();
   for (search::Fit& fit : fits) {
     if (!std::isnan(fit.objective)) fit = std::move(*next++);
@@ -88,7 +75,7 @@ std::vector<search::Fit> estimate(const std::vector<problem::Spec>& specs, const
     for (const problem::Problem& problem : problems) fits.push_back({problem, problem.values()});
     fits = fit_energy(fits, options, runner);
     fit_states(fits, runner);
-    fits = checked(std::move(fits), runner);
+    search::confirm(fits, runner);
   } else {
     fits = search::fit(problems, options.fit, runner);
     if (options.method != Method::lm) apply_method(fits, options, runner);

@@ -28,7 +28,7 @@ inline constexpr std::size_t fewest_for_differences = 49;
 
 /// Linear least squares: `point` with the model's parameters at their best within their bounds. The
 /// model is of a sum of squares about the point where they are all 0.
-problem::Point solve_within(const problem::Quadratic& model,
+problem::Point solve_within(problem::Quadratic model,
                             const std::vector<problem::Parameter>& parameters, problem::Point point,
                             Optimiser optimiser);
 

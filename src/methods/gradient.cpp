@@ -122,11 +122,10 @@ search::Fit conclude(const search::Fit& held, const MultiStart& multi_start,
   const search::Descent& best = search::best_of(fit.starts);
   fit.findings.measures.push_back({"iterations", static_cast<double>(best.iterations), "1"});
   if (!is_at_minimum(best, held)) {
-    fit.findings.warnings.push_back(
-        {Code::not_converged, held.problem.spec().name, "",
-         fmt::format("the gradient method did not converge: {}. Its objective is {:.6g}, where "
-                     "--method lm reaches {:.6g}",
-                     why_it_ended(best, options), best.objective, held.objective)});
+    fit.findings.warn(Code::not_converged, held.problem.spec().name,
+                      "the gradient method did not converge: {}. Its objective is {:.6g}, where "
+                      "--method lm reaches {:.6g}",
+                      why_it_ended(best, options), best.objective, held.objective);
   }
   return fit;
 }

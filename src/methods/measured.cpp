@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "methods/lists.hpp"
+#include "problem/lists.hpp"
 #include "signal/derivatives.hpp"
 #include "signal/oscillation.hpp"
 

@@ -9,85 +9,52 @@
 namespace pendula::methods {
 namespace {
 
-using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-/// The same problem as search::minimise_in_box(), by BFGS with an exact line search, begun afresh
-/// on each face of the box.
-VectorXd minimise_by_bfgs(const MatrixXd& gram, const VectorXd& first_gradient,
-                          const VectorXd& lower, const VectorXd& upper) {
-  const Index n = gram.cols();
-  const double flat = 1e-12 * first_gradient.norm();
-  VectorXd x = VectorXd::Zero(n);
-  MatrixXd inverse = MatrixXd::Zero(n, n);  // of the hessian, over the unknowns that may move
-  for (int iteration = 0; iteration < 2000; ++iteration) {
-    const VectorXd gradient = first_gradient + gram.lazyProduct(x);
-    const auto is_level = [&] {  // along the unknowns that may move
-      return gradient.cwiseProduct(inverse.diagonal().cwiseSign()).norm() <= flat;
-    };
-    if (is_level()) {
-      inverse.setZero();
-      for (Index k = 0; k < n; ++k) {
-        inverse(k, k) = (gradient(k) > 0 ? x(k) > lower(k) : x(k) < upper(k)) ? 1 : 0;
-      }
-    }
+/// Minimises ½ xᵀ gram x − rightᵀx by BFGS with an exact line search, over the unknowns that are
+/// not held. The active set begins it afresh on each face of the box.
+MatrixXd solve_by_bfgs(MatrixXd gram, MatrixXd right, const std::vector<bool>& held) {
+  constexpr int most_iterations = 200;
+  constexpr double level = 1e-12;  // of the first gradient
+  VectorXd scale(gram.rows());     // gives the hessian a diagonal of ones
+  for (Eigen::Index k = 0; k < scale.size(); ++k)
+    scale[k] = held[k] || !(gram(k, k) > 0) ? 0 : 1 / std::sqrt(gram(k, k));
+  gram = scale.asDiagonal() * gram * scale.asDiagonal();
+  right = scale.asDiagonal() * right;
+
+  VectorXd x = VectorXd::Zero(scale.size());
+  MatrixXd inverse = MatrixXd::Identity(x.size(), x.size());  // of the hessian
+  for (int iteration = 0; iteration < most_iterations; ++iteration) {
+    const VectorXd gradient = gram.lazyProduct(x) - right;
     const VectorXd direction = -inverse.lazyProduct(gradient);
     const double curvature = direction.dot(gram.lazyProduct(direction));
-    if (is_level() || !(curvature > 0)) break;
-
-    double length = -gradient.dot(direction) / curvature;
-    Index blocked = -1;
-    const auto wall = [&](Index k) { return direction(k) < 0 ? lower(k) : upper(k); };
-    for (Index k = 0; k < n; ++k) {
-      if (direction(k) == 0 || (wall(k) - x(k)) / direction(k) >= length) continue;
-      length = (wall(k) - x(k)) / direction(k);
-      blocked = k;
-    }
-    const VectorXd step = length * direction;
+    if (gradient.norm() <= level * right.norm() || !(curvature > 0)) break;
+    const VectorXd step = -gradient.dot(direction) / curvature * direction;
     x += step;
-    const VectorXd moving = inverse.diagonal().cwiseSign();
-    if (blocked >= 0) {
-      x(blocked) = wall(blocked);
-      inverse = moving.asDiagonal();
-      inverse(blocked, blocked) = 0;
-      continue;
-    }
-    const VectorXd change = moving.cwiseProduct(gram.lazyProduct(step));
+    const VectorXd change = gram.lazyProduct(step);
     const VectorXd guess = inverse.lazyProduct(change);
     const double rise = change.dot(step);
     const VectorXd part = (1 + change.dot(guess) / rise) / 2 * step - guess;
     inverse += (part.lazyProduct(step.transpose()) + step.lazyProduct(part.transpose())) / rise;
   }
-  return x;
+  return scale.cwiseProduct(x);
 }
 
 }  // namespace
 
-problem::Point solve_within(const problem::Quadratic& model,
+problem::Point solve_within(problem::Quadratic model,
                             const std::vector<problem::Parameter>& parameters, problem::Point point,
                             Optimiser optimiser) {
-  // The unknowns count from a point within the bounds, in units that give the hessian a diagonal
-  // of ones.
-  const Index n = std::ssize(model.indices);
-  VectorXd origin(n), scale(n), lower(n), upper(n);
-  for (Index k = 0; k < n; ++k) {
-    const problem::Parameter& parameter = parameters[model.indices[k]];
-    origin(k) = std::clamp(0.0, parameter.lower, parameter.upper);
-    scale(k) = model.hessian(k, k) > 0 ? std::sqrt(model.hessian(k, k)) : 1;
-    lower(k) = (parameter.lower - origin(k)) * scale(k);
-    upper(k) = (parameter.upper - origin(k)) * scale(k);
-  }
-  const auto minimise = optimiser == Optimiser::bfgs ? minimise_by_bfgs : search::minimise_in_box;
-  const VectorXd move = minimise(
-      model.hessian.cwiseQuotient(scale.lazyProduct(scale.transpose())),
-      (model.gradient + model.hessian.lazyProduct(origin)).cwiseQuotient(scale), lower, upper);
-  for (Index k = 0; k < n; ++k) {
-    const std::size_t index = model.indices[k];
-    point[index] = origin(k) + move(k) / scale(k);
-    if (move(k) <= lower(k)) point[index] = parameters[index].lower;
-    if (move(k) >= upper(k)) point[index] = parameters[index].upper;
-  }
+  // The search begins at a point within the bounds.
+  for (const std::size_t i : model.indices)
+    point[i] = std::clamp(0.0, parameters[i].lower, parameters[i].upper);
+  model.gradient += model.hessian.lazyProduct(as_vector(values_at(point, model.indices)));
+  const VectorXd step = search::minimise_within_bounds(
+      model, parameters, point,
+      optimiser == Optimiser::bfgs ? solve_by_bfgs : problem::solve_semidefinite);
+  for (Eigen::Index k = 0; const std::size_t i : model.indices)
+    point[i] = parameters[i].moved(point[i], step[k++]);
   return point;
 }
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <sstream>
 
-#include "methods/lists.hpp"
+#include "problem/lists.hpp"
 
 namespace pendula::output {
 namespace {

@@ -1,1 +1,1 @@
-pendula_module(problem USES integrate signal PUBLIC Eigen3::Eigen)
+pendula_module(problem USES integrate signal tasks PUBLIC Eigen3::Eigen)

@@ -12,7 +12,8 @@ Scope scope_of(const Parameter& parameter) {
 }
 
 std::vector<Quadratic> Elimination::eliminate(std::vector<Quadratic> parts, Scope scope) {
-  if (scope != Scope::segment && parts.size() > 1) {
+  if (scope != Scope::segment) {
+    parts = eliminate(std::move(parts), scope == Scope::rig ? Scope::run : Scope::segment);
     std::map<std::size_t, Quadratic> sums;
     for (const Quadratic& part : parts) sums[scope == Scope::run ? part.run : part.rig].add(part);
     parts.clear();
@@ -23,11 +24,8 @@ std::vector<Quadratic> Elimination::eliminate(std::vector<Quadratic> parts, Scop
 }
 
 Quadratic Elimination::reduce(std::vector<Quadratic> parts) {
-  for (const Scope scope : {Scope::segment, Scope::run, Scope::rig}) {
-    parts = eliminate(std::move(parts), scope);
-  }
   Quadratic sum;
-  for (const Quadratic& part : parts) sum.add(part);
+  for (const Quadratic& rig : eliminate(std::move(parts), Scope::rig)) sum.add(rig);
   return sum;
 }
 

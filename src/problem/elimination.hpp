@@ -20,8 +20,8 @@ class Elimination {
   explicit Elimination(const std::vector<Parameter>& parameters, const Point* point = nullptr)
       : parameters_(parameters), point_(point) {}
 
-  /// Adds up the models of each segment, run or rig, and eliminates its own parameters. Narrower
-  /// scopes must have been eliminated already.
+  /// Adds up the models of each segment, run or rig, and eliminates its own parameters, after those
+  /// of the narrower scopes.
   std::vector<Quadratic> eliminate(std::vector<Quadratic> parts, Scope scope);
 
   /// The model of all the parts over the shared parameters alone.

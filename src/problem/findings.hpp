@@ -1,6 +1,8 @@
 // The shapes in which any method hands over what it found, so that no writer knows the method.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <string>
 #include <vector>
 
@@ -38,6 +40,12 @@ struct Findings {
   std::vector<Measure> measures;
   std::vector<Table> tables;
   std::vector<Warning> warnings;
+
+  template <class... Args>
+  Warning& warn(Code code, std::string fit, fmt::format_string<Args...> message, Args&&... args) {
+    return warnings.emplace_back(
+        Warning{code, std::move(fit), "", fmt::format(message, std::forward<Args>(args)...)});
+  }
 };
 
 }  // namespace pendula::problem

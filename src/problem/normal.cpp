@@ -16,10 +16,11 @@ void Quadratic::add(const Quadratic& other, double weight) {
 }
 
 Quadratic Quadratic::over(const std::vector<Eigen::Index>& places) const {
-  Quadratic part{{}, hessian(places, places), gradient(places), run, rig};
-  for (const Eigen::Index place : places) part.indices.push_back(indices[place]);
-  return part;
+  return {transformed(places, [&](Eigen::Index place) { return indices[place]; }),
+          hessian(places, places), gradient(places), run, rig};
 }
+
+Eigen::VectorXd Quadratic::step() const { return -solve_semidefinite(hessian, gradient); }
 
 std::vector<Quadratic> NormalEquations::weighted(double damping) const {
   std::vector<Quadratic> parts(blocks.size());
@@ -72,12 +73,24 @@ Quadratic Linearisation::sums(Eigen::Index first, Eigen::Index last) const {
           rows.transpose().lazyProduct(residuals.segment(first, last - first))};
 }
 
-Eigen::MatrixXd solve_semidefinite(Eigen::MatrixXd matrix, const Eigen::MatrixXd& right) {
+Eigen::MatrixXd solve_semidefinite(Eigen::MatrixXd matrix, Eigen::MatrixXd right,
+                                   const std::vector<bool>& held) {
   constexpr double ridge = 1e-13;  // just above rounding, so that equal columns leave a pivot
+  if (matrix.size() == 0) return right;
   for (Eigen::Index i = 0; i < matrix.rows(); ++i) {
+    if (!held.empty() && held[i]) {
+      matrix.row(i).setZero();
+      matrix.col(i).setZero();
+      right.row(i).setZero();
+    }
     matrix(i, i) = matrix(i, i) > 0 ? matrix(i, i) * (1 + ridge) : 1;
   }
   return matrix.ldlt().solve(right);
+}
+
+Eigen::ArrayXd weights_of(const recording::Series& data, std::size_t link) {
+  if (data.weight.empty()) return Eigen::ArrayXd::Ones(std::ssize(data.time));
+  return as_vector(data.weight[link]);
 }
 
 }  // namespace pendula::problem

@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 #include <vector>
 
+#include "problem/lists.hpp"
 #include "problem/problem.hpp"
 
 namespace pendula::problem {
@@ -22,13 +23,13 @@ struct Quadratic {
   /// The model over some of its parameters, given by their places in `indices`. The rest are held.
   Quadratic over(const std::vector<Eigen::Index>& places) const;
 
-  void serialize(auto& archive) {
-    archive(indices, run, rig);
-    hessian.resize(std::ssize(indices), std::ssize(indices));
-    gradient.resize(std::ssize(indices));
-    for (double& number : hessian.reshaped()) archive(number);
-    for (double& number : gradient) archive(number);
-  }
+  /// The step to the minimum, whatever the bounds.
+  Eigen::VectorXd step() const;
+
+  /// Of a JᵀJ and Jᵀr: the sum of squares that this step takes up.
+  double explained() const { return -gradient.dot(step()); }
+
+  void serialize(auto& archive) { archive(indices, run, rig, hessian, gradient); }
 };
 
 /// The objective is the sum of the segments' models, each times its weight.
@@ -73,7 +74,12 @@ struct Linearisation {
   Quadratic sums(Eigen::Index first, Eigen::Index last) const;
 };
 
-/// Solves matrix · x = right for a JᵀJ, in which a parameter may have no effect at all.
-Eigen::MatrixXd solve_semidefinite(Eigen::MatrixXd matrix, const Eigen::MatrixXd& right);
+/// Solves matrix · x = right for a JᵀJ, in which a parameter may have no effect at all. The
+/// unknowns that are `held` stay at zero.
+Eigen::MatrixXd solve_semidefinite(Eigen::MatrixXd matrix, Eigen::MatrixXd right,
+                                   const std::vector<bool>& held = {});
+
+/// The factor on each residual of one link or output.
+Eigen::ArrayXd weights_of(const recording::Series& data, std::size_t link);
 
 }  // namespace pendula::problem

@@ -25,9 +25,18 @@ struct Parameter {
   std::optional<std::size_t> run;         ///< set if it belongs to one run
   std::optional<std::size_t> segment;     ///< set if only that segment depends on it
   bool written = false;                   ///< the user's equations name it
+  bool is_power = false;                  ///< a law's free power of the length
 
   /// It is what the experiment is for, as against ω0 or an initial state.
   bool is_coefficient() const { return term != nullptr || written; }
+
+  /// It is free, and belongs to the rigs or the damping.
+  bool is_estimated() const { return !fixed && !run; }
+
+  /// A step to a bound must end exactly on it, which a sum need not.
+  double moved(double from, double step) const {
+    return step <= lower - from ? lower : step >= upper - from ? upper : from + step;
+  }
 };
 
 /// A number that follows from the parameters, such as a coefficient's other forms.

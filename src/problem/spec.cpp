@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "problem/lists.hpp"
 #include "problem/parameters/layout.hpp"
 
 namespace pendula::problem {
@@ -46,9 +47,12 @@ std::vector<Spec> split(const Spec& whole) {
 }
 
 double residual_count(const Spec& spec) {
-  double count = 0;
-  for (const Run& run : spec.runs) count += static_cast<double>(run.data.time.size()) * spec.links;
-  return count;
+  return spec.links * sum_of(spec.runs, [](const Run& run) { return run.data.time.size(); });
+}
+
+double sum_of_squares(const Spec& spec, double objective) {
+  if (spec.objective == Objective::sum_of_squares) return objective;
+  return objective * objective / static_cast<double>(spec.runs.size());
 }
 
 std::vector<std::string> parameter_names(const model::Family& family) {

@@ -12,6 +12,7 @@
 #include "integrate/options.hpp"
 #include "model/family.hpp"
 #include "model/rig.hpp"
+#include "problem/parameter.hpp"
 #include "recording/series.hpp"
 
 namespace pendula::problem {
@@ -84,6 +85,14 @@ std::vector<Spec> split(const Spec& whole);
 
 /// How many numbers the runs hold: a sample has one for each link.
 double residual_count(const Spec& spec);
+
+/// That of the weighted residuals at this objective, if the runs' distances are alike.
+double sum_of_squares(const Spec& spec, double objective);
+
+/// The rig that a parameter belongs to; the first, if all share it.
+inline std::size_t rig_of(const Spec& spec, const Parameter& parameter) {
+  return parameter.run ? spec.runs[*parameter.run].rig : parameter.rig.value_or(0);
+}
 
 /// Every name that `settings` or a sweep's axis may use.
 std::vector<std::string> parameter_names(const model::Family& family);

@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "problem/lists.hpp"
 #include "problem/parameters/layout.hpp"
 #include "signal/sampling.hpp"
 
@@ -22,8 +23,7 @@ void change_columns(recording::Series& data, const Change& change) {
 std::vector<std::string> synonyms(const std::string& name, const Spec& spec) {
   for (const model::TermInfo& term : model::term_catalog()) {
     if (!spec.family().has_omega0 || !term.serves(1) || spec.is_overall()) continue;
-    std::vector<std::string> names;
-    for (const Spelling& spelling : spellings(term, 1, 0)) names.push_back(spelling.name);
+    std::vector<std::string> names = transformed(spellings(term, 1, 0), &Spelling::name);
     if (std::ranges::find(names, name) != names.end()) return names;
   }
   return {name};
@@ -57,7 +57,7 @@ using Identity = std::tuple<std::string, std::string, double>;
 Identity identity_of(const Problem& problem, const Parameter& parameter) {
   const Spec& spec = problem.spec();
   if (!parameter.run) {
-    const bool shared = parameter.is_coefficient();
+    const bool shared = parameter.is_coefficient() || parameter.is_power;
     return {parameter.name, shared ? "" : spec.rigs[parameter.rig.value_or(0)].build.name, 0};
   }
   const Run& run = spec.runs[*parameter.run];
@@ -128,12 +128,21 @@ Spec thinned(Spec spec, std::size_t stride) {
   return spec;
 }
 
+void erase_setting(Spec& spec, const std::string& name) {
+  spec.settings.erase(name);
+  for (Rig& rig : spec.rigs) rig.settings.erase(name);
+}
+
 Spec with_setting(Spec spec, const std::string& name, const Setting& setting) {
-  for (const std::string& synonym : synonyms(name, spec)) {
-    spec.settings.erase(synonym);
-    for (Rig& rig : spec.rigs) rig.settings.erase(synonym);
-  }
+  for (const std::string& synonym : synonyms(name, spec)) erase_setting(spec, synonym);
   spec.settings[name] = setting;
+  return spec;
+}
+
+Spec with_held(Spec spec, const Parameter& parameter, double value) {
+  const Setting held{.value = value, .fixed = true};
+  if (!parameter.rig) return with_setting(std::move(spec), parameter.name, held);
+  spec.rigs[*parameter.rig].settings[parameter.name] = held;
   return spec;
 }
 
@@ -157,13 +166,7 @@ Spec with_coefficients_held(const Problem& problem, const Point& point) {
     const Parameter& parameter = problem.parameters()[i];
     const bool unseen = parameter.rig && !parameter.fixed &&
                         std::ranges::count(spec.runs, *parameter.rig, &Run::rig) == 0;
-    if (parameter.run || unseen) continue;
-    const Setting held{.value = point[i], .fixed = true};
-    if (parameter.rig) {
-      spec.rigs[*parameter.rig].settings[parameter.name] = held;
-    } else {
-      spec = with_setting(std::move(spec), parameter.name, held);
-    }
+    if (!parameter.run && !unseen) spec = with_held(std::move(spec), parameter, point[i]);
   }
   return spec;
 }

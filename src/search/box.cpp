@@ -7,28 +7,16 @@
 namespace pendula::search {
 namespace {
 
-/// Newton's step over the variables that are not held.
-Eigen::VectorXd free_step(Eigen::MatrixXd hessian, Eigen::VectorXd slope,
-                          const std::vector<bool>& held) {
-  for (Eigen::Index i = 0; i < slope.size(); ++i) {
-    if (!held[i]) continue;
-    hessian.row(i).setZero();
-    hessian.col(i).setZero();
-    slope[i] = 0;
-  }
-  return -problem::solve_semidefinite(std::move(hessian), slope);
-}
-
-}  // namespace
-
+/// The x within [lower, upper] that minimises gradientᵀx + ½ xᵀ hessian x. The box must hold 0.
 Eigen::VectorXd minimise_in_box(const Eigen::MatrixXd& hessian, const Eigen::VectorXd& gradient,
-                                const Eigen::VectorXd& lower, const Eigen::VectorXd& upper) {
+                                const Eigen::VectorXd& lower, const Eigen::VectorXd& upper,
+                                LinearSolver solve = problem::solve_semidefinite) {
   const Eigen::Index n = gradient.size();
   Eigen::VectorXd x = Eigen::VectorXd::Zero(n);
   std::vector<bool> held(n);
   for (Eigen::Index round = 0; round < 10 * n; ++round) {
     // Go towards the free minimum, as far as the first bound.
-    const Eigen::VectorXd step = free_step(hessian, gradient + hessian.lazyProduct(x), held);
+    const Eigen::VectorXd step = -solve(hessian, gradient + hessian.lazyProduct(x), held);
     double share = 1;
     Eigen::Index blocking = -1;
     for (Eigen::Index i = 0; i < n; ++i) {
@@ -61,9 +49,11 @@ Eigen::VectorXd minimise_in_box(const Eigen::MatrixXd& hessian, const Eigen::Vec
   return x;
 }
 
+}  // namespace
+
 Eigen::VectorXd minimise_within_bounds(const problem::Quadratic& model,
                                        const std::vector<problem::Parameter>& parameters,
-                                       const problem::Point& point) {
+                                       const problem::Point& point, LinearSolver solve) {
   Eigen::VectorXd lower(model.indices.size());
   Eigen::VectorXd upper(model.indices.size());
   for (Eigen::Index i = 0; i < lower.size(); ++i) {
@@ -71,7 +61,7 @@ Eigen::VectorXd minimise_within_bounds(const problem::Quadratic& model,
     lower[i] = std::min(0.0, parameters[index].lower - point[index]);
     upper[i] = std::max(0.0, parameters[index].upper - point[index]);
   }
-  return minimise_in_box(model.hessian, model.gradient, lower, upper);
+  return minimise_in_box(model.hessian, model.gradient, lower, upper, solve);
 }
 
 Eigen::VectorXd nonnegative_least_squares(const Eigen::MatrixXd& a, const Eigen::VectorXd& b) {

@@ -4,15 +4,15 @@
 
 namespace pendula::search {
 
-/// The x within [lower, upper] that minimises gradientᵀx + ½ xᵀ hessian x, by an active set. The
-/// box must hold the origin. An x that ends on a bound equals it exactly.
-Eigen::VectorXd minimise_in_box(const Eigen::MatrixXd& hessian, const Eigen::VectorXd& gradient,
-                                const Eigen::VectorXd& lower, const Eigen::VectorXd& upper);
+/// Does the job of problem::solve_semidefinite(), for one right-hand side.
+using LinearSolver = decltype(&problem::solve_semidefinite);
 
-/// The same for a step from `point` that keeps the model's parameters within their bounds.
+/// The step from `point` to the model's minimum within its parameters' bounds, by an active set.
+/// A step that ends on a bound equals the distance to it exactly.
 Eigen::VectorXd minimise_within_bounds(const problem::Quadratic& model,
                                        const std::vector<problem::Parameter>& parameters,
-                                       const problem::Point& point);
+                                       const problem::Point& point,
+                                       LinearSolver solve = problem::solve_semidefinite);
 
 /// The x ≥ 0 that minimises ‖a x − b‖.
 Eigen::VectorXd nonnegative_least_squares(const Eigen::MatrixXd& a, const Eigen::VectorXd& b);

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "problem/variations.hpp"
+#include "problem/segments.hpp"
 
 namespace pendula::search {
 namespace {
@@ -55,7 +54,7 @@ void advance(const problem::Problem& problem, double budget, double accuracy,
   const double negligible = negligible_share(problem.spec());
   std::vector<Descent*> active;
   for (Descent& descent : descents) {
-    descent.objective = std::numeric_limits<double>::quiet_NaN();
+    descent.objective = NAN;
     descent.status = Status::abandoned;
     if (problem.least_steps(descent.last) <= most_overrun * budget) active.push_back(&descent);
   }
@@ -78,16 +77,14 @@ void advance(const problem::Problem& problem, double budget, double accuracy,
         options.iterations, most_full_trajectories * budget / std::max(needed, 1.0)));
 
     const std::vector<Descent> ends = descend(problem, starts, steps, own);
-    double best = std::numeric_limits<double>::infinity();
-    for (const Descent& end : ends) best = std::fmin(best, end.objective);
+    const double best = best_of(ends).objective;
     std::vector<Descent*> outgrown;
     for (std::size_t i = 0; i < ends.size(); ++i) {
       Descent& descent = *active[i];
-      descent.iterations += ends[i].iterations;
       const double needs = problem.least_steps(ends[i].last);
       const bool gained = !(descent.objective - ends[i].objective < negligible * ends[i].objective);
       descent = {descent.first, ends[i].last, ends[i].objective, ends[i].status,
-                 descent.iterations};
+                 descent.iterations + ends[i].iterations};
       const bool goes_on = options.heavier && gained && descent.objective == best;
       if (goes_on && needs > stability_margin * needed) outgrown.push_back(&descent);
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "problem/lists.hpp"
 #include "problem/variations.hpp"
 #include "search/budget.hpp"
 #include "search/screening.hpp"
@@ -38,7 +39,7 @@ struct Polished {
   void serialize(auto& archive) { archive(optimum, anchor, status, probes); }
 };
 
-Confirmed confirm(const Problem& problem, const Point& point) {
+Confirmed confirmed_at(const Problem& problem, const Point& point) {
   const integrate::Options& solver = problem.spec().solver;
   const double tolerance = integrate::tolerance(solver);
   Confirmed result{point, problem.calibrate({&point, 1})};
@@ -51,17 +52,19 @@ Confirmed confirm(const Problem& problem, const Point& point) {
   return result;
 }
 
-Fit fit_of(const Problem& problem, Confirmed confirmed) {
-  Fit fit{problem, std::move(confirmed.point), std::move(confirmed.steps), confirmed.objective,
-          confirmed.solver_error};
+void adopt(Fit& fit, Confirmed confirmed) {
+  const problem::Spec& spec = fit.problem.spec();
+  fit.point = std::move(confirmed.point);
+  fit.steps = std::move(confirmed.steps);
+  fit.objective = confirmed.objective;
+  fit.solver_error = confirmed.solver_error;
   if (!std::isfinite(fit.objective)) {
-    fit.findings.warnings.push_back({Code::failed, problem.spec().name, "",
-                                     "no trajectory could be integrated; check the units of the "
-                                     "recordings, and the values and bounds of the parameters"});
-  } else if (auto warning = tolerance_warning(problem.spec(), fit.solver_error, "at the fit")) {
+    fit.findings.warn(Code::failed, spec.name,
+                      "no trajectory could be integrated; check the units of the recordings, and "
+                      "the values and bounds of the parameters");
+  } else if (auto warning = tolerance_warning(spec, fit.solver_error, "at the fit")) {
     fit.findings.warnings.push_back(*warning);
   }
-  return fit;
 }
 
 /// The problem under the weights that its robust loss gives at `anchor`.
@@ -87,8 +90,8 @@ Polished polish(const Problem& problem, Point start) {
   }
   // A start beyond the budget of steps cannot be confirmed either.
   const bool affordable = descent.status != Status::abandoned;
-  return {affordable ? confirm(weighted, descent.last) : Confirmed{start}, anchor, descent.status,
-          probes};
+  return {affordable ? confirmed_at(weighted, descent.last) : Confirmed{start}, anchor,
+          descent.status, probes};
 }
 
 /// Every start's descent, for each problem.
@@ -149,21 +152,16 @@ Descent refine(const Problem& problem, const Point& start) {
   return descents.front();
 }
 
-std::vector<Fit> adopt(const std::vector<Problem>& problems, const std::vector<Point>& points,
-                       tasks::Runner& runner) {
-  const auto run = [&](std::size_t i) { return confirm(problems[i], points[i]); };
-  std::vector<Fit> fits;
-  for (Confirmed& confirmed : runner.gather<Confirmed>({"check", problems.size(), run})) {
-    fits.push_back(fit_of(problems[fits.size()], std::move(confirmed)));
-  }
-  return fits;
+void confirm(std::vector<Fit>& fits, tasks::Runner& runner) {
+  const auto run = [&](std::size_t i) { return confirmed_at(fits[i].problem, fits[i].point); };
+  auto results = runner.gather<Confirmed>({"check", fits.size(), run});
+  for (std::size_t i = 0; i < fits.size(); ++i) adopt(fits[i], std::move(results[i]));
 }
 
 std::vector<Fit> fit(const std::vector<Problem>& problems, const FitOptions& options,
                      tasks::Runner& runner) {
-  std::vector<Screening> screenings;
-  screenings.reserve(problems.size());
-  for (const Problem& problem : problems) screenings.emplace_back(problem, options);
+  const auto screenings =
+      transformed(problems, [&](const Problem& problem) { return Screening(problem, options); });
   std::vector<std::vector<Descent>> descents = screen(screenings, runner);
 
   const auto run = [&](std::size_t i) {
@@ -175,12 +173,13 @@ std::vector<Fit> fit(const std::vector<Problem>& problems, const FitOptions& opt
   std::vector<Fit> fits;
   for (std::size_t i = 0; i < problems.size(); ++i) {
     auto& [optimum, anchor, status, probes] = results[i];
-    Fit& fit = fits.emplace_back(fit_of(weighted_at(problems[i], anchor), std::move(optimum)));
-    fit.probes = std::move(probes);
+    Fit& fit = fits.emplace_back(
+        Fit{.problem = weighted_at(problems[i], anchor), .probes = std::move(probes)});
+    adopt(fit, std::move(optimum));
     add_starts(screenings[i], std::move(descents[i]), fit);
     if (status == Status::iteration_limit) {
-      fit.findings.warnings.push_back({Code::not_converged, problems[i].spec().name, "",
-                                       "the objective was still falling at the last iteration"});
+      fit.findings.warn(Code::not_converged, problems[i].spec().name,
+                        "the objective was still falling at the last iteration");
     }
   }
   return fits;

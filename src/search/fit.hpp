@@ -42,9 +42,8 @@ struct Fit {
 std::vector<Fit> fit(const std::vector<problem::Problem>& problems, const FitOptions& options,
                      tasks::Runner& runner);
 
-/// Makes a Fit of each point as it is, with steps that CVODE has confirmed or else a warning.
-std::vector<Fit> adopt(const std::vector<problem::Problem>& problems,
-                       const std::vector<problem::Point>& points, tasks::Runner& runner);
+/// Gives each fit the objective of its point, at steps that CVODE has confirmed or else a warning.
+void confirm(std::vector<Fit>& fits, tasks::Runner& runner);
 
 /// A warning if `error`, measured `where`, is above the tolerance of a solver that has one.
 std::optional<problem::Warning> tolerance_warning(const problem::Spec& spec, double error,

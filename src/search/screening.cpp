@@ -107,38 +107,24 @@ Problem without_rests(const Problem& problem) {
   return Problem(problem::cut_to(problem.spec(), problem::samples_before_rest));
 }
 
-/// Until when the rest of the swing still spans nearly a whole turn; 0 if it never does.
-double time_near_top(const recording::Series& data) {
-  if (data.quantity != recording::Quantity::angle) return 0;
-  double low = data.value[0].back();
-  double high = low;
-  for (std::size_t i = data.time.size(); i-- > 0;) {
-    low = std::min(low, data.value[0][i]);
-    high = std::max(high, data.value[0][i]);
-    if (high - low > high_swing) return data.time[std::max<std::size_t>(i, 1)] - data.time.front();
-  }
-  return 0;
-}
-
 Rhythm rhythm_of(const Spec& spec) {
   Rhythm rhythm;
   for (const problem::Run& run : spec.runs) {
+    const std::vector<double>& time = run.data.time;
+    const std::vector<double>& angle = run.data.value[0];
     const double period = period_of(run.data);
-    const double duration = run.data.time.back() - run.data.time.front();
-    const double per_period = static_cast<double>(run.data.time.size()) * period / duration;
-    if (const double high = time_near_top(run.data); high > 0) {
-      const std::vector<double>& angle = run.data.value[0];
+    const double duration = time.back() - time.front();
+    if (const std::size_t low = first_within(high_swing, run.data.quantity, angle); low > 0) {
+      rhythm.high = std::max(rhythm.high, time[std::max<std::size_t>(low - 1, 1)] - time.front());
       const auto fallen = std::ranges::find_if(
           angle, [&](double now) { return std::abs(now - angle.front()) > past_bottom; });
-      rhythm.high = std::max(rhythm.high, high);
       if (fallen != angle.end())
-        rhythm.fall =
-            std::max(rhythm.fall, run.data.time[fallen - angle.begin()] - run.data.time.front());
+        rhythm.fall = std::max(rhythm.fall, time[fallen - angle.begin()] - time.front());
     }
     rhythm.period = std::max(rhythm.period, period);
     rhythm.duration = std::max(rhythm.duration, duration);
-    const double spare =
-        std::fmin(per_period / 30, static_cast<double>(run.data.time.size()) / 1000);
+    const auto samples = static_cast<double>(time.size());
+    const double spare = std::fmin(samples * period / duration / 30, samples / 1000);
     rhythm.stride = std::min(rhythm.stride, static_cast<std::size_t>(std::max(spare, 1.0)));
   }
   return rhythm;
@@ -187,9 +173,7 @@ Screening::Screening(const Problem& problem, const FitOptions& options)
   const bool stated =
       std::ranges::any_of(parameters, [](auto& p) { return p.given && !p.fixed && !p.written; });
   informed_ = stated && family.is_pendulum() ? 2 : 1;
-  if (std::ranges::none_of(parameters, [](auto& p) { return !p.fixed && !p.run; })) {
-    options_.starts = 0;
-  }
+  if (std::ranges::none_of(parameters, &problem::Parameter::is_estimated)) options_.starts = 0;
 }
 
 std::size_t Screening::starts_on_route(std::size_t route) const {
@@ -200,25 +184,21 @@ std::size_t Screening::batches() const {
   return routes_ * ((starts_on_route(routes_ - 1) + batch_size_ - 1) / batch_size_);
 }
 
-std::vector<Point> Screening::starts_of(std::size_t batch) const {
-  const std::size_t route = batch % routes_;
-  const std::size_t first = batch / routes_ * batch_size_;
+Point Screening::start_on(std::size_t route, std::size_t number) const {
   const Point& estimate = survey().estimate;
-  std::vector<Point> starts;
-  for (std::size_t i = first; i < std::min(first + batch_size_, starts_on_route(route)); ++i) {
-    if (i < informed_) {
-      starts.push_back(i == 0 ? estimate : with_given_values(problem_, estimate));
-    } else {
-      const std::size_t index = (i - informed_) * routes_ + (routes_ - 1 - route);
-      starts.push_back(scattered_start(problem_, estimate, options_.seed, index));
-    }
-  }
-  return starts;
+  if (number < informed_) return number == 0 ? estimate : with_given_values(problem_, estimate);
+  const std::size_t index = (number - informed_) * routes_ + (routes_ - 1 - route);
+  return scattered_start(problem_, estimate, options_.seed, index);
 }
 
 std::vector<Descent> Screening::run(std::size_t batch) const {
+  const std::size_t route = batch % routes_;
+  const std::size_t begin = batch / routes_ * batch_size_;
   std::vector<Descent> descents;
-  for (const Point& start : starts_of(batch)) descents.push_back({start, start});
+  for (std::size_t i = begin; i < std::min(begin + batch_size_, starts_on_route(route)); ++i) {
+    const Point start = start_on(route, i);
+    descents.push_back({start, start});
+  }
   if (descents.empty()) return descents;
   if (!problem_.spec().family().has_omega0) {
     advance_loosely(problem_, survey().budget, {20, 1e-3}, descents, options_.device);
@@ -226,7 +206,7 @@ std::vector<Descent> Screening::run(std::size_t batch) const {
   }
   const Rhythm& rhythm = survey().rhythm;
   const Spec thin = problem::thinned(problem_.spec(), rhythm.stride);
-  if (batch % routes_ == routes_ - 1) {
+  if (route == routes_ - 1) {
     // Near the top a small error decides which way the link falls, so the horizon creeps.
     const double first = rhythm.period * (rhythm.high > 0 ? 0.25 : 2);
     for (double horizon = first; horizon < 0.75 * rhythm.duration;) {
@@ -263,10 +243,7 @@ bool Screening::reaches(double objective, double best) const {
   const Spec& spec = problem_.spec();
   // The loose integration's own error adds to the squares.
   const double noise = problem::residual_count(spec) * std::pow(loose_tolerance(spec) / 2, 2);
-  if (spec.objective == problem::Objective::sum_of_squares)
-    return objective <= 1.004 * best + noise;
-  return objective * objective <=
-         1.004 * best * best + noise * static_cast<double>(spec.runs.size());
+  return sum_of_squares(spec, objective) <= 1.004 * sum_of_squares(spec, best) + noise;
 }
 
 Point lengthen_segments(const Problem& screened, Point point, const Problem& whole) {

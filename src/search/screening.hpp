@@ -31,7 +31,7 @@ class Screening {
 
   const Survey& survey() const;
   std::size_t starts_on_route(std::size_t route) const;
-  std::vector<problem::Point> starts_of(std::size_t batch) const;
+  problem::Point start_on(std::size_t route, std::size_t number) const;
 
   problem::Problem problem_;
   FitOptions options_;

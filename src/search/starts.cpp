@@ -7,6 +7,7 @@
 #include <random>
 
 #include "model/single_link.hpp"
+#include "problem/lists.hpp"
 #include "problem/parameters/layout.hpp"
 #include "search/budget.hpp"
 #include "search/swing.hpp"
@@ -69,10 +70,7 @@ void estimate_rig(const Problem& problem, std::size_t rig, const std::vector<Swi
 
   for (const std::size_t index : problem.find("omega0")) {
     const Parameter& omega0 = problem.parameters()[index];
-    if (omega0.run ? problem.spec().runs[*omega0.run].rig != rig
-                   : omega0.rig.value_or(rig) != rig) {
-      continue;
-    }
+    if (rig_of(problem.spec(), omega0) != rig) continue;
     const double square =
         omega0.run ? regress(std::array{&swings[*omega0.run]}, terms)[0] : found[0];
     set_if_free(problem, index, std::sqrt(square), point);
@@ -96,13 +94,10 @@ void estimate_rig(const Problem& problem, std::size_t rig, const std::vector<Swi
 /// The run's samples, less any `zero_drift`. A free one starts at the slope of the rig's first run.
 recording::Series without_moving_zero(const Problem& problem, std::size_t run, Point& point) {
   recording::Series data = problem.spec().runs[run].data;
-  if (problem.spec().corrections.empty() && !problem.spec().settings.contains("zero_drift"))
-    return data;
   const std::size_t rig = problem.spec().runs[run].rig;
   for (const std::size_t index : problem.find("zero_drift")) {
     if (problem.parameters()[index].rig.value_or(rig) != rig) continue;
-    const Eigen::ArrayXd time =
-        Eigen::ArrayXd::Map(data.time.data(), std::ssize(data.time)) - data.time.front();
+    const Eigen::ArrayXd time = as_vector(data.time).array() - data.time.front();
     auto value = Eigen::ArrayXd::Map(data.value[0].data(), time.size());
     const Eigen::ArrayXd centred = time - time.mean();
     if (point[index] == 0)
@@ -141,11 +136,7 @@ Point without_oscillation(const Problem& problem, const Swing& swing, const Poin
 /// The power that all the terms take from a lively swing.
 double typical_loss(const model::Mechanics& mechanics) {
   const double rate = std::sqrt(mechanics.energy({0.7, 0.7}, {}) / mechanics.energy({}, {1, 2}));
-  double power = 0;
-  for (const model::Resistance& term : mechanics.resistances({.rate = {rate, 2 * rate}})) {
-    power += term.power;
-  }
-  return power;
+  return sum_of(mechanics.resistances({.rate = {rate, 2 * rate}}), &model::Resistance::power);
 }
 
 /// Where a parameter is sought if the study does not bound it on both sides.
@@ -242,10 +233,7 @@ Point with_given_values(const Problem& problem, Point point) {
 
 Point scattered_start(const Problem& problem, const Point& centre, std::uint64_t seed,
                       std::size_t index) {
-  std::vector<std::size_t> free;
-  for (std::size_t i = 0; i < centre.size(); ++i) {
-    if (!problem.parameters()[i].fixed && !problem.parameters()[i].run) free.push_back(i);
-  }
+  const auto free = indices_where(problem.parameters(), &Parameter::is_estimated);
   const double ratio = golden_ratio(free.size());
   std::mt19937_64 shifts(seed);
   Point point = centre;

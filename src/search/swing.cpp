@@ -13,6 +13,8 @@
 namespace pendula::search {
 namespace {
 
+constexpr double whole_turn = 2 * std::numbers::pi;
+
 /// Replaces the samples of each short interval by their mean. Those without weight are left out.
 void average_into(const recording::Series& data, double interval, std::vector<double>& time,
                   std::vector<double>& value) {
@@ -55,19 +57,6 @@ std::vector<double> integrate_rate(const std::vector<double>& time,
   return centred;
 }
 
-/// The first sample from which on the link no longer goes over the top.
-std::size_t after_whole_turns(recording::Quantity quantity, const std::vector<double>& angle) {
-  if (quantity == recording::Quantity::rate) return 0;
-  double low = angle.back();
-  double high = low;
-  for (std::size_t i = angle.size(); i-- > 0;) {
-    low = std::min(low, angle[i]);
-    high = std::max(high, angle[i]);
-    if (high - low > 2 * std::numbers::pi) return i + 1;
-  }
-  return 0;
-}
-
 bool turns_thrice(const std::vector<double>& value) {
   constexpr double least_turn = 0.05;  // of the range: a smaller one says little of the period
   constexpr double noise_band = 8;  // standard deviations, from one extreme of noise to the other
@@ -105,9 +94,22 @@ void add_window(const Swing& swing, double middle, double half,
 
 }  // namespace
 
+std::size_t first_within(double span, recording::Quantity quantity,
+                         const std::vector<double>& angle) {
+  if (quantity == recording::Quantity::rate) return 0;
+  double low = angle.back();
+  double high = low;
+  for (std::size_t i = angle.size(); i-- > 0;) {
+    low = std::min(low, angle[i]);
+    high = std::max(high, angle[i]);
+    if (high - low > span) return i + 1;
+  }
+  return 0;
+}
+
 double period_of(const recording::Series& data) {
   const std::vector<double>& value = data.value[0];
-  if (after_whole_turns(data.quantity, value) > 0) {
+  if (first_within(whole_turn, data.quantity, value) > 0) {
     const auto turned = std::ranges::find_if(
         value, [&](double angle) { return std::abs(angle - value.front()) > std::numbers::pi; });
     if (turned != value.end()) return 2 * (data.time[turned - value.begin()] - data.time.front());
@@ -121,14 +123,14 @@ Swing::Swing(const recording::Series& data) : period(period_of(data)) {
   if (time.size() < 2) return;
 
   const bool rates = data.quantity == recording::Quantity::rate;
-  const std::size_t swinging = after_whole_turns(data.quantity, value);
+  const std::size_t swinging = first_within(whole_turn, data.quantity, value);
   const auto late_time = std::span(time).subspan(swinging);
   const auto late_value = std::span(value).subspan(swinging);
   oscillates = swinging > 0 || turns_thrice(value);
   // A link that only spins, or only creeps, has no centre to show its sensor's zero.
   if (oscillates && (swinging == 0 || signal::period(late_time, late_value))) {
     offset = signal::centre(late_time, late_value);
-    if (!rates) offset = std::remainder(offset, 2 * std::numbers::pi);
+    if (!rates) offset = std::remainder(offset, whole_turn);
   }
   for (double& entry : value) entry -= offset;
   angle = rates ? integrate_rate(time, value) : value;
@@ -163,7 +165,7 @@ std::vector<double> regress(std::span<const Swing* const> swings,
   if (best[0] > 0) return {best.begin(), best.end()};
   // There are too few samples a period for any window.
   std::vector<double> undamped(best.size());
-  undamped[0] = std::pow(2 * std::numbers::pi / swings.front()->period, 2);
+  undamped[0] = std::pow(whole_turn / swings.front()->period, 2);
   return undamped;
 }
 

@@ -20,6 +20,10 @@ struct Swing {
   double first_angle = 0, first_rate = 0;  ///< at the run's first sample
 };
 
+/// The first sample from which on the angle stays within a range of `span`.
+std::size_t first_within(double span, recording::Quantity quantity,
+                         const std::vector<double>& angle);
+
 /// The typical period, or that of the first whole turn; the run's duration if it shows neither.
 double period_of(const recording::Series& data);
 

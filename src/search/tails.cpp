@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "model/single_link.hpp"
+#include "problem/normal.hpp"
 #include "problem/variations.hpp"
 #include "search/budget.hpp"
 
@@ -28,9 +29,8 @@ void condense_tail(recording::Series& data, std::size_t first) {
   data.weight.resize(1, std::vector(data.time.size(), 1.0));
   std::vector<double>& value = data.value.front();
   std::vector<double>& weight = data.weight.front();
-  const auto count = static_cast<Eigen::Index>(value.size() - first);
-  const Eigen::ArrayXd values = Eigen::ArrayXd::Map(&value[first], count);
-  const Eigen::ArrayXd weights = Eigen::ArrayXd::Map(&weight[first], count).square();
+  const Eigen::ArrayXd values = as_vector(std::span(value).subspan(first));
+  const Eigen::ArrayXd weights = as_vector(std::span(weight).subspan(first)).cwiseAbs2();
   if (weights.sum() == 0) return;
   const double mean = (weights * values).sum() / weights.sum();
   const double scatter = std::sqrt((weights * (values - mean).square()).sum() / weights.sum());
@@ -57,16 +57,10 @@ double hidden_friction(const Problem& problem, const Descent& fit, std::size_t i
   const double angle_held =
       k[model::SingleLayout::damping + model::index_of(*problem.parameters()[index].term)] /
       k[model::SingleLayout::gravity];
-  double weights = 0;
-  for (const problem::Run& run : spec.runs) {
-    for (std::size_t i = 0; i < run.data.time.size(); ++i)
-      weights += run.data.weight.empty() ? 1 : std::pow(run.data.weight[0][i], 2);
-  }
-  const double squares =
-      spec.objective == problem::Objective::sum_of_squares
-          ? fit.objective
-          : fit.objective * fit.objective / static_cast<double>(spec.runs.size());
-  return share_of_noise * std::sqrt(squares / weights) / angle_held;
+  const double weights = sum_of(spec.runs, [](const problem::Run& run) {
+    return problem::weights_of(run.data, 0).square().sum();
+  });
+  return share_of_noise * std::sqrt(sum_of_squares(spec, fit.objective) / weights) / angle_held;
 }
 
 }  // namespace
@@ -109,8 +103,7 @@ std::vector<Probe> probe_dry_friction(const Problem& problem, Point& point) {
   if (viscous_rate(problem, point, 0) > 2 * std::sqrt(gravity)) return {};
   const auto index = static_cast<std::size_t>(dry - parameters.begin());
   const Problem free = with_tails_condensed(problem, point);
-  const Problem held(
-      problem::with_setting(free.spec(), dry->name, {.value = point[index], .fixed = true}));
+  const Problem held(problem::with_held(free.spec(), *dry, point[index]));
   const double budget = step_budget(problem.spec());
   const double settled = negligible_share(problem.spec());
 

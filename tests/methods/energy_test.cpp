@@ -72,6 +72,16 @@ TEST(Energy, FindsEachJointsDampingAndShare) {
   EXPECT_NEAR(shares[0] + shares[1], 100, 1e-9);
 }
 
+TEST(Energy, ListsATermWithTwoSourcesOnce) {
+  problem::Spec spec = one_link({.noise = 1e-3});
+  spec.sharing = problem::Sharing::overall;
+  spec.laws = {"bob", "pivot"};
+  const search::Fit fit = estimate_one(spec, {Method::energy});
+  const std::vector<std::string> terms{"viscous", "all"};
+  EXPECT_EQ(column_of(fit.findings, "loss_shares", "term").texts, terms);
+  EXPECT_NEAR(column_of(fit.findings, "loss_shares", "share").numbers[0], 100, 1e-9);
+}
+
 TEST(Closure, IsTheShareOfTheTrueDampingAtAnySampleRate) {
   for (const double rate : {15, 100, 5000}) {
     const problem::Problem problem(one_link({.rate = rate, .noise = 1e-3}));

@@ -114,8 +114,7 @@ std::vector<Candidate> fit_candidates(const problem::Spec& whole, const Reviewed
     }
     if (refusal || candidate.excuse) {
       reason = refusal ? *refusal : *candidate.excuse;
-      findings.warnings.push_back(
-          {Code::skipped, "", "", fmt::format("{} is left out: {}", candidate.name, reason)});
+      findings.warn(Code::skipped, "", "{} is left out: {}", candidate.name, reason);
     } else {
       fit_candidate(fitted.emplace_back(std::move(candidate)), specs, options.profile, runner);
     }
@@ -151,23 +150,22 @@ void inherit(Reviewed& best, const Reviewed& full) {
 }
 
 std::optional<std::size_t> choose_model(const std::vector<Candidate>& all,
-                                        std::vector<problem::Warning>& warnings) {
+                                        problem::Findings& findings) {
   const integrate::Options& solver = all.front().fitted.fits.front().problem.spec().solver;
   const Choice choice = choose(
       {all.begin(), all.end()},
       integrate::tolerance(integrate::is_refined(solver.solver) ? solver : integrate::Options{}));
   if (choice.best && !choice.by_forecast) {
-    warnings.push_back({Code::no_forecast, "", "",
-                        "the record is too short to forecast, so the models were judged by their "
-                        "objectives, which favours needless terms"});
+    findings.warn(Code::no_forecast, "",
+                  "the record is too short to forecast, so the models were judged by their "
+                  "objectives, which favours needless terms");
   }
   if (!choice.close.empty()) {
     const auto rivals = transformed(choice.close, [&](std::size_t i) { return all[i].name; });
-    warnings.push_back(
-        {Code::close_choice, "", "",
-         fmt::format("the choice of {} over {} is close. A weak term, dry friction above all, is "
-                     "easily missed or taken for another: record the swing until it stops",
-                     all[*choice.best].name, fmt::join(rivals, " and "))});
+    findings.warn(Code::close_choice, "",
+                  "the choice of {} over {} is close. A weak term, dry friction above all, is "
+                  "easily missed or taken for another: record the swing until it stops",
+                  all[*choice.best].name, fmt::join(rivals, " and "));
   }
   return choice.best;
 }
@@ -249,7 +247,7 @@ Comparison compare(problem::Spec whole, const CompareOptions& options, tasks::Ru
     std::vector<Candidate> all = fit_candidates(whole, full, options, runner, comparison.findings);
     if (options.by == By::damping) add_forecasts(all, runner);
     const std::optional<std::size_t> best = options.by == By::damping
-                                                ? choose_model(all, comparison.findings.warnings)
+                                                ? choose_model(all, comparison.findings)
                                             : options.by == By::law ? 0
                                                                     : choose_lowest(all);
     if (best) comparison.best = all[*best].name;

@@ -6,7 +6,7 @@
 
 #include "analysis/diagnostics/amendments.hpp"
 #include "analysis/readings.hpp"
-#include "methods/coefficients.hpp"
+#include "problem/variations.hpp"
 #include "search/budget.hpp"
 #include "search/screening.hpp"
 
@@ -53,13 +53,6 @@ Problem with_correction(problem::Spec spec, Correction correction, double scale_
   return Problem(std::move(spec));
 }
 
-/// The places in a corrected problem's point of the parameters that the plain problem has.
-std::vector<std::size_t> plain_places(const Problem& corrected, Correction correction) {
-  return indices_where(corrected.parameters(), [&](const problem::Parameter& parameter) {
-    return parameter.name != problem::correction_names[correction];
-  });
-}
-
 /// A poor fit may lie in a side trough of the corrected model, so that is also searched afresh.
 Trial run_trial(const Examined& plain, const Problem& corrected, Correction correction,
                 const Point& start) {
@@ -94,9 +87,8 @@ Trial run_trial(const Examined& plain, const Problem& corrected, Correction corr
 Trial try_correction(const Examined& plain, Correction correction) {
   const problem::Spec& spec = plain.fit.problem.spec();
   const Problem corrected = with_correction(spec, correction, likely_scale_error);
-  const std::vector<std::size_t> places = plain_places(corrected, correction);
   Trial trial = run_trial(plain, corrected, correction,
-                          methods::with_values(corrected.values(), places, plain.fit.point));
+                          problem::transfer(plain.fit.problem, plain.fit.point, corrected));
   if (!trial.interior && std::isfinite(trial.objective)) {
     Trial wide = run_trial(plain, with_correction(spec, correction, largest_scale_error),
                            correction, trial.point);
@@ -105,8 +97,8 @@ Trial try_correction(const Examined& plain, Correction correction) {
       trial = std::move(wide);
     }
   }
-  for (std::size_t i = 0; i < places.size(); ++i)
-    trial.shift.push_back(trial.point[places[i]] - plain.fit.point[i]);
+  trial.shift = problem::transfer(corrected, trial.point, plain.fit.problem);
+  for (std::size_t i = 0; i < trial.shift.size(); ++i) trial.shift[i] -= plain.fit.point[i];
   trial.correction = correction;
   return trial;
 }
@@ -135,20 +127,21 @@ constexpr std::array<std::string_view, 3> meanings{
     "the sensor's zero moves with time, as a gyroscope's does"};
 
 /// The corrected fit stands for the plain one, whose starts led to it.
-void inherit_search(search::Fit& fit, const search::Fit& plain, Correction correction) {
-  const std::vector<std::size_t> places = plain_places(fit.problem, correction);
-  fit.reached = plain.reached;
-  fit.starts = plain.starts;
+search::Fit corrected_fit(const search::Fit& plain, const Trial& trial) {
+  search::Fit fit{.problem = with_correction(plain.problem.spec(), trial.correction),
+                  .point = trial.point,
+                  .starts = plain.starts,
+                  .reached = plain.reached};
   for (search::Descent& start : fit.starts) {
-    start.first = methods::with_values(fit.problem.values(), places, start.first);
-    start.last = methods::with_values(fit.problem.values(), places, start.last);
+    start.first = problem::transfer(plain.problem, start.first, fit.problem);
+    start.last = problem::transfer(plain.problem, start.last, fit.problem);
   }
   std::ranges::copy_if(plain.findings.warnings, std::back_inserter(fit.findings.warnings),
                        is_amendment);
-  fit.findings.warnings.push_back(
-      {Code::corrected, fit.problem.spec().name, "",
-       fmt::format("{}. The fit has adopted the correction `{}`, which leaves only noise",
-                   meanings[correction], problem::correction_names[correction])});
+  fit.findings.warn(Code::corrected, fit.problem.spec().name,
+                    "{}. The fit has adopted the correction `{}`, which leaves only noise",
+                    meanings[trial.correction], problem::correction_names[trial.correction]);
+  return fit;
 }
 
 }  // namespace
@@ -163,9 +156,8 @@ void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner) {
       "corrections", fits.size(), [&](std::size_t i) { return open[i].size(); },
       [&](std::size_t i, std::size_t k) { return try_correction(fits[i], open[i][k]); });
 
-  std::vector<std::pair<Examined*, Correction>> owners;
-  std::vector<Problem> problems;
-  std::vector<Point> points;
+  std::vector<Examined*> owners;
+  std::vector<search::Fit> adopted;
   for (std::size_t i = 0; i < fits.size(); ++i) {
     const Trial* best = nullptr;
     for (const Trial& trial : results[i]) {
@@ -178,21 +170,17 @@ void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner) {
     }
     if (!best) continue;
     if (best->verdict == Verdict::good) {
-      owners.emplace_back(&fits[i], best->correction);
-      problems.push_back(with_correction(fits[i].fit.problem.spec(), best->correction));
-      points.push_back(best->point);
+      owners.push_back(&fits[i]);
+      adopted.push_back(corrected_fit(fits[i].fit, *best));
     } else if (best->verdict < fits[i].judgement.verdict) {
       fits[i].judgement.reason +=
           fmt::format(". The model does follow the swing if {}: that is `--corrections {}`",
                       meanings[best->correction], problem::correction_names[best->correction]);
     }
   }
-  std::vector<Examined> adopted = examine(search::adopt(problems, points, runner), runner);
-  for (std::size_t k = 0; k < owners.size(); ++k) {
-    const auto [owner, correction] = owners[k];
-    inherit_search(adopted[k].fit, owner->fit, correction);
-    *owner = std::move(adopted[k]);
-  }
+  search::confirm(adopted, runner);
+  std::vector<Examined> examined = examine(std::move(adopted), runner);
+  for (std::size_t k = 0; k < owners.size(); ++k) *owners[k] = std::move(examined[k]);
 }
 
 }  // namespace pendula::analysis

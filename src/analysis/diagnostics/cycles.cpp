@@ -6,30 +6,13 @@
 #include <numbers>
 
 #include "analysis/diagnostics/pattern.hpp"
-#include "methods/lists.hpp"
+#include "problem/lists.hpp"
 
 namespace pendula::analysis {
 namespace {
 
 constexpr Eigen::Index fewest_in_cycle = 4;  // samples: twice the regression's unknowns
 constexpr Eigen::Index coarse_blocks = 8;
-
-/// The residuals of some rows against some columns.
-struct Regression {
-  Eigen::VectorXd coefficients;
-  Eigen::VectorXd information;  ///< of each coefficient, if the others were known
-  double explained = 0;         ///< the sum of squares that they take up
-};
-
-Regression regress(const Eigen::MatrixXd& columns, const Eigen::VectorXd& residuals,
-                   Eigen::Index first, Eigen::Index last) {
-  const auto rows = columns.middleRows(first, last - first);
-  const Eigen::MatrixXd products = rows.transpose().lazyProduct(rows);
-  const Eigen::VectorXd pulls =
-      rows.transpose().lazyProduct(residuals.segment(first, last - first));
-  const Eigen::VectorXd coefficients = problem::solve_semidefinite(products, pulls);
-  return {coefficients, products.diagonal(), coefficients.dot(pulls)};
-}
 
 /// A weighted mean square, less the part that noise alone would give.
 struct ExcessRms {
@@ -63,7 +46,8 @@ void add_cycles(Pattern& pattern, const problem::Linearisation& run, std::span<c
   };
   pattern.median_amplitude = amplitude_at(moving / 2);  // it only falls
 
-  Eigen::MatrixXd columns(run.residuals.size(), 2);
+  problem::Linearisation regression{{}, run.residuals, Eigen::MatrixXd(run.residuals.size(), 2)};
+  Eigen::MatrixXd& columns = regression.jacobian;
   columns << run.corrections.col(problem::scale), run.delay;
   ExcessRms envelope{white}, phase{white}, period{white};
   double explained = 0;
@@ -81,18 +65,19 @@ void add_cycles(Pattern& pattern, const problem::Linearisation& run, std::span<c
     pattern.periods += 1;
     if (first > 0 && i - first >= fewest_in_cycle &&
         std::ranges::adjacent_find(samples, is_gap) == samples.end()) {
-      const Regression fit = regress(columns, run.residuals, first, i);
-      const Cycle cycle{crossing - length / 2, amplitude_at((first + i) / 2), length,
-                        -fit.coefficients[0], fit.coefficients[1]};
+      const problem::Quadratic fit = regression.sums(first, i);
+      const Eigen::VectorXd information = fit.hessian.diagonal();  // of each, were the other known
+      const Cycle cycle{crossing - length / 2, amplitude_at((first + i) / 2), length, fit.step()[0],
+                        -fit.step()[1]};
       const double per_second = 2 * std::numbers::pi / length;
-      explained += fit.explained;
-      envelope.add(cycle.amplitude_error, fit.information[0]);
-      phase.add(cycle.delay * per_second, fit.information[1] / (per_second * per_second));
+      explained += fit.explained();
+      envelope.add(cycle.amplitude_error, information[0]);
+      phase.add(cycle.delay * per_second, information[1] / (per_second * per_second));
       if (earlier_information > 0) {
         period.add((cycle.delay - pattern.cycles.back().delay) / length,
-                   length * length / (1 / fit.information[1] + 1 / earlier_information));
+                   length * length / (1 / information[1] + 1 / earlier_information));
       }
-      earlier_information = fit.information[1];
+      earlier_information = information[1];
       pattern.cycles.push_back(cycle);
     } else {
       earlier_information = 0;
@@ -116,8 +101,7 @@ void add_cycles(Pattern& pattern, const problem::Linearisation& run, std::span<c
   const Eigen::Index blocks = std::min(coarse_blocks, rows / (2 * columns.cols()));
   explained = 0;
   for (Eigen::Index block = 0; block < blocks; ++block) {
-    explained += regress(columns, run.residuals, rows * block / blocks, rows * (block + 1) / blocks)
-                     .explained;
+    explained += regression.sums(rows * block / blocks, rows * (block + 1) / blocks).explained();
   }
   pattern.surprise[by_block] = chi_square_surprise(explained / pattern.variance,
                                                    static_cast<double>(blocks * columns.cols()));

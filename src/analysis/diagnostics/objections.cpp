@@ -38,7 +38,7 @@ std::string objection_to_one_link(const search::Fit& fit) {
   for (const std::size_t index : fit.problem.find("omega0")) {
     const problem::Parameter& omega0 = fit.problem.parameters()[index];
     if (omega0.fixed) continue;
-    const std::size_t rig = omega0.run ? spec.runs[*omega0.run].rig : omega0.rig.value_or(0);
+    const std::size_t rig = rig_of(spec, omega0);
     const model::Rig& build = spec.rigs[rig].build;
     const std::size_t first = *(first_of_rig[rig] = first_of_rig[rig].value_or(index));
     if (const double spread = std::abs(std::log(fit.point[index] / fit.point[first]));

@@ -7,8 +7,8 @@
 #include <numbers>
 #include <unsupported/Eigen/FFT>
 
-#include "methods/lists.hpp"
 #include "model/single_link.hpp"
+#include "problem/lists.hpp"
 #include "problem/variations.hpp"
 #include "signal/oscillation.hpp"
 #include "signal/sampling.hpp"
@@ -85,8 +85,7 @@ void test_corrections(Pattern& pattern, const problem::Linearisation& run) {
   constexpr double least_new_part = 1e-9;  // of a column, below which the model has it already
   const problem::Quadratic sums = run.sums(0, run.residuals.size());
   const Eigen::MatrixXd cross = run.jacobian.transpose().lazyProduct(run.corrections);
-  const Eigen::MatrixXd taken =
-      cross.size() == 0 ? cross : problem::solve_semidefinite(sums.hessian, cross);
+  const Eigen::MatrixXd taken = problem::solve_semidefinite(sums.hessian, cross);
   for (Eigen::Index c = 0; c < run.corrections.cols(); ++c) {
     const double whole = run.corrections.col(c).squaredNorm();
     const double information = whole - cross.col(c).dot(taken.col(c));
@@ -96,11 +95,6 @@ void test_corrections(Pattern& pattern, const problem::Linearisation& run) {
     const double z = std::abs(score) / std::sqrt(information * pattern.variance);
     pattern.surprise[by_correction + c] = normal_surprise(z) - std::numbers::ln2;
   }
-}
-
-/// The sum of squares that a linear fit takes up, from its JᵀJ and Jᵀr.
-double explained_by(const Eigen::MatrixXd& products, const Eigen::VectorXd& pulls) {
-  return pulls.dot(problem::solve_semidefinite(products, pulls).col(0));
 }
 
 /// The sum of squares of the motion that the coefficients must explain: the weighted values about
@@ -118,7 +112,8 @@ double swing_of(const problem::Problem& problem, std::size_t run) {
         if (!data.weight.empty()) row *= data.weight[link][i];
         sums += row * row.transpose();
       }
-      sum += sums(2, 2) - explained_by(sums.topLeftCorner(2, 2), sums.col(2).head(2));
+      sum += sums(2, 2) -
+             problem::Quadratic{{}, sums.topLeftCorner(2, 2), sums.col(2).head(2)}.explained();
     }
   }
   return sum;
@@ -202,11 +197,8 @@ Pattern pattern_of(const problem::Problem& problem, const problem::Point& point,
   pattern.peak_share = excess > 0 ? peak_squares / excess : 0;
   pattern.explained = std::max(0.0, swing - squares) / pattern.variance;
   pattern.signal_to_noise = std::sqrt(pattern.explained / moving_count);
-  if (!own_fit.indices.empty()) {
-    const double gain = explained_by(own_fit.hessian, own_fit.gradient);
-    pattern.surprise[by_own_fit] =
-        chi_square_surprise(gain / pattern.variance, static_cast<double>(own_fit.indices.size()));
-  }
+  pattern.surprise[by_own_fit] = chi_square_surprise(own_fit.explained() / pattern.variance,
+                                                     static_cast<double>(own_fit.indices.size()));
   if (!problem.spec().family().swings_freely()) return pattern;
 
   const model::Mechanics mechanics = problem.mechanics(point, problem.spec().runs[run].rig, run);

@@ -15,19 +15,15 @@ namespace {
 /// An rms below this is the solver's doing, and two such have no meaningful ratio.
 constexpr double negligible_rms = 1e-4;
 
-template <class... Args>
-void warn(FitReport& report, Code code, fmt::format_string<Args...> format, Args&&... args) {
-  report.findings.warnings.push_back(
-      {code, report.name, "", fmt::format(format, std::forward<Args>(args)...)});
-}
-
 void warn_of_bounds(FitReport& report, const search::Fit& fit) {
   for (const std::size_t index : estimated(fit.problem)) {
     const Estimate& estimate = report.parameters[index];
     if (estimate.state != State::at_bound) continue;
     const bool needless = fit.problem.parameters()[index].term != nullptr && estimate.value == 0;
-    warn(report, Code::at_bound, "{} rests on its bound of {:g}: {}", estimate.name, estimate.value,
-         needless ? "the data do not call for this term" : "the best value may lie beyond it");
+    report.findings.warn(
+        Code::at_bound, report.name, "{} rests on its bound of {:g}: {}", estimate.name,
+        estimate.value,
+        needless ? "the data do not call for this term" : "the best value may lie beyond it");
   }
 }
 
@@ -41,8 +37,9 @@ void warn_of_undetermined(FitReport& report, const Evidence& evidence) {
     }
   }
   if (names.empty()) return;
-  warn(report, Code::undetermined, "the data do not determine {}: {} within two sigma of zero",
-       fmt::join(names, ", "), names.size() == 1 ? "it is" : "each is");
+  report.findings.warn(Code::undetermined, report.name,
+                       "the data do not determine {}: {} within two sigma of zero",
+                       fmt::join(names, ", "), names.size() == 1 ? "it is" : "each is");
 }
 
 /// The coefficients of a good fit are strongly correlated too. It matters only once it leaves both
@@ -66,9 +63,10 @@ void warn_of_inseparable(FitReport& report, const Evidence& evidence) {
     }
   }
   if (pairs.empty()) return;
-  warn(report, Code::inseparable,
-       "the data cannot separate {}. Fix or drop a term, or record a wider range of amplitudes",
-       fmt::join(pairs, ", nor "));
+  report.findings.warn(
+      Code::inseparable, report.name,
+      "the data cannot separate {}. Fix or drop a term, or record a wider range of amplitudes",
+      fmt::join(pairs, ", nor "));
 }
 
 void warn_of_disagreement(FitReport& report, const Evidence& evidence) {
@@ -85,21 +83,23 @@ void warn_of_disagreement(FitReport& report, const Evidence& evidence) {
     if (excess(run) > excess(worst)) worst = run;
   }
   if (!(report.rms > std::max(2 * alone, negligible_rms))) return;
-  warn(report, Code::runs_disagree,
-       "together the runs fit with an rms of {:.3g}, and each alone with {:.3g}; {} "
-       "suffers most. The rig changed between runs, or the model lacks a term. Sigma "
-       "allows for their scatter",
-       report.rms, alone, report.runs[worst].name);
+  report.findings.warn(
+      Code::runs_disagree, report.name,
+      "together the runs fit with an rms of {:.3g}, and each alone with {:.3g}; {} "
+      "suffers most. The rig changed between runs, or the model lacks a term. Sigma "
+      "allows for their scatter",
+      report.rms, alone, report.runs[worst].name);
 }
 
 void warn_of_holdouts(FitReport& report) {
   for (const RunReport& run : report.runs) {
     const bool worse = run.rms > std::max(2 * report.rms, negligible_rms);
     if (!run.holdout || (!worse && run.verdict != Verdict::poor)) continue;
-    warn(report, Code::poor_holdout,
-         "{}the holdout {} has an rms of {:.3g}, against {:.3g} for the fitted runs",
-         run.verdict == Verdict::poor ? "the fit does not describe what it has not seen: " : "",
-         run.name, run.rms, report.rms);
+    report.findings.warn(
+        Code::poor_holdout, report.name,
+        "{}the holdout {} has an rms of {:.3g}, against {:.3g} for the fitted runs",
+        run.verdict == Verdict::poor ? "the fit does not describe what it has not seen: " : "",
+        run.name, run.rms, report.rms);
     report.findings.warnings.back().run = run.name;
   }
 }
@@ -112,10 +112,10 @@ void warn_of_ratios(FitReport& report, const search::Fit& fit) {
       moves.push_back(fmt::format("{} by {:+.1f}%", problem::ratio_names[i], percent));
   }
   if (moves.empty()) return;
-  warn(report, Code::ratio_moved,
-       "the fit moved {} from the rig's: check its masses, lengths and inertias, "
-       "which also set the scale of every value in SI",
-       fmt::join(moves, ", "));
+  report.findings.warn(Code::ratio_moved, report.name,
+                       "the fit moved {} from the rig's: check its masses, lengths and inertias, "
+                       "which also set the scale of every value in SI",
+                       fmt::join(moves, ", "));
 }
 
 void warn_of_solver(FitReport& report, const Evidence& evidence) {
@@ -131,8 +131,9 @@ void warn_of_solver(FitReport& report, const Evidence& evidence) {
     }
   }
   if (moves.empty()) return;
-  warn(report, Code::solver_bias, "the estimate has absorbed the error of {}: CVODE moves {}",
-       integrate::name(fit.problem.spec().solver.solver), fmt::join(moves, ", "));
+  report.findings.warn(Code::solver_bias, report.name,
+                       "the estimate has absorbed the error of {}: CVODE moves {}",
+                       integrate::name(fit.problem.spec().solver.solver), fmt::join(moves, ", "));
 }
 
 }  // namespace
@@ -152,8 +153,9 @@ void add_warnings(FitReport& report, const Evidence& evidence) {
   warn_of_holdouts(report);
   if (fit.problem.spec().family().has_ratios) warn_of_ratios(report, fit);
   if (fit.problem.is_stiff(fit.point, fit.steps)) {
-    warn(report, Code::stiff,
-         "the equations are stiff, so CVODE's BDF integrates them, which is slower");
+    report.findings.warn(
+        Code::stiff, report.name,
+        "the equations are stiff, so CVODE's BDF integrates them, which is slower");
   }
   if (evidence.by_reference) warn_of_solver(report, evidence);
 }

@@ -4,13 +4,13 @@
 #include <cmath>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "analysis/readings.hpp"
 #include "analysis/uncertainty/spread.hpp"
 #include "methods/coefficients.hpp"
 #include "problem/parameters/laws.hpp"
 #include "problem/variations.hpp"
-#include "search/box.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -18,46 +18,25 @@ namespace {
 /// Four sigma. A true law falls so far behind one with more sources about once in a thousand.
 constexpr double decisive_chi_square = 16;
 
-/// One rig's χ² at a point, and its model about that point.
-struct RigMisfit {
-  double chi_square = 0;
-  problem::Quadratic model;
-};
-
-/// For each rig, and last their sum.
-std::vector<RigMisfit> misfits(const problem::Problem& problem, const problem::Point& point,
-                               const std::vector<RigAlone>& rigs) {
+/// Of the rigs' χ² at a point, with a block for each rig.
+problem::NormalEquations misfits(const problem::Problem& problem, const problem::Point& point,
+                                 const std::vector<RigAlone>& rigs) {
   std::vector<std::size_t> shared = estimated(problem);
   std::erase_if(shared, [&](std::size_t i) { return problem.parameters()[i].rig.has_value(); });
-  const Quantities coefficients = [&](const problem::Point& at) {
-    std::vector<double> all;
-    for (const RigAlone& alone : rigs) {
-      std::ranges::copy(problem.mechanics(at, alone.rig).coefficients, std::back_inserter(all));
-    }
-    return all;
-  };
-  const std::vector<double> base = coefficients(point);
   const Moves along_shared = methods::unit_points(problem::Point(point.size()), shared);
-  const Eigen::MatrixXd jacobian = changes(point, along_shared, coefficients, base);
-  std::vector<RigMisfit> all;
-  RigMisfit sum;
+  problem::NormalEquations normal;
   for (const RigAlone& alone : rigs) {
-    const Eigen::Index size = alone.value.size();
-    const Eigen::Index first = size * std::ssize(all);
-    const Eigen::VectorXd residual = Eigen::VectorXd::Map(&base[first], size) - alone.value;
-    const Eigen::MatrixXd slopes = jacobian.middleRows(first, size);
-    const Eigen::MatrixXd weighted = 2 * slopes.transpose().lazyProduct(alone.information);
-    all.push_back({residual.dot(alone.information.lazyProduct(residual)),
-                   {shared, weighted.lazyProduct(slopes), weighted.lazyProduct(residual)}});
-    sum.chi_square += all.back().chi_square;
-    sum.model.add(all.back().model);
+    const Quantities coefficients = [&](const problem::Point& at) {
+      return problem.mechanics(at, alone.rig).coefficients;
+    };
+    const Eigen::VectorXd residual = as_vector(coefficients(point)) - alone.value;
+    const Eigen::MatrixXd slopes = changes(point, along_shared, coefficients);
+    const Eigen::MatrixXd weighted = slopes.transpose().lazyProduct(alone.information);
+    normal.blocks.push_back({{shared, weighted.lazyProduct(slopes), weighted.lazyProduct(residual)},
+                             residual.dot(alone.information.lazyProduct(residual))});
+    normal.evaluation.objective += normal.blocks.back().squares;
   }
-  all.push_back(std::move(sum));
-  return all;
-}
-
-double reduction(const problem::Quadratic& model, const Eigen::VectorXd& step) {
-  return -step.dot(model.gradient + 0.5 * model.hessian.lazyProduct(step));
+  return normal;
 }
 
 }  // namespace
@@ -95,33 +74,20 @@ std::vector<std::vector<std::string>> law_sets(const problem::Spec& spec) {
 }
 
 LawFit fit_laws(problem::Spec spec, const std::vector<RigAlone>& rigs, const search::Fit& near) {
-  constexpr int most_steps = 200;
-  constexpr double settled = 1e-3;  // in χ²
   const problem::Problem problem(std::move(spec));
-  problem::Point point = problem::transfer(near.problem, near.point, problem);
-  std::vector<RigMisfit> at = misfits(problem, point, rigs);
-  // Gauss–Newton, with a step that is halved where a free power bends the valley.
-  double share = 1;
-  for (int iteration = 0; iteration < most_steps; ++iteration) {
-    const problem::Quadratic& model = at.back().model;
-    const Eigen::VectorXd step =
-        share * search::minimise_within_bounds(model, problem.parameters(), point);
-    if (!(reduction(model, step) > settled)) break;
-    problem::Point trial = point;
-    for (Eigen::Index k = 0; k < step.size(); ++k) trial[model.indices[k]] += step[k];
-    std::vector<RigMisfit> there = misfits(problem, trial, rigs);
-    const bool better = there.back().chi_square < at.back().chi_square;
-    share = better ? std::min(1.0, 2 * share) : share / 2;
-    if (better) std::tie(point, at) = std::pair(std::move(trial), std::move(there));
-  }
+  const auto at = [&](const problem::Point& point) { return misfits(problem, point, rigs); };
+  const problem::Point start = problem::transfer(near.problem, near.point, problem);
+  LawFit fit{problem,
+             search::minimise(problem.parameters(), start, at(start), at, {.tolerance = 1e-6})};
 
-  LawFit fit{problem, point, at.back().chi_square};
-  for (std::size_t i = 0; i < rigs.size(); ++i) {
-    problem::Quadratic others = at.back().model;
-    others.add(at[i].model, -1);
+  problem::NormalEquations normal = at(fit.point);
+  fit.chi_square = normal.evaluation.objective;
+  for (problem::NormalEquations::Block& left_out : normal.blocks) {
+    const double weight = std::exchange(left_out.weight, 0);
     const double gain =
-        reduction(others, search::minimise_within_bounds(others, problem.parameters(), point));
-    fit.forecast += std::min(fit.chi_square, at[i].chi_square + std::fmax(gain, 0));
+        search::propose(problem.parameters(), fit.point, normal, 0).predicted_reduction;
+    left_out.weight = weight;
+    fit.forecast += std::min(fit.chi_square, left_out.squares + std::fmax(gain, 0));
   }
   return fit;
 }

@@ -9,6 +9,7 @@
 #include "analysis/uncertainty/spread.hpp"
 #include "model/laws.hpp"
 #include "model/single_link.hpp"
+#include "problem/variations.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -27,7 +28,7 @@ RigAlone describe_rig(const Examined& alone, std::size_t rig, bool frequency_is_
   };
   const std::vector<double> base = coefficients(fit.point);
   const auto covariance_of = [&](const Moves& moves) -> Eigen::MatrixXd {
-    const Eigen::MatrixXd change = changes(fit.point, moves, coefficients, base);
+    const Eigen::MatrixXd change = changes(fit.point, moves, coefficients);
     return change.lazyProduct(change.transpose());
   };
   const Spread spread = spread_of(alone);
@@ -60,7 +61,7 @@ RigAlone describe_rig(const Examined& alone, std::size_t rig, bool frequency_is_
   if (alone.judgement.verdict != Verdict::good) {
     covariance += std::pow(scatter_of_loss, 2) * loss.lazyProduct(loss.transpose());
   }
-  result.information = inverse(std::move(covariance), ignored);
+  result.information = inverse(covariance, ignored);
   return result;
 }
 
@@ -68,14 +69,10 @@ RigAlone describe_rig(const Examined& alone, std::size_t rig, bool frequency_is_
 
 problem::Spec without_laws(problem::Spec spec) {
   spec.sharing = problem::Sharing::per_rig;
-  const auto erase = [&](std::string_view name) {
-    spec.settings.erase(std::string(name));
-    for (problem::Rig& rig : spec.rigs) rig.settings.erase(std::string(name));
-  };
-  for (const model::Source& source : model::sources) erase(source.name);
-  for (const char* name : {"length", "length_offset"}) erase(name);
+  for (const model::Source& source : model::sources) erase_setting(spec, std::string(source.name));
+  for (const char* name : {"length", "length_offset"}) erase_setting(spec, name);
   // A rig alone shows only the frequency that the added inertia leaves.
-  if (std::erase(spec.damping, "added_inertia") > 0) erase("omega0");
+  if (std::erase(spec.damping, "added_inertia") > 0) erase_setting(spec, "omega0");
   return spec;
 }
 

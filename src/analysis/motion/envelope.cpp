@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "methods/lists.hpp"
+#include "problem/lists.hpp"
 
 namespace pendula::analysis {
 namespace {

@@ -1,7 +1,5 @@
 #include "analysis/planning/plan.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -9,7 +7,6 @@
 #include "analysis/readings.hpp"
 #include "analysis/uncertainty/quadratic.hpp"
 #include "methods/coefficients.hpp"
-#include "model/laws.hpp"
 #include "problem/elimination.hpp"
 
 namespace pendula::analysis {
@@ -30,6 +27,10 @@ Release release_at(const problem::Spec& spec, const PlanOptions& options, std::s
   Release release{.node = node,
                   .information = states.reduce(normal.weighted()).hessian / scale,
                   .truth = as_vector(methods::values_at(truth, estimated(problem)))};
+  for (const std::size_t index : estimated(problem)) {
+    const problem::Parameter& parameter = problem.parameters()[index];
+    release.is_coefficient.push_back(parameter.is_coefficient() || parameter.is_power);
+  }
 
   // Nodes that differ only in their release, or in a length that the coefficients scale with, are
   // experiments on the same coefficients.
@@ -83,64 +84,57 @@ void fill_maps(Plan& plan, const std::vector<Release>& releases, std::size_t nod
   }
 }
 
-/// What the tables need to know of the grid and the parameters.
-struct PlanLayout {
-  const search::Grid& grid;
-  const problem::Problem& problem;
-  std::vector<bool> is_coefficient;
-
-  void append_row(problem::Table& table, const Release& release, const ReleaseSet& set) const {
-    const std::vector<double> coordinates = grid.coordinates(release.node);
-    for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
-      const std::string& name = grid.axes[axis].name;
-      append(table, name, name == "length" ? "m" : problem.parameters()[problem.find(name)[0]].unit,
-             coordinates[axis]);
-    }
-    append(table, "worst", "%", 100 * set.worst);
-    const std::vector<std::size_t> indices = estimated(problem);
-    for (std::size_t i = 0; i < indices.size(); ++i) {
-      const problem::Parameter& parameter = problem.parameters()[indices[i]];
-      if (is_coefficient[i]) append(table, "sigma_" + parameter.name, parameter.unit, set.sigma[i]);
-    }
+/// `problem` is that of any node.
+void append_release(problem::Table& table, const Release& release, const ReleaseSet& set,
+                    const search::Grid& grid, const problem::Problem& problem) {
+  const std::vector<double> coordinates = grid.coordinates(release.node);
+  for (std::size_t axis = 0; axis < coordinates.size(); ++axis) {
+    const std::string& name = grid.axes[axis].name;
+    append(table, name, name == "length" ? "m" : find_named(problem.parameters(), name)->unit,
+           coordinates[axis]);
   }
-};
+  append(table, "worst", "%", 100 * set.worst);
+  const std::vector<std::size_t> indices = estimated(problem);
+  for (const std::size_t i : indices_where(release.is_coefficient, std::identity())) {
+    const problem::Parameter& parameter = problem.parameters()[indices[i]];
+    append(table, "sigma_" + parameter.name, parameter.unit, set.sigma[i]);
+  }
+}
 
-double strongest_correlation(const Release& release, const std::vector<bool>& is_coefficient) {
+double strongest_correlation(const Release& release) {
   const Eigen::MatrixXd correlation = correlations(inverse(release.information));
   double strongest = missing;
   for (Eigen::Index i = 0; i < correlation.rows(); ++i) {
     for (Eigen::Index j = 0; j < i; ++j) {
-      if (!is_coefficient[i] || !is_coefficient[j]) continue;
+      if (!release.is_coefficient[i] || !release.is_coefficient[j]) continue;
       if (!(std::abs(correlation(i, j)) <= std::abs(strongest))) strongest = correlation(i, j);
     }
   }
   return strongest;
 }
 
-problem::Table ranking(const std::vector<Release>& releases, const PlanLayout& layout) {
-  std::vector<ReleaseSet> singles = transformed(
-      releases, [&](const Release& release) { return assess({&release}, layout.is_coefficient); });
+void add_plan_tables(problem::Findings& findings, const std::vector<Release>& releases,
+                     const search::Grid& grid, const problem::Problem& problem) {
+  auto singles = transformed(releases, [](const Release& release) { return assess({&release}); });
   std::ranges::stable_sort(singles, {}, &ReleaseSet::worst);
-  problem::Table table{"releases", "The best single releases", problem::Table::Reach::terminal};
+  problem::Table ranking{"releases", "The best single releases", problem::Table::Reach::terminal};
   for (std::size_t rank = 0; rank < std::min(singles.size(), ranked_releases); ++rank) {
     const Release& release = *singles[rank].members.front();
-    append(table, "rank", "1", static_cast<double>(rank + 1));
-    layout.append_row(table, release, singles[rank]);
-    append(table, "correlation", "1", strongest_correlation(release, layout.is_coefficient));
+    append(ranking, "rank", "1", static_cast<double>(rank + 1));
+    append_release(ranking, release, singles[rank], grid, problem);
+    append(ranking, "correlation", "1", strongest_correlation(release));
   }
-  return table;
-}
+  add(findings, std::move(ranking));
 
-problem::Table set_table(const std::vector<Release>& releases, const PlanLayout& layout) {
-  problem::Table table{"best_sets", "The best sets of releases, fitted together",
-                       problem::Table::Reach::terminal};
-  for (const ReleaseSet& set : best_sets(releases, layout.is_coefficient, largest_set)) {
+  problem::Table sets{"best_sets", "The best sets of releases, fitted together",
+                      problem::Table::Reach::terminal};
+  for (const ReleaseSet& set : best_sets(releases, largest_set)) {
     for (const Release* release : set.members) {
-      append(table, "releases", "1", static_cast<double>(set.members.size()));
-      layout.append_row(table, *release, set);
+      append(sets, "releases", "1", static_cast<double>(set.members.size()));
+      append_release(sets, *release, set, grid, problem);
     }
   }
-  return table;
+  add(findings, std::move(sets));
 }
 
 }  // namespace
@@ -149,26 +143,19 @@ Plan plan(const problem::Spec& spec, const PlanOptions& options, tasks::Runner& 
   check_plan(spec, options);
   const problem::Problem first = planned_swing(spec, options, 0).problem;
   Plan result;
-  PlanLayout layout{options.grid, first};
   for (const std::size_t index : estimated(first)) {
-    const problem::Parameter& parameter = first.parameters()[index];
-    result.parameters.push_back(parameter.name);
-    result.units.push_back(parameter.unit);
-    const bool is_power =
-        std::ranges::count(model::sources, parameter.name, &model::Source::exponent) > 0;
-    layout.is_coefficient.push_back(parameter.is_coefficient() || is_power);
+    result.parameters.push_back(first.parameters()[index].name);
+    result.units.push_back(first.parameters()[index].unit);
   }
 
   const std::size_t nodes = options.grid.nodes();
   const std::vector<Release> releases = survey(spec, options, runner);
   fill_maps(result, releases, nodes);
-  add(result.findings, ranking(releases, layout));
-  add(result.findings, set_table(releases, layout));
+  add_plan_tables(result.findings, releases, options.grid, first);
   if (releases.size() < nodes) {
-    result.findings.warnings.push_back(
-        {Code::failed_nodes, "", "",
-         fmt::format("the swing could not be integrated at {} of {} nodes", nodes - releases.size(),
-                     nodes)});
+    result.findings.warn(Code::failed_nodes, "",
+                         "the swing could not be integrated at {} of {} nodes",
+                         nodes - releases.size(), nodes);
   }
   return result;
 }

@@ -12,27 +12,25 @@ namespace {
 using Members = std::vector<const Release*>;
 
 /// The set with its member number `place` replaced, or added, by the best of the family.
-ReleaseSet with_best_at(const Members& members, std::size_t place, const Members& family,
-                        const std::vector<bool>& is_coefficient) {
+ReleaseSet with_best_at(const Members& members, std::size_t place, const Members& family) {
   ReleaseSet best;
   for (const Release* release : family) {
     Members trial = members;
     trial.resize(std::max(trial.size(), place + 1));
     trial[place] = release;
     if (std::ranges::count(trial, release) > 1) continue;
-    ReleaseSet set = assess(std::move(trial), is_coefficient);
+    ReleaseSet set = assess(std::move(trial));
     if (best.members.empty() || set.worst < best.worst) best = std::move(set);
   }
   return best;
 }
 
-ReleaseSet grown(const Members& members, const Members& family,
-                 const std::vector<bool>& is_coefficient) {
-  ReleaseSet set = with_best_at(members, members.size(), family, is_coefficient);
+ReleaseSet grown(const Members& members, const Members& family) {
+  ReleaseSet set = with_best_at(members, members.size(), family);
   for (bool improved = !members.empty(); improved;) {
     improved = false;
     for (std::size_t place = 0; place < set.members.size(); ++place) {
-      ReleaseSet other = with_best_at(set.members, place, family, is_coefficient);
+      ReleaseSet other = with_best_at(set.members, place, family);
       if (!(other.worst < set.worst)) continue;
       set = std::move(other);
       improved = true;
@@ -44,8 +42,9 @@ ReleaseSet grown(const Members& members, const Members& family,
 
 }  // namespace
 
-ReleaseSet assess(Members members, const std::vector<bool>& is_coefficient) {
+ReleaseSet assess(Members members) {
   const Eigen::VectorXd& truth = members.front()->truth;
+  const std::vector<bool>& is_coefficient = members.front()->is_coefficient;
   const Eigen::Index n = truth.size();
   std::map<std::size_t, Eigen::MatrixXd> by_rig;
   for (const Release* release : members) {
@@ -70,15 +69,14 @@ ReleaseSet assess(Members members, const std::vector<bool>& is_coefficient) {
   return set;
 }
 
-std::vector<ReleaseSet> best_sets(const std::vector<Release>& releases,
-                                  const std::vector<bool>& is_coefficient, std::size_t largest) {
+std::vector<ReleaseSet> best_sets(const std::vector<Release>& releases, std::size_t largest) {
   std::map<std::size_t, Members> families;
   for (const Release& release : releases) families[release.family].push_back(&release);
   std::vector<ReleaseSet> best;
   for (const auto& [number, family] : families) {
     ReleaseSet set;
     for (std::size_t place = 0; place < std::min(largest, family.size()); ++place) {
-      set = grown(set.members, family, is_coefficient);
+      set = grown(set.members, family);
       if (place == best.size()) best.push_back(set);
       if (set.worst < best[place].worst) best[place] = set;
     }

@@ -13,8 +13,9 @@ struct Release {
   std::size_t rig = 0;          ///< and only those of one rig share the other parameters
   Eigen::MatrixXd information;  ///< the inverse of the covariance
   Eigen::VectorXd truth;
+  std::vector<bool> is_coefficient;  ///< marks the damping among the parameters
 
-  void serialize(auto& archive) { archive(node, family, rig, information, truth); }
+  void serialize(auto& archive) { archive(node, family, rig, information, truth, is_coefficient); }
 };
 
 struct ReleaseSet {
@@ -23,12 +24,10 @@ struct ReleaseSet {
   double worst = 0;  ///< the largest sigma of a coefficient over its value, where that is not 0
 };
 
-/// `is_coefficient` marks the damping among the parameters.
-ReleaseSet assess(std::vector<const Release*> members, const std::vector<bool>& is_coefficient);
+ReleaseSet assess(std::vector<const Release*> members);
 
 /// The best set of each size up to `largest` that the releases can fill. Each grows from the one
 /// before, and then swaps members while that helps.
-std::vector<ReleaseSet> best_sets(const std::vector<Release>& releases,
-                                  const std::vector<bool>& is_coefficient, std::size_t largest);
+std::vector<ReleaseSet> best_sets(const std::vector<Release>& releases, std::size_t largest);
 
 }  // namespace pendula::analysis

@@ -88,15 +88,8 @@ std::vector<ProfileNode> profile_nodes(const search::Fit& fit, Spread spread,
   return nodes;
 }
 
-problem::Spec with_one_held(problem::Spec spec, const problem::Parameter& parameter, double value) {
-  const problem::Setting held{.value = value, .fixed = true};
-  if (!parameter.rig) return problem::with_setting(std::move(spec), parameter.name, held);
-  spec.rigs[*parameter.rig].settings[parameter.name] = held;
-  return spec;
-}
-
 double profile_at(const search::Fit& fit, const ProfileNode& node) {
-  const problem::Problem held(with_one_held(
+  const problem::Problem held(problem::with_held(
       fit.problem.spec(), fit.problem.parameters()[node.parameter], node.start[node.parameter]));
   // The fit's own steps: others would shift the objective by more than a profile rises.
   const search::DescentOptions options{.tolerance = 1e-3 * node.unit_rise / fit.objective};

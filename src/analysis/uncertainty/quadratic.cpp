@@ -47,18 +47,11 @@ bool is_near_bound(const Eigen::MatrixXd& covariance, const problem::Quadratic& 
 
 }  // namespace
 
-Eigen::MatrixXd inverse(Eigen::MatrixXd matrix, const std::vector<bool>& held) {
+Eigen::MatrixXd inverse(const Eigen::MatrixXd& matrix, std::vector<bool> held) {
   const Eigen::Index n = matrix.rows();
-  if (n == 0) return matrix;
-  Eigen::MatrixXd identity = Eigen::MatrixXd::Identity(n, n);
-  for (Eigen::Index i = 0; i < n; ++i) {
-    const bool absent = (!held.empty() && held[i]) || matrix(i, i) <= 0;
-    if (!absent) continue;
-    matrix.row(i).setZero();
-    matrix.col(i).setZero();
-    identity(i, i) = 0;
-  }
-  return problem::solve_semidefinite(std::move(matrix), identity);
+  held.resize(n);
+  for (Eigen::Index i = 0; i < n; ++i) held[i] = held[i] || matrix(i, i) <= 0;
+  return problem::solve_semidefinite(matrix, Eigen::MatrixXd::Identity(n, n), held);
 }
 
 Eigen::MatrixXd correlations(const Eigen::MatrixXd& covariance) {

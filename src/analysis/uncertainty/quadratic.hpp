@@ -11,7 +11,7 @@ namespace pendula::analysis {
 
 /// The inverse of a positive semi-definite matrix without the rows and columns that are `held`.
 /// Those, and any whose diagonal is zero, come back as zeros. A singular direction comes back huge.
-Eigen::MatrixXd inverse(Eigen::MatrixXd matrix, const std::vector<bool>& held = {});
+Eigen::MatrixXd inverse(const Eigen::MatrixXd& matrix, std::vector<bool> held = {});
 
 /// NaN where a variance is zero.
 Eigen::MatrixXd correlations(const Eigen::MatrixXd& covariance);

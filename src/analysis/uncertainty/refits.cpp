@@ -1,6 +1,5 @@
 // A fit made again: from each run alone, and by the reference solver.
 #include <cmath>
-#include <map>
 
 #include "analysis/evidence.hpp"
 #include "analysis/laws/rigs_alone.hpp"
@@ -27,27 +26,16 @@ RunAlone fit_run_alone(const Examined& examined, problem::Spec spec, std::size_t
   spec.rigs = {fit.problem.spec().rigs[own.rig]};
   spec.runs = {{own.name, 0, own.data}};
   problem::Problem alone(spec);
-
-  // Parameters of one name are in the same order in both.
-  std::map<std::string, std::vector<double>> joint;
-  for (std::size_t i = fit.point.size(); i-- > 0;) {
-    const problem::Parameter& parameter = fit.problem.parameters()[i];
-    if (parameter.run.value_or(run) == run && parameter.rig.value_or(own.rig) == own.rig) {
-      joint[parameter.name].push_back(fit.point[i]);
-    }
-  }
-  problem::Point near;
-  for (const problem::Parameter& parameter : alone.parameters()) {
-    near.push_back(joint.at(parameter.name).back());
-    joint.at(parameter.name).pop_back();
-  }
-  if (spec.sharing == problem::Sharing::overall) {  // one run cannot tell a term's sources apart
-    const problem::Problem plain(without_laws(std::move(spec)));
+  problem::Point near = problem::transfer(fit.problem, fit.point, alone);
+  const bool by_laws = spec.sharing == problem::Sharing::overall;
+  if (by_laws) {  // one run cannot tell a term's sources apart
+    const problem::Problem plain(without_laws(spec));
     near = problem::transfer(alone, near, plain);
-    for (const std::size_t index : plain.find("omega0")) {
-      near[index] = std::sqrt(fit.problem.mechanics(fit.point, own.rig, run).coefficients.front());
-    }
     alone = plain;
+  }
+  if (by_laws || spec.own_frequencies) {
+    near[alone.find("omega0").front()] =
+        std::sqrt(fit.problem.mechanics(fit.point, own.rig, run).coefficients.front());
   }
   const search::Descent descent = refit(alone, near);
 

@@ -96,7 +96,7 @@ void add_confidence_region(const search::Fit& fit, const std::string& x, const s
     if (found.size() != 1) return;
     const problem::Parameter& parameter = free.parameters()[region.indices[k] = found[0]];
     if (parameter.fixed || problem::scope_of(parameter) != problem::Scope::shared) return;
-    spec = problem::with_setting(spec, names[k], {.value = region.centre[found[0]], .fixed = true});
+    spec = problem::with_held(spec, parameter, region.centre[found[0]]);
   }
   region.held = problem::Problem(spec);
   const Eigen::Matrix2d white = white_covariance(fit, free, region);

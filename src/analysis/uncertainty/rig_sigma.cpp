@@ -34,26 +34,21 @@ std::vector<double> variances_from(const Examined& examined, std::size_t k) {
     gradient = there.blocks[segment].sums.gradient - gradient;
   }
   problem::Elimination elimination(fit.problem.parameters());
-  std::vector<problem::Quadratic> rigs = change.weighted();
-  for (const auto scope : {problem::Scope::segment, problem::Scope::run, problem::Scope::rig}) {
-    rigs = elimination.eliminate(std::move(rigs), scope);
-  }
+  const auto rigs = elimination.eliminate(change.weighted(), problem::Scope::rig);
   problem::Quadratic shared;
   for (const problem::Quadratic& rig : rigs) shared.add(rig);
 
   // The readings' change while the shared parameters are held, and their slopes along those.
   const std::vector<Estimate> base = readings(fit.problem, fit.point, examined.amplitudes);
-  const Quantities values = [&](const problem::Point& at) {
-    return reading_values(fit.problem, at, examined.amplitudes);
-  };
-  const std::vector<double> base_values = values(fit.point);
   problem::Point own(point.size());
   elimination.substitute(own);
   for (std::size_t i = 0; i < point.size(); ++i) point[i] += own[i];
-  const std::vector<double> direct = reading_values(varied, point, examined.amplitudes);
+  const std::vector<double> direct = reading_values(varied, examined.amplitudes)(point);
   Moves along_shared = methods::unit_points(problem::Point(point.size()), shared.indices);
   for (problem::Point& move : along_shared) elimination.follow(move);
-  const Eigen::MatrixXd slopes = changes(fit.point, along_shared, values, base_values).transpose();
+  const Eigen::MatrixXd slopes =
+      changes(fit.point, along_shared, reading_values(fit.problem, examined.amplitudes))
+          .transpose();
 
   const Eigen::MatrixXd response = -inverse(shared.hessian, held_by_bounds(fit, shared));
   Eigen::MatrixXd moves = Eigen::MatrixXd::Zero(slopes.rows(), std::ssize(varied.spec().rigs));
@@ -66,7 +61,7 @@ std::vector<double> variances_from(const Examined& examined, std::size_t k) {
     const double by_own_rig =
         slopes.col(q).dot(moves.col(static_cast<Eigen::Index>(base[q].rig.value_or(0))));
     const double by_all = slopes.col(q).dot(covariance.lazyProduct(slopes.col(q)));
-    variances[q] = (std::pow(direct[q] - base_values[q] + by_own_rig, 2) +
+    variances[q] = (std::pow(direct[q] - base[q].value + by_own_rig, 2) +
                     std::max(0.0, by_all - by_own_rig * by_own_rig)) /
                    std::pow(share_of_sigma, 2);
   }

@@ -178,8 +178,8 @@ class SpreadBuilder {
 Point scatter_of_frequencies(const search::Fit& fit) {
   std::map<std::size_t, std::vector<std::size_t>> by_rig;
   for (const std::size_t index : fit.problem.find("omega0")) {
-    const std::optional<std::size_t> run = fit.problem.parameters()[index].run;
-    if (run) by_rig[fit.problem.spec().runs[*run].rig].push_back(index);
+    const problem::Parameter& omega0 = fit.problem.parameters()[index];
+    if (omega0.run) by_rig[rig_of(fit.problem.spec(), omega0)].push_back(index);
   }
   Point move(fit.point.size());
   for (const auto& [rig, indices] : by_rig) {
@@ -216,10 +216,10 @@ Spread spread_of(const Examined& examined) {
   return spread;
 }
 
-Eigen::MatrixXd changes(const Point& point, const Moves& moves, const Quantities& quantities,
-                        const std::vector<double>& base) {
+Eigen::MatrixXd changes(const Point& point, const Moves& moves, const Quantities& quantities) {
   constexpr double relative_step = 1e-6;
   constexpr double least_size = 1e-4;  // of a parameter that is zero
+  const std::vector<double> base = quantities(point);
   Eigen::MatrixXd all = Eigen::MatrixXd::Zero(std::ssize(base), std::ssize(moves));
   for (Eigen::Index k = 0; k < all.cols(); ++k) {
     double largest = 0;
@@ -241,16 +241,15 @@ Eigen::MatrixXd changes(const Point& point, const Moves& moves, const Quantities
 }
 
 std::vector<double> sigmas(const Point& point, const Spread& spread, const Quantities& quantities) {
-  const std::vector<double> base = quantities(point);
   const auto squares = [&](const Moves& moves) -> Eigen::MatrixXd {
-    return changes(point, moves, quantities, base).cwiseAbs2();
+    return changes(point, moves, quantities).cwiseAbs2();
   };
   const Eigen::VectorXd white = squares(spread.white).rowwise().sum();
   const Eigen::VectorXd blocks = squares(spread.blocks).rowwise().sum();
   const Eigen::VectorXd between = squares(spread.between).rowwise().sum();
   const Eigen::VectorXd further = squares(spread.further).rowwise().sum();
   const Eigen::MatrixXd floors = squares(spread.floors);
-  std::vector<double> result(base.size());
+  std::vector<double> result(white.size());
   for (Eigen::Index q = 0; q < white.size(); ++q) {
     const double of_units = white[q] + (between[q] - white[q]) * std::pow(spread.between_factor, 2);
     double variance = std::max({white[q], blocks[q], of_units});

@@ -35,9 +35,9 @@ Spread spread_of(const Examined& examined);
 using Quantities = std::function<std::vector<double>(const problem::Point&)>;
 
 /// What the moves do to the quantities, to first order: a row for each quantity, and a column for
-/// each move. `base` holds them at `point`.
+/// each move.
 Eigen::MatrixXd changes(const problem::Point& point, const Moves& moves,
-                        const Quantities& quantities, const std::vector<double>& base);
+                        const Quantities& quantities);
 
 /// The sigma of each quantity, to first order. It is 0 if nothing free moves the quantity, and
 /// infinite if the data do not bear on it.

@@ -32,9 +32,8 @@ RunBalance measure_balance(const problem::Problem& problem, const problem::Point
   if (recorded.data.quantity != recording::Quantity::angle) return {};
   const model::Mechanics mechanics = problem.mechanics(point, recorded.rig);
   const auto paths = measured_paths(recorded.data, offsets_of(problem, point, run), options);
-  std::size_t samples = 0;
-  for (const MeasuredPath& path : paths) samples += path.time.size();
-  const std::size_t block = std::max<std::size_t>(1, samples / rows_a_run);
+  const double samples = sum_of(paths, [](const MeasuredPath& path) { return path.time.size(); });
+  const auto block = static_cast<std::size_t>(std::max(1.0, samples / rows_a_run));
 
   RunBalance balances;
   for (const MeasuredPath& path : paths) {

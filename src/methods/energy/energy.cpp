@@ -113,10 +113,10 @@ problem::Table shares_table(const search::Fit& fit, const std::vector<RunBalance
     const double unit_loss = mean_of(runs, [&](const RunBalance& run) {
       return sum_of(run, [&](const Balance& part) { return part.losses(Eigen::last, k); });
     });
+    if (!losses.contains({term, joint})) rows.emplace_back(term, joint);  // it may have two sources
     for (const Place& place : {Place{term, joint}, {term, "all"}, {"all", joint}, {"all", "all"}}) {
       losses[place] += fit.point[indices[k]] * unit_loss;
     }
-    rows.emplace_back(term, joint);
     if (joint == "upper") totals.emplace_back(term, "all");
   }
   rows.insert(rows.end(), totals.begin(), totals.end());

@@ -12,20 +12,6 @@
 namespace pendula::methods {
 namespace {
 
-/// Streams to every rank, since each must come to the same crossing.
-class SharedStreams final : public tasks::Runner {
- public:
-  explicit SharedStreams(tasks::Runner& runner) : runner_(runner) {}
-
-  void run(tasks::Stage<tasks::Payload> stage, tasks::Receivers /*receivers*/,
-           const tasks::Sink<tasks::Payload>& sink) override {
-    runner_.run(std::move(stage), tasks::Receivers::every_rank, sink);
-  }
-
- private:
-  tasks::Runner& runner_;
-};
-
 /// Each coefficient from 0 to twice the value at which it would do the work of both.
 search::Grid grid_about(const search::Fit& held, tasks::Runner& runner) {
   constexpr int intervals = 100;
@@ -47,13 +33,14 @@ Valleys map_valleys(const search::Surface& surface, const search::Grid& grid,
                     tasks::Runner& runner) {
   std::vector<std::vector<double>> distances(surface.problem.spec().runs.size(),
                                              std::vector<double>(grid.nodes()));
-  SharedStreams shared(runner);
+  const auto keep = [&](const search::Tile& tile) {
+    for (std::size_t run = 0; run < distances.size(); ++run) {
+      std::ranges::copy(tile.distances[run], &distances[run][tile.first]);
+    }
+  };
+  // Every rank must come to the same crossing.
   const auto summaries =
-      search::sweep({surface}, grid, true, shared, [&](const search::Tile& tile) {
-        for (std::size_t run = 0; run < distances.size(); ++run) {
-          std::ranges::copy(tile.distances[run], &distances[run][tile.first]);
-        }
-      });
+      search::sweep({surface}, grid, true, runner, keep, {}, tasks::Receivers::every_rank);
   const auto read = [&](std::size_t run, std::size_t first, std::span<double> slab) {
     std::copy_n(&distances[run][first], slab.size(), slab.begin());
   };

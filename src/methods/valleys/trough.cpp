@@ -1,10 +1,9 @@
 #include "methods/valleys/trough.hpp"
 
-#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 
-#include "methods/lists.hpp"
+#include "problem/lists.hpp"
 #include "signal/sampling.hpp"
 
 namespace pendula::methods {
@@ -128,31 +127,6 @@ std::optional<Trough> find_trough(const std::array<Cuts, 2>& sets) {
   trough.valley.width = std::ranges::min(floors[set], {}, lowest_distance).width *
                         (set == 1 ? std::abs(trough.valley.slope) : 1);
   return trough;
-}
-
-/// By iteratively reweighted least squares.
-std::function<double(double, double)> line_distances(const std::vector<Trough>& troughs) {
-  constexpr int rounds = 30;
-  constexpr double least_distance = 1e-4;  // so that a line through the minimum has not all weight
-  Eigen::Vector2d minimum(0, 0);           // with the grid drawn as a unit square
-  Eigen::Matrix2d curvature;
-  for (int round = 0; round < rounds; ++round) {
-    Eigen::Vector2d pull(0, 0);
-    curvature.setZero();
-    for (const Trough& trough : troughs) {
-      const Eigen::Vector2d normal(-trough.direction[1], trough.direction[0]);
-      const double away = normal.dot((trough.centre / trough.extent).matrix() - minimum);
-      const double weight = round == 0 ? 1 : 1 / std::max(least_distance, std::abs(away));
-      curvature += weight * normal * normal.transpose();
-      pull += weight * away * normal;
-    }
-    if (!(curvature.determinant() > 0)) break;  // the lines are parallel
-    minimum += curvature.inverse() * pull;
-  }
-  return [&troughs, minimum, curvature](double x, double y) {
-    const Eigen::Vector2d away = (Eigen::Array2d(x, y) / troughs.front().extent).matrix() - minimum;
-    return away.dot(curvature * away);
-  };
 }
 
 }  // namespace pendula::methods

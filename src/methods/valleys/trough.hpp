@@ -48,15 +48,16 @@ struct Trough {
   Eigen::Array2d direction;  ///< of length 1, with the grid drawn as a unit square
   Eigen::Array2d extent;     ///< of the grid
   Eigen::Array2d corner;     ///< the grid's least x and y
+
+  /// How far a point lies to the right of the line, in that square.
+  double across(const Eigen::Array2d& point) const {
+    const Eigen::Array2d away = (point - centre) / extent;
+    return away[0] * direction[1] - away[1] * direction[0];
+  }
 };
 
 /// From the cuts of read_cuts(). Nothing if fewer than three cuts have the floor between their
 /// ends.
 std::optional<Trough> find_trough(const std::array<Cuts, 2>& sets);
-
-/// Ranks points by how near they lie to all the troughs' lines, at a cost that does not depend on
-/// their number. It is the quadratic that touches the sum of the distances from the lines at its
-/// minimum, so that a stray line has little say.
-std::function<double(double x, double y)> line_distances(const std::vector<Trough>& troughs);
 
 }  // namespace pendula::methods

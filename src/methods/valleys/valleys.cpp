@@ -60,8 +60,7 @@ Plane choose_plane(const search::Grid& grid, const std::vector<std::string>& wan
 /// Of lines that are exactly parallel, x and y are not finite.
 Crossing cross(const Trough& a, const Trough& b) {
   const double sine = a.direction[0] * b.direction[1] - a.direction[1] * b.direction[0];
-  const Eigen::Array2d away = (b.centre - a.centre) / a.extent;
-  const double along = (away[0] * b.direction[1] - away[1] * b.direction[0]) / sine;
+  const double along = -b.across(a.centre) / sine;
   const Eigen::Array2d at = a.centre + along * a.direction * a.extent;
   return {a.valley.run, b.valley.run, at[0], at[1],
           std::asin(std::min(1.0, std::abs(sine))) * 180 / std::numbers::pi};
@@ -73,6 +72,15 @@ bool is_too_parallel(const Crossing& crossing, const Trough& trough) {
   return crossing.angle < (inside ? parallel_degrees : parallel_degrees_outside);
 }
 
+/// A sum of distances, and not of their squares, so that a stray line has little say.
+double distance_from_lines(const Crossing& crossing, const std::vector<Trough>& troughs) {
+  constexpr std::size_t most_lines = 100;  // a sample of them serves, since there are many pairs
+  double sum = 0;
+  for (std::size_t k = 0; k < troughs.size(); k += 1 + (troughs.size() - 1) / most_lines)
+    sum += std::abs(troughs[k].across({crossing.x, crossing.y}));
+  return sum;
+}
+
 std::size_t nearest_node(const Trough& trough, const Crossing& crossing) {
   const auto away = [&](const FloorPoint& point) {
     return std::hypot((point.x - crossing.x) / trough.extent[0],
@@ -80,9 +88,6 @@ std::size_t nearest_node(const Trough& trough, const Crossing& crossing) {
   };
   return std::ranges::min(trough.valley.floor, {}, away).node;
 }
-
-/// Sorts a failed trajectory last.
-double or_infinite(double objective) { return std::isnan(objective) ? HUGE_VAL : objective; }
 
 /// The objective at a crossing and its point. The further axes take the best of the values that
 /// they most often have on the valleys' floors nearby.
@@ -110,28 +115,26 @@ std::pair<double, problem::Point> integrate_at(const Crossing& crossing,
   return {best->objective, points[best - values.begin()]};
 }
 
-void warn(Valleys& valleys, const problem::Spec& spec, Code code, std::string run,
-          std::string message) {
-  valleys.findings.warnings.push_back({code, spec.name, std::move(run), std::move(message)});
-}
-
 std::vector<Trough> find_troughs(const search::Surface& surface, const search::Grid& grid,
                                  const Plane& plane, const ReadDistances& read, Valleys& valleys) {
   const problem::Spec& spec = surface.problem.spec();
   std::vector<Trough> troughs;
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
     const std::string& name = spec.runs[run].name;
+    const auto warn = [&](Code code, const std::string& message) {
+      valleys.findings.warnings.push_back({code, spec.name, name, message});
+    };
     std::optional<Trough> trough =
         find_trough(read_cuts(grid, plane[0], plane[1], run, read, most_cells, surface.listed));
     if (!trough) {
       warn(
-          valleys, spec, Code::no_valley, name,
+          Code::no_valley,
           fmt::format("{} has no trough inside the grid of {} and {}: widen the grid, or refine it",
                       name, valleys.x, valleys.y));
       continue;
     }
     if (trough->valley.straightness < least_straightness) {
-      warn(valleys, spec, Code::curved_valley, name,
+      warn(Code::curved_valley,
            fmt::format("the floor of {} is far from straight ({:.3f}), so its line is a poor guide",
                        name, trough->valley.straightness));
     }
@@ -144,21 +147,19 @@ std::vector<Trough> find_troughs(const search::Surface& surface, const search::G
 
 void find_crossings(const problem::Spec& spec, const std::vector<Trough>& troughs,
                     Valleys& valleys) {
-  const auto distance = line_distances(troughs);
   std::multimap<double, Crossing> nearest;
   std::size_t found = 0;
   std::string parallel;
-  std::size_t more = 0;
+  std::size_t too_parallel = 0;
   for (std::size_t a = 0; a < troughs.size(); ++a) {
     for (std::size_t b = a + 1; b < troughs.size(); ++b) {
       const Crossing crossing = cross(troughs[a], troughs[b]);
       if (is_too_parallel(crossing, troughs[a])) {
-        if (!parallel.empty()) ++more;
-        if (parallel.empty()) parallel = crossing.first + " and " + crossing.second;
+        if (too_parallel++ == 0) parallel = crossing.first + " and " + crossing.second;
         continue;
       }
       ++found;
-      const double away = distance(crossing.x, crossing.y);
+      const double away = distance_from_lines(crossing, troughs);
       if (nearest.size() == most_crossings && away >= nearest.rbegin()->first) continue;
       nearest.emplace(away, crossing);
       if (nearest.size() > most_crossings) nearest.erase(std::prev(nearest.end()));
@@ -166,21 +167,21 @@ void find_crossings(const problem::Spec& spec, const std::vector<Trough>& trough
   }
   for (const auto& [away, crossing] : nearest) valleys.crossings.push_back(crossing);
   if (found > most_crossings) {
-    warn(valleys, spec, Code::many_crossings, "",
-         fmt::format("of {} crossings, only the {} that lie nearest to all the lines are "
-                     "integrated and listed",
-                     found, most_crossings));
+    valleys.findings.warn(Code::many_crossings, spec.name,
+                          "of {} crossings, only the {} that lie nearest to all the lines are "
+                          "integrated and listed",
+                          found, most_crossings);
   }
   if (!parallel.empty()) {
-    warn(valleys, spec, Code::parallel_valleys, "",
-         fmt::format("the valleys of {}{} are too nearly parallel to give a crossing; "
-                     "releases that differ more separate {} from {}",
-                     parallel, more == 0 ? "" : fmt::format(" (and of {} more pairs)", more),
-                     valleys.x, valleys.y));
-  }
-  if (valleys.crossings.empty() && parallel.empty()) {
-    warn(valleys, spec, Code::no_crossing, "",
-         "a crossing needs the valleys of two runs with different releases");
+    valleys.findings.warn(
+        Code::parallel_valleys, spec.name,
+        "the valleys of {}{} are too nearly parallel to give a crossing; "
+        "releases that differ more separate {} from {}",
+        parallel, too_parallel == 1 ? "" : fmt::format(" (and of {} more pairs)", too_parallel - 1),
+        valleys.x, valleys.y);
+  } else if (valleys.crossings.empty()) {
+    valleys.findings.warn(Code::no_crossing, spec.name,
+                          "a crossing needs the valleys of two runs with different releases");
   }
 }
 

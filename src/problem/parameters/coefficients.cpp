@@ -1,12 +1,12 @@
 #include "problem/parameters/coefficients.hpp"
 
+#include "problem/lists.hpp"
+
 namespace pendula::problem {
 namespace {
 
 double mean_omega0(const Layout::Rig& rig, const Point& point) {
-  double sum = 0;
-  for (const std::size_t index : rig.omega0) sum += point[index];
-  return sum / static_cast<double>(rig.omega0.size());
+  return mean_of(rig.omega0, [&](std::size_t index) { return point[index]; });
 }
 
 void add_one_link_forms(const Spec& spec, const Layout& layout, const Point& point, std::size_t rig,

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "pendula/error.hpp"
+#include "problem/lists.hpp"
 #include "problem/parameters/laws.hpp"
 #include "problem/parameters/seeds.hpp"
 
@@ -86,7 +88,8 @@ class LayoutBuilder {
                                            .unit = "1",
                                            .value = static_cast<double>(source->power),
                                            .lower = -largest_power,
-                                           .upper = largest_power},
+                                           .upper = largest_power,
+                                           .is_power = true},
                                           0, false);
     }
   }
@@ -156,7 +159,7 @@ class LayoutBuilder {
       start.offset.push_back(segment.first == 0 ? add(offset, run.rig, true)
                                                 : layout_.starts.back().offset[i / 2]);
     }
-    start.free = free_parameters(start, layout_.rigs[run.rig]);
+    start.free = free_parameters(start, run.rig);
     layout_.starts.push_back(std::move(start));
   }
 
@@ -323,26 +326,17 @@ class LayoutBuilder {
     }
   }
 
-  std::vector<std::size_t> free_parameters(const Layout::Start& start,
-                                           const Layout::Rig& rig) const {
-    std::vector<std::size_t> indices = layout_.written;
-    if (family_.has_omega0) indices.push_back(start.omega0);
-    if (family_.has_ratios) indices.insert(indices.end(), rig.ratios.begin(), rig.ratios.end());
-    for (const std::optional<std::size_t>& correction : rig.corrections) {
-      if (correction) indices.push_back(*correction);
+  /// Those that all runs share, the rig's, and the segment's own.
+  std::vector<std::size_t> free_parameters(const Layout::Start& start, std::size_t rig) const {
+    const std::vector<Parameter>& all = layout_.parameters;
+    std::set indices(start.state.begin(), start.state.end());
+    indices.insert(start.offset.begin(), start.offset.end());
+    if (family_.has_omega0) indices.insert(start.omega0);
+    for (std::size_t i = 0; !all[i].run; ++i) {
+      if (all[i].rig.value_or(rig) == rig) indices.insert(i);
     }
-    for (const std::optional<std::size_t>& length : {rig.length, layout_.length_offset}) {
-      if (length) indices.push_back(*length);
-    }
-    for (const Layout::Term& term : layout_.terms) {
-      indices.push_back(term.index);
-      if (term.exponent) indices.push_back(*term.exponent);
-    }
-    indices.insert(indices.end(), start.state.begin(), start.state.end());
-    indices.insert(indices.end(), start.offset.begin(), start.offset.end());
-    std::erase_if(indices, [&](std::size_t i) { return layout_.parameters[i].fixed; });
-    std::ranges::sort(indices);
-    return indices;
+    std::erase_if(indices, [&](std::size_t i) { return all[i].fixed; });
+    return {indices.begin(), indices.end()};
   }
 
   const Spec& spec_;
@@ -390,8 +384,7 @@ Layout::Layout(const Spec& spec, const std::vector<Segment>& segments) {
         builder.add_correction(correction, rig);
     }
   }
-  std::vector<double> values(written.size());
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = parameters[written[i]].value;
+  const auto values = transformed(written, [&](std::size_t i) { return parameters[i].value; });
   const std::vector<std::vector<double>> seeds = seed_states(spec, segments, values);
   for (std::size_t number = 0; number < segments.size(); ++number) {
     builder.add_segment(segments[number], number, seeds[number]);

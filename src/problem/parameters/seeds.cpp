@@ -72,8 +72,7 @@ std::vector<std::vector<double>> seed_states(const Spec& spec, const std::vector
   const Eigen::MatrixXd inverse =
       solve_semidefinite(slopes.transpose().lazyProduct(slopes), slopes.transpose());
   for (std::vector<double>& seed : seeds) {
-    const Eigen::VectorXd state =
-        inverse.lazyProduct(Eigen::VectorXd::Map(seed.data(), std::ssize(seed)) - origin);
+    const Eigen::VectorXd state = inverse.lazyProduct(as_vector(seed) - origin);
     seed.assign(state.begin(), state.end());
   }
   return seeds;

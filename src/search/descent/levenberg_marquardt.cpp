@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "problem/elimination.hpp"
 #include "problem/normal.hpp"
@@ -138,21 +137,17 @@ std::vector<Eigen::Index> own_places(const problem::Problem& problem,
 /// Minimises one segment's sum of squares over its own parameters, and updates its block.
 void settle_segment(const problem::Problem& problem, const problem::Steps& steps,
                     std::size_t segment, Point& point, NormalEquations::Block& block) {
-  constexpr int most_iterations = 40;
-  constexpr double tolerance = 1e-4;
   const std::vector<Eigen::Index> own = own_places(problem, block.sums);
   const auto over_own = [&](const NormalEquations::Block& whole) {
     return NormalEquations{{whole.squares}, {{whole.sums.over(own), whole.squares}}};
   };
-  LmState state(point, over_own(block));
-  for (int iteration = 0; iteration < most_iterations; ++iteration) {
-    const Proposal* trial = state.next(problem.parameters(), tolerance);
-    if (trial == nullptr) break;
-    NormalEquations::Block there =
-        problem.linearise_segment(trial->point, steps, segment).blocks.front();
-    if (state.learn(over_own(there))) block = std::move(there);
-  }
-  point = state.descent().last;
+  const auto at = [&](const Point& trial) {
+    const NormalEquations::Block there = problem.linearise_segment(trial, steps, segment).blocks[0];
+    if (there.squares < block.squares) block = there;
+    return over_own(there);
+  };
+  point = minimise(problem.parameters(), point, over_own(block), at,
+                   {.iterations = 40, .tolerance = 1e-4});
   // What gradient is left lies across a kink, and predicts what no step can give.
   block.sums.gradient(own).setZero();
 }
@@ -168,10 +163,8 @@ void settle_segments(const problem::Problem& problem, const problem::Steps& step
   std::vector<std::pair<double, std::size_t>> gains;
   for (std::size_t segment = 0; segment < normal.blocks.size(); ++segment) {
     const NormalEquations::Block& block = normal.blocks[segment];
-    const problem::Quadratic own = block.sums.over(own_places(problem, block.sums));
-    if (own.indices.empty()) continue;
-    const Eigen::VectorXd step = problem::solve_semidefinite(own.hessian, own.gradient);
-    const double gain = block.weight * own.gradient.dot(step) / 2;
+    const double gain =
+        block.weight * block.sums.over(own_places(problem, block.sums)).explained() / 2;
     if (gain > least_share * trial.predicted_reduction) gains.emplace_back(gain, segment);
   }
   std::ranges::sort(gains, std::greater());
@@ -190,10 +183,8 @@ std::string_view name(Status status) {
 }
 
 const Descent& best_of(const std::vector<Descent>& descents) {
-  return *std::ranges::min_element(descents, {}, [](const Descent& descent) {
-    return std::isnan(descent.objective) ? std::numeric_limits<double>::infinity()
-                                         : descent.objective;
-  });
+  return *std::ranges::min_element(descents, {},
+                                   [](const Descent& one) { return or_infinite(one.objective); });
 }
 
 Proposal propose(const std::vector<Parameter>& parameters, const Point& point,
@@ -211,15 +202,24 @@ Proposal propose(const std::vector<Parameter>& parameters, const Point& point,
     for (Eigen::Index i = 0; i < own.size(); ++i) {
       const std::size_t index = sums.indices[i];
       own[i] = step[index];
-      // A step to a bound must end exactly on it.
-      double& value = proposal.point[index] = point[index] + own[i];
-      if (own[i] <= parameters[index].lower - point[index]) value = parameters[index].lower;
-      if (own[i] >= parameters[index].upper - point[index]) value = parameters[index].upper;
+      proposal.point[index] = parameters[index].moved(point[index], own[i]);
     }
     proposal.predicted_reduction -=
         weight * own.dot(sums.gradient + 0.5 * sums.hessian.lazyProduct(own));
   }
   return proposal;
+}
+
+Point minimise(const std::vector<Parameter>& parameters, const Point& start,
+               NormalEquations at_start, const std::function<NormalEquations(const Point&)>& at,
+               const DescentOptions& options) {
+  LmState state(start, std::move(at_start));
+  for (int iteration = 0; iteration < options.iterations; ++iteration) {
+    const Proposal* trial = state.next(parameters, options.tolerance);
+    if (trial == nullptr) break;
+    state.learn(at(trial->point));
+  }
+  return state.descent().last;
 }
 
 std::vector<Descent> descend(const problem::Problem& problem, std::span<const Point> starts,
@@ -234,7 +234,7 @@ std::vector<Descent> descend(const problem::Problem& problem, std::span<const Po
   for (int iteration = 0;; ++iteration) {
     std::vector<std::pair<LmState*, Proposal*>> active;
     std::vector<Point> trials;
-    double best = std::numeric_limits<double>::infinity();
+    double best = HUGE_VAL;
     for (const LmState& state : states) best = std::fmin(best, state.descent().objective);
     for (LmState& state : states) {
       if (options.abandon) state.abandon_if_hopeless(best);
@@ -259,10 +259,7 @@ std::vector<Descent> descend(const problem::Problem& problem, std::span<const Po
       state->stop_if_stalled(negligible);
     }
   }
-  std::vector<Descent> descents;
-  descents.reserve(states.size());
-  for (const LmState& state : states) descents.push_back(state.descent());
-  return descents;
+  return transformed(states, &LmState::descent);
 }
 
 }  // namespace pendula::search

@@ -1,6 +1,7 @@
 // The local optimiser: bounded Levenberg–Marquardt, for many starts side by side.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -51,6 +52,12 @@ struct DescentOptions {
   double most_steps = 0;    ///< if not 0, no step is taken to a point whose trajectory needs more
   integrate::Device device{};
 };
+
+/// The least of any sum of squares, given its normal equations at the start and a way to others.
+problem::Point minimise(const std::vector<problem::Parameter>& parameters,
+                        const problem::Point& start, problem::NormalEquations at_start,
+                        const std::function<problem::NormalEquations(const problem::Point&)>& at,
+                        const DescentOptions& options);
 
 /// Descends from each start at fixed steps.
 std::vector<Descent> descend(const problem::Problem& problem,

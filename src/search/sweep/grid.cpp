@@ -33,11 +33,9 @@ std::vector<std::size_t> Grid::indices(std::size_t node) const {
 }
 
 std::vector<double> Grid::coordinates(std::size_t node) const {
+  const std::vector<std::size_t> at = indices(node);
   std::vector<double> result(axes.size());
-  for (std::size_t a = axes.size(); a-- > 0;) {
-    result[a] = axes[a].values[node % axes[a].values.size()];
-    node /= axes[a].values.size();
-  }
+  for (std::size_t a = 0; a < axes.size(); ++a) result[a] = axes[a].values[at[a]];
   return result;
 }
 

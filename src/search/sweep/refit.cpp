@@ -49,13 +49,9 @@ double least_signal(const problem::Spec& spec) {
   double least = HUGE_VAL;
   for (const problem::Run& run : spec.runs) {
     double squares = 0;
-    for (std::size_t k = 0; k < run.data.value.size(); ++k) {
-      const auto column = [&](const auto& all) {
-        return Eigen::ArrayXd::Map(all[k].data(), std::ssize(all[k]));
-      };
-      Eigen::ArrayXd signal = column(run.data.value) - column(run.data.value).mean();
-      if (!run.data.weight.empty()) signal *= column(run.data.weight);
-      squares += signal.square().sum();
+    for (std::size_t k = 0; const std::vector<double>& value : run.data.value) {
+      const Eigen::ArrayXd signal = as_vector(value).array() - mean_of(value);
+      squares += (signal * problem::weights_of(run.data, k++)).square().sum();
     }
     least = std::min(least, std::sqrt(squares));
   }
@@ -64,12 +60,10 @@ double least_signal(const problem::Spec& spec) {
 
 class Continuation {
  public:
-  Continuation(const Surface& surface, const Grid& grid, const problem::Steps& steps,
-               std::size_t most)
+  Continuation(const Surface& surface, const Grid& grid, const problem::Steps& steps)
       : problem_(surface.problem),
         steps_(steps),
-        allowance_(most_surprise * least_signal(problem_.spec())),
-        places_(grid.axes.size(), most + 1) {
+        allowance_(most_surprise * least_signal(problem_.spec())) {
     for (const Axis& axis : grid.axes) {
       const auto [low, high] = std::ranges::minmax(axis.values);
       axes_.emplace_back(problem_.find(axis.name).front(), low < high ? high - low : 1);
@@ -79,9 +73,8 @@ class Continuation {
 
   /// From the nearest solution, with the one that lies opposite it.
   Path path_to(Point& target) const {
-    const std::size_t first = nearest(place_of(target));
-    const std::size_t opposite = nearest(2 * place_of(target) - place_of(solutions_[first].point));
-    return {&target, solutions_[first], solutions_[opposite]};
+    const Solution& first = nearest(place_of(target));
+    return {&target, first, nearest(2 * place_of(target) - place_of(first.point))};
   }
 
   /// Takes the paths side by side, in the lanes. A move is halved if its start is a surprise.
@@ -133,8 +126,7 @@ class Continuation {
   /// confirms. The rest go on by Levenberg–Marquardt.
   std::vector<Solution> correct(std::vector<Point> points, const std::vector<Path>& paths) const {
     constexpr double damping = 1e-6;
-    constexpr double most_gain =
-        0.01;  // as a share, for the objective to be a parabola on the step
+    constexpr double most_gain = 0.01;  // as a share, for the objective to be a parabola
     const std::vector<problem::NormalEquations> normals = problem_.linearise(points, steps_);
     std::vector<Point> trials;
     std::vector<double> predicted;
@@ -162,8 +154,7 @@ class Continuation {
       unfinished[paths[k].move == paths[k].left].push_back(k);
     }
     for (const bool at_end : {false, true}) {
-      points.clear();
-      for (const std::size_t k : unfinished[at_end]) points.push_back(ends[k].point);
+      points = transformed(unfinished[at_end], [&](std::size_t k) { return ends[k].point; });
       for (std::size_t i = 0;
            Descent & end : descend(problem_, points, steps_, at_end ? at_node : on_the_way)) {
         ends[unfinished[at_end][i++]] = {std::move(end.last), distance_of(end.objective)};
@@ -204,26 +195,18 @@ class Continuation {
     return place;
   }
 
-  std::size_t nearest(const Eigen::VectorXd& place) const {
-    Eigen::Index found = 0;
-    (places_.leftCols(std::ssize(solutions_)).colwise() - place)
-        .colwise()
-        .squaredNorm()
-        .minCoeff(&found);
-    return found;
+  const Solution& nearest(const Eigen::VectorXd& place) const {
+    const auto away = [&](const auto& known) { return (known.first - place).squaredNorm(); };
+    return std::ranges::min_element(solutions_, {}, away)->second;
   }
 
-  void add(const Solution& solution) {
-    places_.col(std::ssize(solutions_)) = place_of(solution.point);
-    solutions_.push_back(solution);
-  }
+  void add(const Solution& found) { solutions_.emplace_back(place_of(found.point), found); }
 
   const problem::Problem& problem_;
   const problem::Steps& steps_;
   double allowance_;
   std::vector<std::pair<std::size_t, double>> axes_;  ///< a parameter of each, and its extent
-  Eigen::MatrixXd places_;
-  std::vector<Solution> solutions_;
+  std::vector<std::pair<Eigen::VectorXd, Solution>> solutions_;  ///< with their places
 };
 
 /// A node that fits worse than it would with a neighbour's solution is in a side trough. It is
@@ -274,7 +257,7 @@ void refit(const Surface& surface, const Grid& grid, const problem::Steps& steps
   // By bisection: a few points spread over the list, then those halfway between them, and so on.
   constexpr std::size_t first_points = 4;  // one pack of lanes
   const std::size_t widest = std::bit_ceil(1 + (points.size() - 1) / first_points);
-  Continuation continuation(surface, grid, steps, points.size());
+  Continuation continuation(surface, grid, steps);
   for (std::size_t spacing = widest; spacing > 0; spacing /= 2) {
     std::vector<Path> paths;
     for (std::size_t i = 0; i < points.size(); i += spacing) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "pendula/error.hpp"
+#include "problem/lists.hpp"
 #include "problem/variations.hpp"
 #include "search/sweep/sweep.hpp"
 
@@ -87,11 +88,8 @@ problem::Point Surface::at(const Grid& grid, std::span<const double> coordinates
 }
 
 std::vector<std::size_t> Surface::refitted() const {
-  std::vector<std::size_t> indices;
-  for (std::size_t i = 0; others == Others::fit && i < held.size(); ++i) {
-    if (!problem.parameters()[i].fixed) indices.push_back(i);
-  }
-  return indices;
+  if (others == Others::held) return {};
+  return indices_where(problem.parameters(), [](const Parameter& one) { return !one.fixed; });
 }
 
 Surface surface_at(Spec spec, const Grid& grid, Fit fit) {

@@ -121,8 +121,8 @@ std::size_t payload_arrays(const problem::Spec& spec, bool per_run) {
 
 std::vector<SweepSummary> sweep(const std::vector<Surface>& surfaces, const Grid& grid,
                                 bool per_run, tasks::Runner& runner,
-                                const std::function<void(const Tile&)>& sink,
-                                const TileFile& file) {
+                                const std::function<void(const Tile&)>& sink, const TileFile& file,
+                                tasks::Receivers receivers) {
   std::vector<Tiling> tilings;
   std::vector<std::size_t> ends;  // of each surface's tasks
   ends.reserve(surfaces.size());
@@ -162,7 +162,7 @@ std::vector<SweepSummary> sweep(const std::vector<Surface>& surfaces, const Grid
   };
   const tasks::Stage<TileValues> tiles{"sweep", ends.back(),    compute,
                                        true,    yielded / sent, read_back};
-  runner.stream<TileValues>(tiles, [&](std::size_t task, const TileValues& data) {
+  const auto receive = [&](std::size_t task, const TileValues& data) {
     const auto [s, number] = locate(task);
     const std::size_t count = tilings[s].count(number);
     const Tile tile =
@@ -170,7 +170,8 @@ std::vector<SweepSummary> sweep(const std::vector<Surface>& surfaces, const Grid
     tallies[s].add(data.written.empty() ? summarise(tile.objective, tile.first) : data.summary,
                    count, tile.error);
     sink(tile);
-  });
+  };
+  runner.stream<TileValues>(tiles, receive, receivers);
 
   std::vector<SweepSummary> summaries(surfaces.size());
   for (std::size_t s = 0; s < surfaces.size() && tallies[s].summary.evaluated > 0; ++s) {

@@ -108,11 +108,12 @@ struct SweepSummary {
 };
 
 /// Streams the tiles to `sink`, in any order. The sink is called, and the summaries are filled, on
-/// the first rank alone.
+/// the `receivers` alone.
 std::vector<SweepSummary> sweep(const std::vector<Surface>& surfaces, const Grid& grid,
                                 bool per_run, tasks::Runner& runner,
                                 const std::function<void(const Tile&)>& sink,
-                                const TileFile& file = {});
+                                const TileFile& file = {},
+                                tasks::Receivers receivers = tasks::Receivers::first_rank);
 
 /// With more, a first lattice that is fine enough to meet the valleys is too large.
 inline constexpr std::size_t most_adaptive_axes = 4;

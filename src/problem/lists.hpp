@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "tasks/payload.hpp"
@@ -22,8 +23,8 @@ auto transformed(const auto& items, const auto& make) {
 
 std::vector<std::size_t> indices_where(const auto& items, const auto& test) {
   std::vector<std::size_t> indices;
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (test(items[i])) indices.push_back(i);
+  for (std::size_t i = 0; std::cmp_less(i, items.size()); ++i) {
+    if (std::invoke(test, items[i])) indices.push_back(i);
   }
   return indices;
 }
@@ -38,6 +39,9 @@ auto* find_named(auto& items, std::string_view name) {
 inline Eigen::Map<const Eigen::VectorXd> as_vector(std::span<const double> values) {
   return {values.data(), std::ssize(values)};
 }
+
+/// Sorts what has failed last.
+inline double or_infinite(double objective) { return std::isnan(objective) ? HUGE_VAL : objective; }
 
 /// Of the items, or of what a function or a member gives for each.
 template <class Get = std::identity>
