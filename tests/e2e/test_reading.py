@@ -110,6 +110,13 @@ WRITERS = {
 }
 
 
+def test_a_missing_numpy_time_leaves_out_its_row(pendula):
+    when = np.datetime64("2024-05-01", "ms") + np.arange(400) * 20
+    when[200] = np.datetime64("NaT")
+    np.savez(pendula.folder / "swing.npz", when=when, angle=ANGLE)
+    assert "399 samples from 0 to 7.98 s" in pendula("inspect", "swing.npz").stdout
+
+
 @pytest.mark.parametrize("name", WRITERS)
 def test_each_format_gives_the_simulated_swing(pendula, name):
     WRITERS[name](pendula.folder / name)

@@ -398,6 +398,13 @@ TEST(Units, RarerUnitsAreNotTakenForDegreesOrRadians) {
   EXPECT_TRUE(holds(read_one(file("π rad", 1 / pi)), plain));
   EXPECT_TRUE(holds(read_one(file("mdeg", 1e3 * degrees)), plain));
   EXPECT_TRUE(refuses_file(file("0.1 deg", degrees), {"--angle-unit counts:N"}));
+  EXPECT_TRUE(holds(read_one(file("arcmin", 60 * degrees)), plain));
+  // What the brackets hold may be a remark, or a unit that the period then belies.
+  EXPECT_TRUE(holds(read_one(file("filtered", degrees)), plain));
+  EXPECT_TRUE(refuses_file(file("a.u.", 20), {"--angle-unit"}));
+  for (const std::string name : {"speed (counts/s)", "velocity (px/s)", "Voltage"})
+    EXPECT_TRUE(refuses_file("t (s)," + name + "\n" + rows(plain, "{0},{2}\n"), {"counts:N"}))
+        << name;
 }
 
 TEST(Units, AHeaderThatTheNumbersBelieIsAskedAbout) {

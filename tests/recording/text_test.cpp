@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "recording/decode/cell.hpp"
 #include "swings.hpp"
 
 namespace pendula::recording {
@@ -44,6 +45,14 @@ TEST(Text, DecimalCommasGiveTheCleanResult) {
       holds(read_one(replaced(rows(clean, "{1}\n"), ".", ","), {{"sample_rate", "50"}}), clean));
   EXPECT_TRUE(refuses_file("t,angle\n" + replaced(rows(clean, "{0:.2f},{1:.4f}\n"), ".", ","),
                            {"decimal mark"}));
+}
+
+TEST(Text, MarksPartOnlyGroupsOfThreeDigits) {
+  EXPECT_EQ(parse_cell("-1,234,567.5", '.').value, -1234567.5);
+  EXPECT_EQ(parse_cell("12.345,5", ',').value, 12345.5);
+  EXPECT_EQ(parse_cell("1'234 ms", '.').value, 1234);
+  for (const char* text : {"0,123", "1234,567", "1,23", "1,2345", ",123", "-,123", "1,23,456"})
+    EXPECT_EQ(parse_cell(text, '.').kind, Cell::Kind::text) << text;
 }
 
 TEST(Text, EveryEncodingKeepsTheDegreeSign) {

@@ -38,6 +38,14 @@ TEST(Windows, AFreeSwingKeepsEverySample) {
   }
 }
 
+TEST(Windows, ATinySwingIsNotTakenForHeld) {
+  for (const double angle : {1e-4, 1e-3, 5e-3}) {
+    const Motion motion = simulate({.angle = angle});
+    EXPECT_TRUE(holds(read_one(csv(motion)), motion)) << angle;
+    EXPECT_TRUE(holds(read_one(csv(motion), {}, {.from_rest = true}), motion)) << angle;
+  }
+}
+
 TEST(Windows, AnyHonestSwingKeepsEverySample) {
   for (unsigned seed = 0; seed < 150; ++seed) {
     Random random(seed);

@@ -14,19 +14,6 @@ bool all_digits(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, is_digit);
 }
 
-/// "1,234,567" without its marks; unchanged unless the groups are of three digits.
-std::string ungrouped(const std::string& whole, char mark) {
-  const std::vector<std::string> groups = split(whole, mark);
-  const std::string_view first = std::string_view(groups[0]).substr(groups[0].starts_with('-'));
-  if (!all_digits(first) || first.size() > 3 || first[0] == '0') return whole;
-  std::string joined = groups[0];
-  for (std::size_t k = 1; k < groups.size(); ++k) {
-    if (groups[k].size() != 3 || !all_digits(groups[k])) return whole;
-    joined += groups[k];
-  }
-  return joined;
-}
-
 std::optional<double> plain_number(std::string_view text, char decimal) {
   if (decimal == '.') return to_number(text);
   char copy[64];
@@ -35,13 +22,17 @@ std::optional<double> plain_number(std::string_view text, char decimal) {
   return to_number({copy, text.size()});
 }
 
-std::optional<double> grouped_number(std::string_view text, char decimal) {
-  const std::size_t end = std::min(text.find(decimal), text.size());
-  std::string whole(text.substr(0, end));
-  for (const char mark : {decimal == '.' ? ',' : '.', '\''}) {
-    if (whole.find(mark) != std::string::npos) whole = ungrouped(whole, mark);
-  }
-  return plain_number(whole.append(text.substr(end)), decimal);
+/// As "1,234,567.8" and "1'234" are: a mark may stand before each group of three digits.
+std::optional<double> grouped_number(std::string text, char decimal) {
+  const auto is_mark = [&](char c) { return c == '\'' || c == (decimal == '.' ? ',' : '.'); };
+  const std::size_t begin = text.starts_with('-') ? 1 : 0;
+  const std::size_t point = std::min(text.find(decimal), text.size());
+  std::size_t end = point;  // of the leading group, once the others are joined to it
+  for (; end > begin + 4 && is_mark(text[end - 4]) && all_digits(text.substr(end - 3, 3)); end -= 4)
+    text.erase(end - 4, 1);
+  const std::string leading = text.substr(begin, end - begin);
+  if (end < point && (!all_digits(leading) || leading.size() > 3 || leading[0] == '0')) return {};
+  return plain_number(text, decimal);
 }
 
 /// Seconds from "mm:ss.f" or "hh:mm:ss.f".
@@ -109,7 +100,7 @@ Cell parse_unusual(std::string_view text, char decimal) {
     cell.unit = parse_unit(digits.substr(end + (digits[end] == '\'' ? 1 : 0)));
     if (cell.unit.dimension == Dimension::unknown) return {Cell::Kind::text};
   }
-  const auto value = grouped_number(std::string_view(digits).substr(0, end), decimal);
+  const auto value = grouped_number(digits.substr(0, end), decimal);
   if (!value) return {Cell::Kind::text};
   cell.value = *value;
   return cell;

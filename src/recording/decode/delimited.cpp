@@ -50,38 +50,28 @@ std::string_view without_remarks(std::string_view line) {
   return line;
 }
 
-/// The first lines, and a few from each of several places further on.
-std::vector<std::string_view> sample_lines(std::string_view text) {
-  std::vector<std::string_view> lines;
-  constexpr std::size_t places = 12, first_lines = 40, later_lines = 10, longest = 4096;
-  std::size_t done = 0;
-  for (std::size_t place = 0; place < places; ++place) {
-    const std::size_t begin = std::max(done, place * text.size() / places);
-    std::string_view rest = text.substr(begin);
-    if (begin > done) take_line(rest);
-    for (std::size_t wanted = place == 0 ? first_lines : later_lines;
-         wanted > 0 && !rest.empty();) {
-      std::string_view line = take_line(rest);
-      if (trim(line).empty() || take_comment_mark(line)) continue;
-      lines.push_back(without_remarks(line).substr(0, longest));
-      --wanted;
-    }
-    done = text.size() - rest.size();
-  }
-  return lines;
-}
+struct Survey {
+  std::size_t lines = 0;                 ///< that are not empty
+  std::vector<std::string_view> sample;  ///< the first, and a few from several places further on
+};
 
-/// Checks the lines against the limit, and counts those that are not empty.
-std::size_t count_lines(std::string_view text, const Choices& choices) {
-  std::size_t count = 0;
+/// Throws InputError if a line is over the limit.
+Survey survey(std::string_view text, const Choices& choices) {
+  constexpr std::size_t places = 12, first_lines = 40, later_lines = 10, longest = 4096;
+  Survey found;
+  std::size_t wanted = first_lines, place = 1;
+  const std::size_t size = text.size();
   for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::size_t length = take_line(text).size();
-    if (length > limits::line_bytes)
+    for (; place * size < places * (size - text.size()); ++place) wanted += later_lines;
+    std::string_view line = take_line(text);
+    if (line.size() > limits::line_bytes)
       choices.refuse("line {} is longer than the limit of {} MiB", number,
                      limits::line_bytes >> 20);
-    count += length > 0 ? 1 : 0;
+    if (!line.empty()) ++found.lines;
+    if (found.sample.size() < wanted && !trim(line).empty() && !take_comment_mark(line))
+      found.sample.push_back(without_remarks(line).substr(0, longest));
   }
-  return count;
+  return found;
 }
 
 /// Unquoted decimal commas between commas give twice as many columns as names, all whole.
@@ -122,8 +112,8 @@ Table parse_delimited(std::string bytes, Choices& choices) {
   if (text.find('\0') != std::string_view::npos) {
     choices.refuse("this is not text, nor a MAT, NumPy, HDF5 or xlsx file");
   }
-  const std::size_t lines = count_lines(text, choices);
-  const auto [separator, decimal] = find_dialect(sample_lines(text), choices);
+  const Survey found = survey(text, choices);
+  const auto [separator, decimal] = find_dialect(found.sample, choices);
   std::size_t number = 0;
   const auto next = [&, mark = separator](Row& row) {
     if (text.empty()) return false;
@@ -135,7 +125,7 @@ Table parse_delimited(std::string bytes, Choices& choices) {
     split_cells(without_remarks(line), mark, row.cells);
     return true;
   };
-  Table table = build_table(next, decimal, choices, lines);
+  Table table = build_table(next, decimal, choices, found.lines);
   if (table.empty()) choices.refuse("no row holds numbers");
   if (separator == ',') check_commas(table, choices);
   return table;

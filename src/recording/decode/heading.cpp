@@ -21,7 +21,9 @@ constexpr auto unit_spellings = std::to_array<std::pair<Unit, std::string_view>>
     {{Dimension::angle, degrees_a_turn},
      "deg degs degree degrees ° º ˚ grad grados graus degrés gradi 度"},
     {{Dimension::angle, 1000 * whole_turn}, "mrad"},
+    {{Dimension::angle, 1e6 * whole_turn}, "urad µrad μrad"},
     {{Dimension::angle, 1000 * degrees_a_turn}, "mdeg"},
+    {{Dimension::angle, 60 * degrees_a_turn}, "arcmin"},
     {{Dimension::angle, 400}, "gon"},
     {{Dimension::angle, 2}, "πrad pirad"},
     {{Dimension::angle, 1}, "rev revs revolutions turn turns"},
@@ -35,14 +37,14 @@ constexpr auto unit_spellings = std::to_array<std::pair<Unit, std::string_view>>
     {{Dimension::length, 0, "m", 1e-2}, "cm"},
     {{Dimension::length, 0, "m", 1e-3}, "mm"},
     {{Dimension::length}, "px pixel pixels"},
-    {{Dimension::voltage, 0, "V"}, "v volt volts"},
+    {{Dimension::voltage, 0, "V"}, "v volt volts voltage"},
     {{Dimension::voltage, 0, "V", 1e-3}, "mv"},
     {{Dimension::other, 0, "A", 1e-3}, "ma"},
     {{Dimension::other, 0, "m/s", 1e-2}, "cm/s"},
     {{Dimension::other, 0, "m/s", 1e-3}, "mm/s"},
     {{Dimension::other, 0, "rad/s^2", whole_turn / degrees_a_turn}, "deg/s2 deg/s^2 deg/s² °/s²"},
     {{Dimension::other},
-     "m/s m/s2 m/s^2 m/s² rad/s2 rad/s^2 rad/s² rad/s/s g n j hz kg °c µt μt %"},
+     "m/s m/s2 m/s^2 m/s² rad/s2 rad/s^2 rad/s² rad/s/s rads-2 rads^-2 g n j hz kg °c µt μt %"},
 });
 
 // The first match wins: "angle error" is a sigma, and "angle rate" a rate.
@@ -170,20 +172,21 @@ Unit parse_unit(std::string_view text) {
   for (const auto& [unit, spellings] : unit_spellings) {
     if (among(word, spellings)) return unit;
   }
-  // Any angle over any time is a rate.
+  // Any angle over any time is a rate, and a length over a time is not.
   for (const char* inverse : {"s^-1", "s-1", "s⁻¹"}) replace_all(word, inverse, "/s");
   for (const char* per : {"_per_", "per", "./", "·/"}) replace_all(word, per, "/");
   const std::vector<std::string> parts = split(word, '/');
   if (parts.size() != 2) return {};
-  const Unit angle = parse_unit(parts[0]), time = parse_unit(parts[1]);
-  if (angle.dimension != Dimension::angle || angle.size == 0 || time.dimension != Dimension::time)
-    return {};
-  return {Dimension::rate, angle.size / time.size};
+  const Unit above = parse_unit(parts[0]), below = parse_unit(parts[1]);
+  if (below.dimension != Dimension::time) return {};
+  if (above.dimension == Dimension::angle) return {Dimension::rate, above.size / below.size};
+  return {above.dimension == Dimension::length ? Dimension::other : Dimension::unknown};
 }
 
 Heading parse_heading(std::string_view name, Unit unit) {
   std::string text = parted(plain_brackets(trim(name.substr(0, 256))));
   Heading heading{.run = take_run(text)};
+  heading.has_brackets = text.find('(') != std::string::npos;
   heading.unit = take_bracketed_unit(text);
   if (heading.unit.dimension == Dimension::unknown) heading.unit = take_trailing_unit(text);
   if (unit.dimension != Dimension::unknown) heading.unit = unit;

@@ -38,10 +38,11 @@ enum class Role {
 struct Heading {
   Role role = Role::unknown;
   Unit unit;
-  std::string base;  ///< in lower case, without the unit, the run and a variable's parents
-  std::string run;   ///< "run1" of "Angle (rad) Run #1", "latest" of "Latest: Time (s)"
-  int link = 0;      ///< 2 of "lower angle" and of "theta2"; 0 if the name does not say
-  char axis = 0;     ///< 'x' of "Gyroscope x"
+  std::string base;           ///< in lower case, without the unit, the run and a variable's parents
+  std::string run;            ///< "run1" of "Angle (rad) Run #1", "latest" of "Latest: Time (s)"
+  int link = 0;               ///< 2 of "lower angle" and of "theta2"; 0 if the name does not say
+  char axis = 0;              ///< 'x' of "Gyroscope x"
+  bool has_brackets = false;  ///< which may hold a unit that is not known
 };
 
 /// `unit` is one that was written elsewhere, such as in a row of units.

@@ -33,6 +33,8 @@ struct NpyField {
   double decode(std::string_view bytes) const {
     const std::uint64_t bits = unsigned_of(bytes.substr(0, size), big_endian);
     if (kind == 'u') return static_cast<double>(bits);
+    constexpr std::uint64_t not_a_time = std::uint64_t{1} << 63;
+    if (unit.dimension == Dimension::time && bits == not_a_time) return no_value;
     const std::size_t spare = 64 - 8 * size;
     if (kind == 'i') return static_cast<double>(static_cast<std::int64_t>(bits << spare) >> spare);
     return size == 8 ? std::bit_cast<double>(bits)

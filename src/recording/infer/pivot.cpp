@@ -64,14 +64,15 @@ Scale find_pivot(Samples& samples, const Model& model, Choices& choices) {
   // People often put the origin at the pivot, and a string that stretches bends a short arc.
   const auto radius = samples.family->swings_freely() ? radius_about_origin(x, y) : std::nullopt;
   if (radius && (!usable || std::abs(circle.y) > worst_radius_error * *radius)) {
-    Trial origin(samples, about(0, 0), choices, model);
-    Trial centre(samples, about(circle.x, circle.y), choices, model);
-    if (usable ? clearly_better(origin.misfit(), centre.misfit())
-               : origin.evidence() == Evidence::confirms) {
+    const Series swing = longest_swing(samples, about(0, 0), choices);
+    const double origin = misfit(swing, model);
+    const double centre =
+        usable ? misfit(longest_swing(samples, about(circle.x, circle.y), choices), model) : 0;
+    if (usable ? clearly_better(origin, centre) : evidence(swing, model) == Evidence::confirms) {
       choices.pivot.decide({0, 0}, "the swing fits clearly best about the origin");
       return about(0, 0);
     }
-    if (usable && !clearly_better(centre.misfit(), origin.misfit()))
+    if (usable && !clearly_better(centre, origin))
       error = std::max(error, std::abs(*radius / circle.radius - 1));
   }
   if (!usable) {

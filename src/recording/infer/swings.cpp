@@ -159,7 +159,7 @@ class Start {
 
   /// To fall by `drop` from rest at `level`, with the torque linear in the angle.
   double fall_time(double level, double drop) const {
-    const double torque = std::max(std::sin(level), 0.01);
+    const double torque = std::max(std::sin(level), 0.01 * level / half_turn);  // none at the top
     const double stiffness = std::max(-std::cos(level), 1e-3);
     return std::acosh(1 + drop * stiffness / torque) / (omega_ * std::sqrt(stiffness));
   }

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "recording/infer/meaning.hpp"
 
 namespace pendula::recording {
-namespace {
 
 Series longest_swing(Samples samples, const Scale& scale, Choices choices) {
   apply_scale(scale, samples);
@@ -16,32 +16,23 @@ Series longest_swing(Samples samples, const Scale& scale, Choices choices) {
   return excerpt(samples, {longest.samples}, find_zero(samples, longest.samples, {}, choices));
 }
 
-}  // namespace
-
-double Trial::misfit(double gain) {
-  if (!model_.misfit) return no_value;
-  if (misfits_.contains(gain)) return misfits_[gain];
-  if (!swing_) swing_ = longest_swing(samples_, scale_, choices_);
-  Series scaled = *swing_;
-  for (double& value : scaled.value[0]) value *= gain;
-  return misfits_[gain] = model_.misfit(scaled);
+double misfit(Series swing, const Model& model, double gain) {
+  for (double& value : swing.value[0]) value *= gain;
+  return model.misfit ? model.misfit(swing) : no_value;
 }
 
-Evidence Trial::evidence() {
+Evidence evidence(const Series& swing, const Model& model) {
   // This gain doubles the lengthening of the period, which neither a lens nor a string does.
   constexpr double step = 1.4;
   constexpr int most_steps = 8;
   constexpr double worst_misfit = 0.1;  // beyond it the values are no free swing at any scale
-  const double smaller = misfit(1 / step), larger = misfit(step);
-  if (clearly_better(misfit(), smaller) && clearly_better(misfit(), larger))
-    return Evidence::confirms;
-  double best = misfit();
-  for (int steps = 1; steps <= most_steps; ++steps) {
-    const double next =
-        misfit(smaller < larger ? 1 / std::pow(step, steps) : std::pow(step, steps));
-    if (!(next < best)) break;
-    if (next < worst_misfit && clearly_better(next, misfit())) return Evidence::contradicts;
-    best = next;
+  const auto after = [&](int steps) { return misfit(swing, model, std::pow(step, steps)); };
+  const double own = after(0), smaller = after(-1), larger = after(1);
+  if (clearly_better(own, smaller) && clearly_better(own, larger)) return Evidence::confirms;
+  double best = own, next = smaller < larger ? smaller : larger;
+  for (int steps = 1; steps <= most_steps && next < best; ++steps) {
+    if (next < worst_misfit && clearly_better(next, own)) return Evidence::contradicts;
+    best = std::exchange(next, after(smaller < larger ? -steps - 1 : steps + 1));
   }
   return Evidence::none;
 }

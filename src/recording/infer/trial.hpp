@@ -1,37 +1,22 @@
 // A proposed scale of one link's angle, judged by how well a free pendulum fits it.
 #pragma once
 
-#include <map>
-#include <optional>
-
 #include "recording/apply/samples.hpp"
 
 namespace pendula::recording {
+
+/// The longest free swing, if the samples were read at this scale.
+Series longest_swing(Samples samples, const Scale& scale, Choices choices);
+
+/// Of the swing with its angles multiplied by `gain`. NaN if the model cannot fit.
+double misfit(Series swing, const Model& model, double gain = 1);
 
 /// What measured swings leave unexplained often favours a wrong reading, but not by this factor.
 inline bool clearly_better(double misfit, double rival) { return 1.5 * misfit < rival; }
 
 enum class Evidence { contradicts, none, confirms };
 
-/// Costs nothing until it is asked. The samples, the choices and the model must outlive it.
-class Trial {
- public:
-  Trial(const Samples& samples, Scale scale, const Choices& choices, const Model& model)
-      : samples_(samples), scale_(std::move(scale)), choices_(choices), model_(model) {}
-
-  /// Of the longest free swing, with its angles multiplied by `gain`. NaN if the model cannot fit.
-  double misfit(double gain = 1);
-
-  /// What the lengthening of the period with the amplitude says about the scale.
-  Evidence evidence();
-
- private:
-  const Samples& samples_;
-  Scale scale_;
-  const Choices& choices_;
-  const Model& model_;
-  std::optional<Series> swing_;
-  std::map<double, double> misfits_;
-};
+/// What the lengthening of the period with the amplitude says about the swing's scale.
+Evidence evidence(const Series& swing, const Model& model);
 
 }  // namespace pendula::recording

@@ -108,8 +108,15 @@ std::optional<Verdict> by_wrapping(const Samples& samples, std::size_t link) {
   return {};
 }
 
+/// The misfits of a swing in radians, and of the same numbers in degrees.
+std::pair<double, double> rival_misfits(const Samples& samples, const Model& model,
+                                        const Choices& choices) {
+  const Series swing = longest_swing(samples, scale_of(rad), choices);
+  return {misfit(swing, model), misfit(swing, model, degree)};
+}
+
 /// The unit that the size of the swing allows or, if it allows both, that fits clearly better.
-Verdict choose_unit(const Samples& samples, Trial& as_radians, const Choices& choices) {
+Verdict choose_unit(const Samples& samples, const Model& model, const Choices& choices) {
   const std::optional<double> swing = largest_swing(samples);
   const double amplitude = swing.value_or(signal::robust_range(samples.value[0]).width() / 2);
   const bool one_link = samples.family->swings_freely();
@@ -120,7 +127,7 @@ Verdict choose_unit(const Samples& samples, Trial& as_radians, const Choices& ch
   if (amplitude < (one_link ? least_in_degrees : least_of_two_links))
     return {rad, size + " is too small for degrees"};
   if (one_link && amplitude < widest_swing) {
-    const double radians = as_radians.misfit(), degrees = as_radians.misfit(degree);
+    const auto [radians, degrees] = rival_misfits(samples, model, choices);
     const std::string margin = fmt::format("a pendulum fits {:.1f} times better that way",
                                            std::max(radians / degrees, degrees / radians));
     if (clearly_better(radians, degrees)) return {rad, margin};
@@ -145,21 +152,21 @@ Verdict infer_angle_unit(const Samples& samples, const Model& model, const Choic
         "the angles are whole numbers with no unit: give --angle-unit counts:N with the "
         "encoder's counts in a turn, or --angle-unit deg");
   }
-  Trial as_radians(samples, scale_of(rad), choices, model);
-  Trial as_degrees(samples, scale_of(deg), choices, model);
-  Verdict verdict = choose_unit(samples, as_radians, choices);
+  Verdict verdict = choose_unit(samples, model, choices);
   const Role role = samples.headings[0].role;
-  if (!samples.family->swings_freely() || role == Role::angle || role == Role::rate) return verdict;
+  const bool named =
+      (role == Role::angle || role == Role::rate) && !samples.headings[0].has_brackets;
+  if (named || !samples.family->swings_freely()) return verdict;
   // A bob's x swings as its angle does, but at another scale. A plot's "x" and "y" are no
   // positions.
   const bool like_position = (role == Role::x || role == Role::y || role == Role::position) &&
                              samples.time_heading.role != Role::x && !choices.angle_column.given();
-  const Evidence evidence = (verdict.unit == rad ? as_radians : as_degrees).evidence();
-  if (evidence == Evidence::contradicts || (like_position && evidence == Evidence::none)) {
+  const Evidence shown = evidence(longest_swing(samples, scale_of(verdict.unit), choices), model);
+  if (shown == Evidence::contradicts || (like_position && shown == Evidence::none)) {
     choices.refuse(
         "the values have no unit, and the period does not {} an angle in {}. If they are a "
         "position, give both x and y; if they are an angle, give --angle-unit rad, deg or counts:N",
-        evidence == Evidence::none ? "show that they are" : "change as it would for",
+        shown == Evidence::none ? "show that they are" : "change as it would for",
         angle_unit_name(verdict.unit));
   }
   return verdict;
@@ -177,12 +184,11 @@ std::string contradiction(const Samples& samples, double unit, const Model& mode
   const double amplitude = largest_swing(samples).value_or(0);
   if (unit == rad && amplitude > 1.5 * half_turn)
     return fmt::format("a swing of {:.3g} each way is too wide for radians", amplitude);
-  Trial as_radians(samples, scale_of(rad), choices, model);
-  if (unit == deg && amplitude > least_in_degrees && amplitude < half_turn &&
-      clearly_better(as_radians.misfit(), as_radians.misfit(degree))) {
-    return "the period lengthens as that of a swing in radians does";
-  }
-  return "";
+  if (unit == rad || amplitude <= least_in_degrees || amplitude >= half_turn) return "";
+  const auto [radians, degrees] = rival_misfits(samples, model, choices);
+  return clearly_better(radians, degrees)
+             ? "the period lengthens as that of a swing in radians does"
+             : "";
 }
 
 Verdict find_angle_unit(const Samples& samples, std::size_t link, const Model& model,
