@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 SHOWN = 8  # parameters of a fit, and fits of a result, in a repr
 
+# A user's parameter may have one of these names, and its column then has a prefix.
+_FIT_COLUMNS = {"name", "status", "objective", "rms", "avg", "noise", "verdict", "message"}
+
 
 @dataclass
 class Estimate:
@@ -274,6 +277,8 @@ class Result:
             rows.append({"name": fit.name, "status": status})
             for name in fit.estimated if brief else fit.parameters:
                 estimate = fit.parameters[name]
+                if name in _FIT_COLUMNS or name in fit.measures:
+                    name = f"parameter_{name}"
                 rows[-1].update({name: estimate.value, f"{name}_sigma": estimate.sigma})
                 units[name] = units[f"{name}_sigma"] = estimate.unit
             rows[-1].update(objective=fit.objective, rms=fit.rms, avg=fit.avg, noise=fit.noise,

@@ -17,7 +17,7 @@ struct Result::Contents : store::Result {};
 
 namespace {
 
-Fit to_public(const analysis::FitReport& report) {
+Fit public_fit(const analysis::FitReport& report) {
   constexpr std::array states{"free", "fixed", "at_bound", "derived"};
   Fit fit{report.name, report.objective, report.rms, report.avg};
   fit.verdict = name(report.verdict);
@@ -36,8 +36,7 @@ Result to_public(store::Result found, bool each) {
   if (const std::string refusal = output::refusal(found, each); !refusal.empty()) {
     throw InputError(refusal);
   }
-  Result result{.json = output::json(found)};
-  for (const analysis::FitReport& report : found.reports) result.fits.push_back(to_public(report));
+  Result result{.fits = transformed(found.reports, public_fit), .json = output::json(found)};
   for (const problem::Warning& warning : store::all_warnings(found)) {
     result.warnings.push_back({warning.name(), warning.message});
   }

@@ -74,7 +74,11 @@ void Command::add_output(const std::string& default_place) {
       ->group(output_heading);
   app.add_flag("--force", request.job.force, "Replace an earlier result, which is otherwise kept")
       ->group(output_heading);
-  app.add_flag("--json", json_, "Print the summary as JSON")->group(output_heading);
+  add_summary();
+}
+
+void Command::add_summary() {
+  app.add_flag("--json", wants_json, "Print the summary as JSON")->group(output_heading);
   app.add_flag("--report", wants_report, "Draw the figures and the HTML page afterwards")
       ->group(output_heading);
 }
@@ -104,11 +108,12 @@ void Command::parse() {
   const std::vector<std::string>& arguments = request.job.arguments;
   if (arguments.empty()) throw CLI::CallForHelp();
   app.parse(std::vector(arguments.rbegin(), arguments.rend() - 1));
+  after_parsing();
 }
 
 int Command::summarise(const driver::Finished& finished) const {
   const store::Result& result = finished.result;
-  print(json_ ? output::json(result) : output::text(result));
+  print(wants_json ? output::json(result) : output::text(result));
   if (finished.file.empty()) {
     for (const store::Failure& failure : result.failures) tell("error: " + failure.message);
     return parallel::status_bad_input;

@@ -39,7 +39,8 @@ class Command {
   /// How to read the recordings.
   void add_reading();
 
-  /// --out, --force, --json and --report.
+  /// --json and --report; and --out and --force.
+  void add_summary();
   void add_output(const std::string& default_place = "results/<name>");
 
   /// --threads; and --checkpoint and --part.
@@ -58,7 +59,9 @@ class Command {
   CLI::App app;
   study::Flags flags;
   driver::Request request;
+  bool wants_json = false;
   bool wants_report = false;
+  std::function<void()> after_parsing = [] {};
   std::optional<driver::Estimate> estimate;  ///< what --part trial found
 
  private:
@@ -66,7 +69,6 @@ class Command {
   int summarise(const driver::Finished& finished) const;
 
   std::vector<std::string> inputs_;
-  bool json_ = false;
 };
 
 /// Has the Python package draw these results, into `out` or else beside the first, and gives the

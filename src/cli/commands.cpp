@@ -63,10 +63,9 @@ int valleys(Command& command) {
   std::string file, rig;
   std::vector<std::string> axes;
   command.app.add_option("RESULT", file, "The result of a sweep")->required();
-  command.add_value("--axes", "X,Y", "The plane (the first two axes); others are minimised over",
-                    [&](const study::Value& value) {
-                      for (const study::Value& word : value.words()) axes.push_back(word.text());
-                    });
+  command.add_value(
+      "--axes", "X,Y", "The plane (the first two axes); others are minimised over",
+      [&](const study::Value& value) { axes = transformed(value.words(), &study::Value::text); });
   command.add_text("--rig", "NAME", "One rig's surface (all)", rig);
   command.add_output("beside the input");
   command.add_job();

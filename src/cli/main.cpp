@@ -12,9 +12,7 @@ int main(int argc, char** argv) {
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
 #endif
   return parallel::run_process(
-      [&] {
-        return cli::run({argv + 1, argv + argc}).status;
-      },
+      [&] { return cli::run(std::vector<std::string>(argv + 1, argv + argc)); },
       [](const parallel::Exit& exit) {
         const char* const prefix = parallel::is_failure(exit.status) ? "error: " : "";
         if (!exit.message.empty()) cli::tell(prefix + exit.message);

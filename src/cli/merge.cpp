@@ -27,18 +27,10 @@ std::vector<std::string> whole_command(const std::vector<std::string>& arguments
 
 int merge(Command& command) {
   std::string results, only;
-  std::vector<std::string> flags;  // passed on to the shards' command
   command.app.add_option("DIR", results, "The folder of results")->required();
   command.add_text("--only", "NAME", "Whose shards, if DIR holds several commands': sweep", only);
-  command.add_value("--threads", "N", "Of each rank (the cores that it may run on)",
-                    [&](const study::Value& value) {
-                      flags.insert(flags.end(), {"--threads", value.content});
-                    });
-  command.app.add_flag_callback(
-      "--json", [&] { flags.emplace_back("--json"); }, "Print the summary as JSON");
-  command.app.add_flag_callback(
-      "--report", [&] { flags.emplace_back("--report"); },
-      "Draw the figures and the HTML page afterwards");
+  command.add_summary();
+  command.add_threads();
   command.parse();
 
   const std::filesystem::path folder = std::filesystem::absolute(results);
@@ -54,8 +46,11 @@ int merge(Command& command) {
   }
   std::vector<std::string> arguments = whole_command(origin.arguments);
   arguments.insert(arguments.end(), {"--out", folder, "--part", "merge"});
-  arguments.insert(arguments.end(), flags.begin(), flags.end());
-  return run(arguments).status;
+  Command resumed(arguments.front(), arguments);
+  resumed.request.job.threads = command.request.job.threads;
+  resumed.wants_json = command.wants_json;
+  resumed.wants_report = command.wants_report;
+  return run(resumed);
 }
 
 }  // namespace pendula::cli

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/console.hpp"
+#include "output/layout.hpp"
 #include "pendula/error.hpp"
 #include "pendula/version.hpp"
 #include "support/suggestion.hpp"
@@ -12,21 +13,6 @@ namespace {
 
 constexpr std::size_t help_indent = 30;
 constexpr std::size_t help_width = 100;
-
-std::string wrapped(const std::string& text) {
-  std::string result;
-  std::size_t column = help_indent;
-  for (const std::string& word : CLI::detail::split(text, ' ')) {
-    if (column > help_indent) {
-      const bool fits = column + 1 + word.size() <= help_width;
-      result += fits ? ' ' : '\n';
-      column = fits ? column + 1 : help_indent;
-    }
-    result += word;
-    column += word.size();
-  }
-  return result;
-}
 
 /// Shows a flag with the form of its value, and none of CLI11's own remarks.
 class HelpFormatter : public CLI::Formatter {
@@ -39,7 +25,7 @@ class HelpFormatter : public CLI::Formatter {
   }
 
   std::string make_option_desc(const CLI::Option* option) const override {
-    return wrapped(option->get_description());
+    return output::wrapped(option->get_description(), help_width - help_indent);
   }
 };
 
@@ -89,10 +75,10 @@ const CommandEntry& find_command(const std::string& word) {
 
 }  // namespace
 
-Ending run(std::vector<std::string> arguments) {
+int run(std::vector<std::string> arguments) {
   if (arguments.empty()) {
     tell(program_help());
-    return {parallel::status_bad_input};
+    return parallel::status_bad_input;
   }
   if (arguments[0] == "help" || arguments[0] == "--help" || arguments[0] == "-h") {
     arguments.erase(arguments.begin());
@@ -101,18 +87,21 @@ Ending run(std::vector<std::string> arguments) {
   const std::string& name = arguments[0];
   if (name == "--help" || name == "--version") {
     print(name == "--help" ? program_help() : fmt::format("pendula {}\n", version));
-    return {};
+    return 0;
   }
-  const CommandEntry& entry = find_command(name);
   Command command(name, arguments);
+  return run(command);
+}
+
+int run(Command& command) {
+  const CommandEntry& entry = find_command(command.request.job.arguments.front());
   try {
-    const int status = entry.function(command);
-    return {status, command.estimate};
+    return entry.function(command);
   } catch (const CLI::CallForHelp&) {
     print(help_of(command.app, entry.summary, entry.examples));
-    return {};
+    return 0;
   } catch (const CLI::ParseError& error) {
-    refuse_arguments(name, command.app, error);
+    refuse_arguments(entry.name, command.app, error);
   }
 }
 

@@ -7,14 +7,12 @@
 
 namespace pendula::cli {
 
-/// How a command ended.
-struct Ending {
-  int status = 0;
-  std::optional<driver::Estimate> estimate;  ///< of --part trial
-};
+/// Parses and runs the arguments that follow the program's name, and returns the exit status.
+/// Errors leave as exceptions.
+int run(std::vector<std::string> arguments);
 
-/// Parses and runs the arguments that follow the program's name. Errors leave as exceptions.
-Ending run(std::vector<std::string> arguments);
+/// The same for a command that another has prepared.
+int run(Command& command);
 
 struct CommandEntry {
   const char* name;

@@ -4,15 +4,12 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
-#include <sstream>
 
 #include "cli/console.hpp"
 #include "cli/program.hpp"
 #include "parallel/launcher.hpp"
 #include "parallel/process.hpp"
 #include "pendula/error.hpp"
-#include "recording/text.hpp"
 #include "slurm/script.hpp"
 #include "slurm/text.hpp"
 #include "store/writer.hpp"
@@ -29,29 +26,10 @@ void check_submittable(const std::vector<std::string>& command) {
         "submit takes one of {}{}; see `pendula submit --help`", fmt::join(long_commands, ", "),
         command.empty() ? "" : fmt::format(", not '{}'", command.front())));
   }
-  for (const std::string& word : command) {
-    if (word == "--part" || word.starts_with("--part=")) {
-      throw InputError("--part: submit chooses the parts itself; ask for them with --array N");
-    }
-  }
 }
 
-/// The study's [slurm] table, with the flags over it, and matched to the command's device. Only the
-/// command can judge the rest of the study, since its own flags bear on that.
-study::Slurm slurm_settings(const CLI::App& app, std::vector<std::string>& command) {
-  study::Study study;
-  const auto file = std::ranges::find_if(command, [](const std::string& word) {
-    return word.ends_with(".toml") && std::filesystem::is_regular_file(word);
-  });
-  if (file != command.end()) {
-    const std::string text = (std::ostringstream() << std::ifstream(*file).rdbuf()).str();
-    const study::Value root = study::parse_toml(recording::to_utf8(text), *file);
-    for (const study::Key& key : study::key_catalog()) {
-      const study::Value* const table = root.find(key.table);
-      if (table == nullptr || (key.table != "slurm" && key.table != "map")) continue;
-      if (const study::Value* value = table->find(key.name)) key.codec.read(study, *value);
-    }
-  }
+/// The study's [slurm] table, with submit's flags over it.
+study::Slurm slurm_settings(study::Study study, const CLI::App& app) {
   // The study's `extra` yields to the flags, as its keys do.
   if (app.count("--extra") == 0) slurm::move_extra_to_keys(study.slurm);
   for (const study::Key& key : study::key_catalog()) {
@@ -70,16 +48,24 @@ study::Slurm slurm_settings(const CLI::App& app, std::vector<std::string>& comma
   const char* const default_time = std::getenv("SBATCH_TIMELIMIT");
   if (study.slurm.time.empty() && default_time != nullptr) study.slurm.time = default_time;
   if (study.slurm.mpi.empty()) study.slurm.mpi = parallel::srun_mpi_type();
-  const std::string warning = slurm::match_gpus(study.slurm, study.device, command);
-  if (!warning.empty()) tell(warning);
   return study.slurm;
 }
 
-/// Also finds whatever is wrong with the input, before a job has waited in the queue for it.
-Ending run_trial(std::vector<std::string> command) {
-  // The cores of a login node are shared.
-  command.insert(command.end(), {"--part", "trial", "--threads", "1"});
-  return run(command);
+/// Makes the parsed command a trial of the job, whose settings it returns. A trial also finds
+/// whatever is wrong with the input, before a job has waited in the queue for it.
+study::Slurm prepare_trial(Command& trial, const CLI::App& own, std::vector<std::string>& command) {
+  if (trial.app.count("--part") > 0)
+    throw InputError("--part: submit chooses the parts itself; ask for them with --array N");
+  const study::Study study = trial.load_study();
+  study::Slurm settings = slurm_settings(study, own);
+  const std::string warning =
+      slurm::match_gpus(settings, study.device, trial.flags.contains("map.device"), command);
+  if (!warning.empty()) tell(warning);
+  slurm::check(settings);
+  if (settings.gpus > 0) trial.flags["map.device"] = "gpu";
+  trial.request.job.part = {driver::Part::Kind::trial};
+  trial.request.job.threads = 1;  // the cores of a login node are shared
+  return settings;
 }
 
 std::string estimate_lines(const driver::Estimate& estimate, const study::Slurm& settings) {
@@ -146,10 +132,10 @@ int submit(Command& own) {
 
   std::vector<std::string> command = own.app.remaining();
   check_submittable(command);
-  const study::Slurm settings = slurm_settings(own.app, command);
-  slurm::check(settings);
-  const Ending trial = run_trial(command);
-  if (!trial.estimate) return trial.status;
+  study::Slurm settings;
+  Command trial(command.front(), command);
+  trial.after_parsing = [&] { settings = prepare_trial(trial, own.app, command); };
+  if (const int status = run(trial); !trial.estimate) return status;
   const driver::Estimate& estimate = *trial.estimate;
   const std::filesystem::path folder =
       std::filesystem::weakly_canonical(std::filesystem::absolute(estimate.folder));

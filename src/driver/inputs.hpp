@@ -2,17 +2,13 @@
 #pragma once
 
 #include <string>
-#include <utility>
-#include <vector>
 
+#include "driver/jobs/job.hpp"
 #include "pendula/error.hpp"
 #include "store/result.hpp"
 #include "study/study.hpp"
 
 namespace pendula::driver {
-
-/// All that decides an answer, as JobOptions takes it. Paths are no part of it.
-using Identity = std::vector<std::pair<std::string, std::string>>;
 
 enum class Reading {
   strict,    ///< a bad recording throws

@@ -103,97 +103,86 @@ void check_size(const study::Simulation& simulation, std::size_t swings) {
   }
 }
 
-class Simulator {
- public:
-  Simulator(const study::Study& study, std::filesystem::path folder, support::Outputs& outputs,
-            const JobOptions& options)
-      : study_(study), folder_(std::move(folder)), outputs_(outputs), fitting_(study) {
-    fitting_.spec.rigs = simulated_rigs(study);
-    fitting_.recordings.clear();
-    fitting_.simulation = {};
-    const model::Family& family = study.spec.family();
-    const bool replays =
-        family.is_driven && study.simulation.inputs.empty() && !study.recordings.empty();
-    const auto recorded =
-        replays ? read_inputs(study, Reading::strict).spec.runs : std::vector<problem::Run>();
-    const std::size_t swings = std::max<std::size_t>(study.simulation.release_angles.size(), 1) *
-                               (replays ? recorded.size() : fitting_.spec.rigs.size());
-    check_size(study.simulation, swings);
-    const std::size_t samples =
-        std::llround(study.simulation.duration * study.simulation.sample_rate);
-    ProgressMeter progress(options, "simulate", 0, swings * samples, "samples");
-    for (std::size_t i = 0; i < family.coordinates; ++i) {
-      swings_.columns.push_back({family.initial_state[2 * i], family.is_pendulum() ? "rad" : ""});
-    }
-    for (std::size_t rig = 0; rig < fitting_.spec.rigs.size(); ++rig) {
-      const std::vector<Experiment> experiments = experiments_on(study, rig, recorded);
-      for (std::size_t k = 0; k < experiments.size(); ++k)
-        add_swing(rig, k, experiments[k], progress);
-      forget_truth(fitting_.spec.rigs[rig].settings, study.spec);
-    }
-    forget_truth(fitting_.spec.settings, study.spec);
-    outputs.write("study.toml", "# Simulated recordings, and a study that fits them.\n\n" +
-                                    to_toml(fitting_, folder_, study::Defaults::omit));
+/// The entry by which a study reads a simulated file.
+study::Entry entry_for(const std::filesystem::path& file, std::size_t rig,
+                       const model::Family& family) {
+  if (!family.infers_columns()) return {{.files{file}}, rig};
+  const recording::Options reading{.angle_unit{std::vector{recording::whole_turn}},
+                                   .zero{std::vector{recording::Zero{}}},
+                                   .from{0}};
+  return {{.files{file}, .options = reading}, rig};
+}
+
+void add_truth(problem::Table& truth, const std::string& rig, const Synthetic& swing) {
+  for (const problem::Parameter& parameter : swing.truth) {
+    if (parameter.run || parameter.segment) continue;
+    append(truth, "rig", rig);
+    append(truth, "parameter", parameter.name);
+    append(truth, "value", "", parameter.value);
+    append(truth, "unit", parameter.unit);
   }
+}
 
-  problem::Findings findings() const { return {.tables{truth_, swings_}, .warnings = warnings_}; }
+void add_swing(problem::Findings& findings, const std::string& file, const Synthetic& swing,
+               const problem::Spec& spec) {
+  problem::Table& swings = findings.tables.back();
+  const model::Family& family = spec.family();
+  append(swings, "file", file);
+  append(swings, "solver_error", "rad", swing.solver_error);
+  for (std::size_t i = 0; i < family.coordinates; ++i)
+    append(swings, family.initial_state[2 * i], family.is_pendulum() ? "rad" : "",
+           swing.release[i]);
+  if (!is_refined(spec.solver.solver) || swing.solver_error <= tolerance(spec.solver)) return;
+  findings.warnings.push_back(
+      {.code = Code::inexact,
+       .message = fmt::format("{} may be {:.2g} rad from the exact swing: its motion is too "
+                              "chaotic, or too fast, to follow for so long",
+                              file, swing.solver_error)});
+}
 
- private:
-  void add_swing(std::size_t rig, std::size_t k, const Experiment& experiment,
-                 ProgressMeter& progress) {
-    const std::string& rig_name = fitting_.spec.rigs[rig].build.name;
-    const std::string name = fmt::format("{}_k{}.csv", file_stem(rig_name), k + 1);
-    if (!names_.insert(name).second) {
-      throw InputError(fmt::format("two swings would both be written to {}", name));
+/// Writes the swings and the study that fits them, and returns a table each of the true values and
+/// of the swings.
+problem::Findings write_swings(const study::Study& study, const std::filesystem::path& folder,
+                               support::Outputs& outputs, const JobOptions& options) {
+  const study::Simulation& simulation = study.simulation;
+  study::Study fitting = study;
+  fitting.spec.rigs = simulated_rigs(study);
+  fitting.recordings.clear();
+  fitting.simulation = {};
+  const bool replays =
+      study.spec.family().is_driven && simulation.inputs.empty() && !study.recordings.empty();
+  const auto recorded =
+      replays ? read_inputs(study, Reading::strict).spec.runs : std::vector<problem::Run>();
+  const std::size_t swings = std::max<std::size_t>(simulation.release_angles.size(), 1) *
+                             (replays ? recorded.size() : fitting.spec.rigs.size());
+  check_size(simulation, swings);
+  const std::size_t samples = std::llround(simulation.duration * simulation.sample_rate);
+  ProgressMeter progress(options, "simulate", 0, swings * samples, "samples");
+
+  constexpr auto shown = problem::Table::Reach::terminal;
+  problem::Findings findings{
+      .tables{{"truth", "True values", shown}, {"swings", "Simulated swings", shown}}};
+  std::set<std::string> names;
+  for (std::size_t index = 0; index < fitting.spec.rigs.size(); ++index) {
+    problem::Rig& rig = fitting.spec.rigs[index];
+    for (int k = 0; const Experiment& experiment : experiments_on(study, index, recorded)) {
+      const std::string name = fmt::format("{}_k{}.csv", file_stem(rig.build.name), ++k);
+      if (!names.insert(name).second)
+        throw InputError(fmt::format("two swings would both be written to {}", name));
+      outputs.write(name, [&](std::ostream& csv) {
+        const Synthetic swing = synthesise(study, rig, experiment, names.size() - 1, csv, progress);
+        if (k == 1) add_truth(findings.tables.front(), rig.build.name, swing);
+        add_swing(findings, name, swing, study.spec);
+      });
+      fitting.recordings.push_back(entry_for(folder / name, index, study.spec.family()));
     }
-    Synthetic swing;
-    outputs_.write(name, [&](std::ostream& csv) {
-      swing =
-          synthesise(study_, fitting_.spec.rigs[rig], experiment, names_.size() - 1, csv, progress);
-    });
-    const recording::Options reading{.angle_unit{std::vector{recording::whole_turn}},
-                                     .zero{std::vector{recording::Zero{}}},
-                                     .from{0}};
-    fitting_.recordings.push_back(
-        {{.files{folder_ / name},
-          .options = study_.spec.family().infers_columns() ? reading : recording::Options()},
-         rig});
-    add_row(swings_, {name}, {swing.solver_error}, swing.release);
-    if (k == 0) add_truth(rig_name, swing.truth);
-    const integrate::Options& solver = study_.spec.solver;
-    if (!is_refined(solver.solver) || swing.solver_error <= tolerance(solver)) return;
-    warnings_.push_back(
-        {.code = Code::inexact,
-         .message = fmt::format("{} may be {:.2g} rad from the exact swing: its motion is too "
-                                "chaotic, or too fast, to follow for so long",
-                                name, swing.solver_error)});
+    forget_truth(rig.settings, study.spec);
   }
-
-  void add_truth(const std::string& rig, const std::vector<problem::Parameter>& parameters) {
-    for (const problem::Parameter& parameter : parameters) {
-      if (parameter.run || parameter.segment) continue;
-      truth_.columns[0].texts.push_back(rig);
-      truth_.columns[1].texts.push_back(parameter.name);
-      truth_.columns[2].numbers.push_back(parameter.value);
-      truth_.columns[3].texts.push_back(parameter.unit);
-    }
-  }
-
-  const study::Study& study_;
-  std::filesystem::path folder_;
-  support::Outputs& outputs_;
-  study::Study fitting_;
-  std::set<std::string> names_;
-  std::vector<problem::Warning> warnings_;
-  problem::Table truth_{"truth",
-                        "True values",
-                        problem::Table::Reach::terminal,
-                        {{"rig"}, {"parameter"}, {"value"}, {"unit"}}};
-  problem::Table swings_{"swings",
-                         "Simulated swings",
-                         problem::Table::Reach::terminal,
-                         {{"file"}, {"solver_error", "rad"}}};
-};
+  forget_truth(fitting.spec.settings, study.spec);
+  outputs.write("study.toml", "# Simulated recordings, and a study that fits them.\n\n" +
+                                  to_toml(fitting, folder, study::Defaults::omit));
+  return findings;
+}
 
 /// A true value that silently played no part would mislead.
 void check_terms_are_used(const study::Study& study) {
@@ -230,7 +219,7 @@ Outcome simulate(const study::Study& study, const Request& request) {
   support::Outputs outputs(std::move(destination));
   problem::Findings findings = naming(study, [&] {
     check_terms_are_used(study);
-    return Simulator(study, file.parent_path(), outputs, request.job).findings();
+    return write_swings(study, file.parent_path(), outputs, request.job);
   });
   outputs.commit();
   return Finished{

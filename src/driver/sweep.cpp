@@ -12,6 +12,7 @@
 #include "driver/jobs/kept_tiles.hpp"
 #include "parallel/dispatch.hpp"
 #include "pendula/version.hpp"
+#include "recording/text.hpp"
 #include "store/reader.hpp"
 #include "study/tables.hpp"
 
@@ -21,8 +22,16 @@ namespace {
 // A plan integrates one such swing, with its derivatives, for every node.
 constexpr double longest_planned_swing = 1e4;  // seconds
 
-void require_grid(const study::Study& study, std::string_view example) {
+void require_grid(const study::Study& study, std::string_view taken_names,
+                  std::string_view example) {
   naming(study, [&] { return study.grid.nodes(); });  // the count may overflow
+  for (const search::Axis& axis : study.grid.axes) {
+    if (!recording::among(axis.name, taken_names)) continue;
+    throw InputError(
+        fmt::format("{}: '{}' cannot be an axis, since the result file uses that name; give the "
+                    "parameter another",
+                    study.file.string(), axis.name));
+  }
   if (!study.grid.axes.empty()) return;
   if (study.file.empty()) {
     throw InputError("this command takes a study file with a [sweep]; `pendula init` writes one");
@@ -157,7 +166,7 @@ void identify_map(const study::Study& study, Identity& identity) {
 }  // namespace
 
 Outcome sweep(const study::Study& study, const Request& request) {
-  require_grid(study, "alpha1 = { from = 0, to = 0.01, points = 101 }");
+  require_grid(study, store::sweep_members, "alpha1 = { from = 0, to = 0.01, points = 101 }");
   Inputs inputs = read_inputs(study, request.each ? Reading::each : Reading::strict);
   inputs.identity.push_back(identify(study.grid));
   inputs.identity.emplace_back("[output] per_run", fmt::to_string(study.per_run));
@@ -199,9 +208,8 @@ Outcome valleys(const std::filesystem::path& sweep_file, const std::vector<std::
                 const std::string& rig, const Request& request) {
   const store::ResultReader reader(sweep_file);
   const store::SweepResult swept = reader.sweep();
-  std::vector<std::string> names;
-  names.reserve(swept.surfaces.size());
-  for (const auto& surface : swept.surfaces) names.push_back(surface.problem.spec().name);
+  const std::vector<std::string> names =
+      transformed(swept.surfaces, [](const auto& surface) { return surface.problem.spec().name; });
   if (!rig.empty() && std::ranges::count(names, rig) == 0) {
     throw InputError(fmt::format("--rig {}: {} has surfaces of {}", rig, sweep_file.string(),
                                  fmt::join(names, ", ")));
@@ -234,7 +242,8 @@ Outcome valleys(const std::filesystem::path& sweep_file, const std::vector<std::
 }
 
 Outcome plan(const study::Study& study, const Request& request) {
-  require_grid(study, "phi0 = { from = 10, to = 170, points = 17, unit = \"deg\" }");
+  require_grid(study, store::plan_members,
+               "phi0 = { from = 10, to = 170, points = 17, unit = \"deg\" }");
   const study::Simulation& swing = study.simulation;
   if (swing.duration > longest_planned_swing) {
     throw InputError(fmt::format("{}: the duration is {:g} s, and the limit for a plan is {:g} s",

@@ -133,17 +133,17 @@ problem::Problem swing_problem(const study::Study& study, problem::Rig rig,
     const auto setting = rig.settings.find(name);
     return setting == rig.settings.end() || !setting->second.value;
   };
-  const auto refuse = [&](const char* what, const char* settings) {
+  const auto refuse_rig = [&](const char* what, const char* settings) {
     throw InputError(fmt::format(
         "rig '{}' has no known {}: give its length, mass and inertia, or {} under [parameters]",
         rig.build.name, what, settings));
   };
   if (spec.family().has_ratios && !model::two_link_constants(rig.build) &&
       std::ranges::any_of(std::array{"a_b", "c_b", "g1_b", "g2_b"}, lacks)) {
-    refuse("ratios", "a_b, c_b, g1_b and g2_b");
+    refuse_rig("ratios", "a_b, c_b, g1_b and g2_b");
   }
   if (spec.family().has_omega0 && !model::natural_frequency(rig.build) && lacks("omega0"))
-    refuse("ω0", "omega0 = { value = ... }");
+    refuse_rig("ω0", "omega0 = { value = ... }");
   for (const std::string& name : spec.family().parameters) {
     if (lacks(name.c_str()))
       throw InputError(fmt::format("{} needs a value under [parameters]", name));

@@ -171,8 +171,9 @@ std::string each_text(const store::Result& result) {
   std::vector<std::string> wanted{"name", "status", "verdict", "rms", "noise"};
   for (const analysis::FitReport& fit : result.reports) {
     for (const analysis::Estimate& estimate : fit.parameters) {
-      const bool listed = std::ranges::count(wanted, estimate.name) > 0;
-      if (estimate.state != analysis::State::derived && !listed) wanted.push_back(estimate.name);
+      const std::string name = column_for(estimate, fit);
+      if (estimate.state != analysis::State::derived && std::ranges::count(wanted, name) == 0)
+        wanted.push_back(name);
     }
   }
   wanted.insert(wanted.end(),

@@ -124,14 +124,15 @@ Json fits_json(const store::Result& result) {
 
 Json recording_json(const store::Swing& swing) {
   const recording::Recording& source = swing.recording;
-  Json object{{"name", source.name},
-              {"status", "ok"},
-              {"message", ""},
-              {"rig", swing.rig},
-              {"holdout", swing.holdout},
-              {"quantity", source.used.quantity == recording::Quantity::angle ? "angle" : "rate"},
-              {"samples", source.used.time.size()},
-              {"left_out", source.left_out.time.size()}};
+  Json object{
+      {"name", source.name},
+      {"status", "ok"},
+      {"message", ""},
+      {"rig", swing.rig},
+      {"holdout", swing.holdout},
+      {"quantity", store::quantity_names.at(static_cast<std::size_t>(source.used.quantity))},
+      {"samples", source.used.time.size()},
+      {"left_out", source.left_out.time.size()}};
   if (!source.used.time.empty()) {
     object["from"] = source.used.time.front();
     object["to"] = source.used.time.back();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <sstream>
+#include <utility>
 
 #include "problem/lists.hpp"
 
@@ -112,21 +113,25 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
-std::string paragraph(std::string_view text, std::size_t indent) {
+std::string wrapped(std::string_view text, std::size_t width, std::size_t indent,
+                    std::size_t later) {
   std::string done;
-  std::string line;
   std::istringstream words(printable(text));
+  std::string line;
+  std::getline(words, line, ' ');
+  line.insert(0, spaces(indent));
   for (std::string word; std::getline(words, word, ' ');) {
-    if (line.empty()) {
-      line = spaces(indent) + word;
-    } else if (width_of(line) + 1 + width_of(word) > prose_width) {
-      done += line + '\n';
-      line = "  " + word;
+    if (width_of(line) + 1 + width_of(word) > width) {
+      done += std::exchange(line, spaces(later) + word) + '\n';
     } else {
       line += " " + word;
     }
   }
-  return done + line + '\n';
+  return done + line;
+}
+
+std::string paragraph(std::string_view text, std::size_t indent) {
+  return wrapped(text, prose_width, indent, 2) + '\n';
 }
 
 TextColumn text_column(const problem::Column& column, std::optional<int> places) {

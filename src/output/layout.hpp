@@ -34,7 +34,12 @@ std::string equations(const std::vector<problem::Measure>& measures);
 /// Without control characters, which a terminal would obey.
 std::string printable(std::string_view text);
 
-/// Breaks `text` between words, and ends it with a newline. Later lines are indented by two.
+/// Breaks `text` between words, into lines of up to `width`. It indents the first line by
+/// `indent`, and the others by `later`.
+std::string wrapped(std::string_view text, std::size_t width, std::size_t indent = 0,
+                    std::size_t later = 0);
+
+/// Wrapped for a terminal, and ended with a newline. Later lines are indented by two.
 std::string paragraph(std::string_view text, std::size_t indent = 2);
 
 struct TextColumn {

@@ -18,7 +18,7 @@ std::string fits_text(const store::Result& result);
 /// One JSON object, and a newline.
 std::string json(const store::Result& result);
 
-/// A row for each fit, and for each failed recording; for `inspect`, a row for each recording.
+/// A row for each fit, and for each failed recording.
 std::string csv(const store::Result& result);
 
 /// Why the command must fail although it has a result: a line for each refused fit. With `each`,

@@ -6,19 +6,10 @@
 #include <cmath>
 
 #include "output/output.hpp"
+#include "recording/text.hpp"
 
 namespace pendula::output {
 namespace {
-
-void end_with_failures(problem::Table& rows, std::size_t row,
-                       const std::vector<store::Failure>& failures) {
-  for (const store::Failure& failure : failures) {
-    put(rows, row, "name", failure.name);
-    put(rows, row, "status", "failed");
-    put(rows, row++, "message", failure.message);
-  }
-  pad(rows, row);
-}
 
 /// The comparison's own columns, such as each fit's time, matched to the fits by name.
 void put_comparison(problem::Table& rows, const store::Result& result) {
@@ -36,28 +27,6 @@ void put_comparison(problem::Table& rows, const store::Result& result) {
 }
 
 bool has_failed(const analysis::FitReport& fit) { return fit.refused || std::isnan(fit.objective); }
-
-/// A row for each recording and each failure: name, status, samples, window, decisions, message.
-problem::Table recording_rows(const store::Result& result) {
-  const std::size_t count = result.recordings.size();
-  problem::Table rows;
-  for (std::size_t row = 0; row < count; ++row) {
-    const recording::Recording& source = result.recordings[row].recording;
-    const std::vector<double>& time = source.used.time;
-    put(rows, row, "name", source.name);
-    put(rows, row, "status", "ok");
-    put(rows, row, "samples", static_cast<double>(time.size()));
-    put(rows, row, "left_out", static_cast<double>(source.left_out.time.size()));
-    put(rows, row, "first_time", time.empty() ? analysis::missing : time.front(), "s");
-    put(rows, row, "last_time", time.empty() ? analysis::missing : time.back(), "s");
-    for (const recording::Decision& decision : source.decisions) {
-      put(rows, row, decision.key, decision.value);
-    }
-  }
-  if (count > 0) put(rows, 0, "message", "");
-  end_with_failures(rows, count, result.failures);
-  return rows;
-}
 
 std::string csv_text(const std::string& text) {
   // A spreadsheet takes such a cell for a formula, unless an apostrophe leads.
@@ -95,6 +64,13 @@ std::vector<problem::Measure> load_constants(const problem::Spec& spec) {
           {"g", rig->gravity, "m/s^2"}};
 }
 
+std::string column_for(const analysis::Estimate& estimate, const analysis::FitReport& fit) {
+  const bool taken =
+      recording::among(estimate.name, "name status objective rms avg noise verdict message") ||
+      find_named(fit.findings.measures, estimate.name) != nullptr;
+  return taken ? "parameter_" + estimate.name : estimate.name;
+}
+
 problem::Table fit_rows(const store::Result& result) {
   const std::vector<analysis::FitReport>& fits = result.reports;
   problem::Table rows;
@@ -102,8 +78,9 @@ problem::Table fit_rows(const store::Result& result) {
     put(rows, row, "name", fits[row].name);
     put(rows, row, "status", status_of(fits[row]));
     for (const analysis::Estimate& estimate : fits[row].parameters) {
-      put(rows, row, estimate.name, estimate.value, estimate.unit);
-      put(rows, row, estimate.name + "_sigma", estimate.sigma, estimate.unit);
+      const std::string column = column_for(estimate, fits[row]);
+      put(rows, row, column, estimate.value, estimate.unit);
+      put(rows, row, column + "_sigma", estimate.sigma, estimate.unit);
     }
   }
   for (std::size_t row = 0; row < fits.size(); ++row) {
@@ -125,13 +102,17 @@ problem::Table fit_rows(const store::Result& result) {
   for (std::size_t row = 0; row < fits.size(); ++row) {
     put(rows, row, "message", message_of(fits[row]));
   }
-  end_with_failures(rows, fits.size(), result.failures);
+  for (std::size_t row = fits.size(); const store::Failure& failure : result.failures) {
+    put(rows, row, "name", failure.name);
+    put(rows, row, "status", "failed");
+    put(rows, row++, "message", failure.message);
+  }
+  pad(rows, fits.size() + result.failures.size());
   return rows;
 }
 
 std::string csv(const store::Result& result) {
-  const problem::Table table =
-      result.provenance.command == "inspect" ? recording_rows(result) : fit_rows(result);
+  const problem::Table table = fit_rows(result);
   std::string text;
   const auto add_line = [&](const auto& cell) {
     for (const problem::Column& column : table.columns) {

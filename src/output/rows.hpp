@@ -1,4 +1,4 @@
-// What the terminal, the JSON and the CSV all say of fits and recordings.
+// What the terminal, the JSON and the CSV all say of fits.
 #pragma once
 
 #include <array>
@@ -15,6 +15,9 @@ std::string status_of(const analysis::FitReport& fit);
 
 /// Why a fit failed; empty if it did not.
 std::string message_of(const analysis::FitReport& fit);
+
+/// The parameter's name, or `parameter_noise` where a user gave it that of another column.
+std::string column_for(const analysis::Estimate& estimate, const analysis::FitReport& fit);
 
 /// A row for each fit and each failure: name, status, each parameter and its sigma, the errors, the
 /// measures, a comparison's columns, and the message.

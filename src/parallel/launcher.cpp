@@ -10,7 +10,6 @@
 #include <array>
 #include <atomic>
 #include <cstdlib>
-#include <map>
 
 #include "parallel/dispatch.hpp"
 #include "parallel/process.hpp"
@@ -56,15 +55,10 @@ double place() {
 }
 
 int ranks_in_this_place() {
-  const tasks::Payload counts =
-      agree_on_payload({place()}, [](const std::vector<tasks::Payload>& places) {
-        std::map<double, double> ranks_at;
-        for (const auto& each : places) ++ranks_at[each.front()];
-        tasks::Payload by_rank;
-        for (const auto& each : places) by_rank.push_back(ranks_at[each.front()]);
-        return by_rank;
-      });
-  return static_cast<int>(counts.at(rank()));
+  using Places = std::vector<tasks::Payload>;
+  const tasks::Payload own{place()};
+  const auto places = tasks::unpack<Places>(agree_on_payload(own, tasks::pack<Places>));
+  return static_cast<int>(std::ranges::count(places, own));
 }
 
 /// Open MPI's mpirun binds each rank to a core or a socket, unless it is told otherwise. MPICH's

@@ -42,9 +42,9 @@ long cores(const study::Slurm& settings);
 void move_extra_to_keys(study::Slurm& settings);
 
 /// Makes a job and its command agree: one that asks for cards gains `--device gpu`, and one that
-/// runs on them gets a card for each rank. `device` is the study's, which the command's flag
-/// overrides. Returns a line for the user if the cards that were asked for are left out.
-std::string match_gpus(study::Slurm& settings, integrate::Device device,
+/// runs on them gets a card for each rank. `device` is the study's or, `by_flag`, the
+/// command's. Returns a line for the user if the cards that were asked for are left out.
+std::string match_gpus(study::Slurm& settings, integrate::Device device, bool by_flag,
                        std::vector<std::string>& command);
 
 struct Jobs {

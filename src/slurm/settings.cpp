@@ -22,17 +22,6 @@ std::optional<std::string> value_of(const std::string& option, std::string_view 
   return std::nullopt;
 }
 
-/// The value of the command's last --device; empty without one.
-std::string device_flag(const std::vector<std::string>& command) {
-  const std::string joined = "--device=";
-  std::string value;
-  for (std::size_t i = 0; i < command.size(); ++i) {
-    if (command[i].starts_with(joined)) value = command[i].substr(joined.size());
-    if (i > 0 && command[i - 1] == "--device") value = command[i];
-  }
-  return value;
-}
-
 }  // namespace
 
 void move_extra_to_keys(study::Slurm& settings) {
@@ -55,16 +44,16 @@ void move_extra_to_keys(study::Slurm& settings) {
   });
 }
 
-std::string match_gpus(study::Slurm& settings, integrate::Device device,
+std::string match_gpus(study::Slurm& settings, integrate::Device device, bool by_flag,
                        std::vector<std::string>& command) {
-  const std::string flag = device_flag(command);
+  const bool on_gpu = device == integrate::Device::gpu;
   // A fit gains from a GPU only with very many starts, so it takes one only by the flag.
-  if (command.front() == "sweep" ? flag == "cpu" : flag != "gpu") {
+  if (by_flag ? !on_gpu : command.front() != "sweep") {
     if (std::exchange(settings.gpus, 0) == 0) return "";
     return support::diagnostic_line(
         Code::unused_gpu, "the job asks for no GPU, since the command runs without --device gpu");
   }
-  if (flag.empty() && device == integrate::Device::cpu) {
+  if (!on_gpu) {
     if (settings.gpus > 0) command.insert(command.end(), {"--device", "gpu"});
   } else if (settings.gpus == 0) {
     settings.gpus = std::max({1, settings.ranks, settings.nodes});

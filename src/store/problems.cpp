@@ -13,9 +13,6 @@ namespace {
 
 using Channels = std::vector<std::vector<double>>;
 
-/// By the series' Quantity.
-constexpr std::array<const char*, 3> channel_stems{"angle", "rate", "output"};
-
 /// The inputs have their own times, and so a table beside that of the samples.
 void write_series(const h5::Group& group, const std::string& name,
                   const recording::Series& series) {
@@ -28,7 +25,7 @@ void write_series(const h5::Group& group, const std::string& name,
     }
   };
   problem::Table samples{.name = name, .columns = {{"time", "s", series.time}}};
-  add(samples, channel_stems.at(static_cast<std::size_t>(series.quantity)), series.value,
+  add(samples, quantity_names.at(static_cast<std::size_t>(series.quantity)), series.value,
       series.units.empty() ? std::vector<std::string>{series.unit()} : series.units);
   add(samples, "weight", series.weight, {"1"});
   write_table(group, samples);
@@ -54,10 +51,10 @@ recording::Series read_series(const h5::Group& parent, const std::string& path,
   recording::Series series{.time = table.dataset("time").read(),
                            .weight = read_channels(table, "weight", spec.links)};
   for (std::size_t i = 0; series.value.empty(); ++i) {
-    if (i == channel_stems.size())
+    if (i == quantity_names.size())
       throw InputError("a stored recording has neither angles nor rates");
     series.quantity = static_cast<recording::Quantity>(i);
-    series.value = read_channels(table, channel_stems[i], spec.links);
+    series.value = read_channels(table, quantity_names[i], spec.links);
   }
   for (int k = 0; series.quantity == recording::Quantity::other && k < spec.links; ++k) {
     const h5::Dataset output = table.dataset(model::state_name("output", spec.links, k));

@@ -52,9 +52,7 @@ h5::Group open_result(const std::filesystem::path& path) {
 std::vector<h5::Group> members(const h5::Group& parent, const std::string& name) {
   if (!parent.has(name)) return {};
   const h5::Group all = parent.group(name);
-  std::vector<h5::Group> groups;
-  for (const std::string& member : all.names()) groups.push_back(all.group(member));
-  return groups;
+  return transformed(all.names(), [&](const std::string& member) { return all.group(member); });
 }
 
 h5::Group sweep_group(const h5::Group& file) {

@@ -31,6 +31,9 @@ struct Provenance {
   std::string release;  ///< of a result that was read: the version that wrote it
 };
 
+/// For each recording::Quantity, what the JSON and the result file call its samples.
+inline constexpr std::array<const char*, 3> quantity_names{"angle", "rate", "output"};
+
 /// A recording and its place in the study. A run is matched to it by its name and its rig's.
 struct Swing {
   recording::Recording recording;

@@ -64,6 +64,11 @@ inline void write_result(const std::filesystem::path& path, const Result& result
   ResultWriter(path).finish(result);
 }
 
+/// The members of /sweep and of /plan, whose names no axis beside them can have.
+inline constexpr std::string_view sweep_members =
+    "objective distance refitted node run rig run_rig other other_unit surfaces tiles";
+inline constexpr std::string_view plan_members = "sigma correlation parameter other unit";
+
 /// The disk that a sweep takes just before it ends, for the Specs that problem::split() gives.
 double sweep_bytes(const std::vector<problem::Spec>& specs, const search::Grid& grid, bool per_run,
                    bool tiles_in_shards, search::Others others = search::Others::held);

@@ -17,9 +17,7 @@ model::Formula read_formula(const Value& value) { return {value.key, value.text(
 std::vector<model::Formula> read_formulas(const Value& table) {
   if (table.kind != Value::Kind::table)
     table.refuse("must be a table, as in { name = \"expression\" }");
-  std::vector<model::Formula> formulas;
-  std::ranges::transform(table.children, std::back_inserter(formulas), read_formula);
-  return formulas;
+  return transformed(table.children, read_formula);
 }
 
 /// `u = {}`, or only the name in a list, is a linear input.
@@ -121,9 +119,8 @@ void read_definition(Study& study, const Value& root) {
           "them");
     }
   }
-  if (const Value* names = table->find("coordinates")) {
-    for (const Value& word : names->words()) definition.coordinates.push_back(word.text());
-  }
+  if (const Value* names = table->find("coordinates"))
+    definition.coordinates = transformed(names->words(), &Value::text);
   if (const Value* inputs = table->find("inputs")) definition.inputs = read_inputs(*inputs);
   if (const Value* lagrangian = table->find("lagrangian"))
     definition.lagrangian = read_formula(*lagrangian);

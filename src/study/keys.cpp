@@ -69,9 +69,7 @@ Key::Codec text(std::string_view form, auto field) {
 /// `split` is Value::words, or Value::items where a text may hold commas.
 Key::Codec list(std::string_view form, auto field, auto split, auto read_item, auto write_item) {
   return {std::string(form),
-          [=](Study& s, const Value& v) {
-            std::ranges::transform((v.*split)(), std::back_inserter(field(s)), read_item);
-          },
+          [=](Study& s, const Value& v) { field(s) = transformed((v.*split)(), read_item); },
           [=](const Study& s) { return write_list(field(s), write_item); }};
 }
 

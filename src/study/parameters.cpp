@@ -131,9 +131,7 @@ std::string write_settings(const problem::Settings& settings) {
 
 search::Grid read_grid(const Value& sweep, const model::Family& family) {
   check_names(sweep, family);
-  search::Grid grid;
-  for (const Value& value : sweep.children) grid.axes.push_back(read_axis(value));
-  return grid;
+  return {transformed(sweep.children, read_axis)};
 }
 
 std::string write_grid(const search::Grid& grid) {

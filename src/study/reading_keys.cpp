@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "methods/lists.hpp"
 #include "recording/pendulum.hpp"
 #include "recording/text.hpp"
 
@@ -69,8 +70,7 @@ Syntax<std::vector<T>> pair_of(const Syntax<T>& item, bool per_link = true) {
 }
 
 std::string read_names(const Value& value) {
-  std::vector<std::string> items;
-  std::ranges::transform(value.items(), std::back_inserter(items), &Value::text);
+  const std::vector<std::string> items = transformed(value.items(), &Value::text);
   if (items.empty() || items[0].empty()) value.refuse("must be a name");
   return fmt::to_string(fmt::join(items, ","));
 }
@@ -80,11 +80,9 @@ Syntax<Paths> files(const char* form) {
     std::error_code unreadable;
     const bool as_written =
         value.kind == Value::Kind::list || std::filesystem::exists(value.text(), unreadable);
-    Paths paths;
-    std::ranges::transform(as_written ? value.items() : value.words(), std::back_inserter(paths),
-                           read_names);
-    if (paths.empty() || paths.size() > 2) value.refuse("must name a file, or one for each link");
-    return paths;
+    const auto names = transformed(as_written ? value.items() : value.words(), read_names);
+    if (names.empty() || names.size() > 2) value.refuse("must name a file, or one for each link");
+    return Paths(names.begin(), names.end());
   };
   return {form, read, [](const Paths& paths) {
             return paths[0].string() + (paths.size() > 1 ? "," + paths[1].string() : "");

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <string>
 
+#include "methods/lists.hpp"
 #include "study/study.hpp"
 #include "study/value.hpp"
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "problem/variations.hpp"
-#include "search/sweep/tiling.hpp"
 #include "store/sample.hpp"
 #include "store/shards/saved_tiles.hpp"
 #include "store/shards/shard_set.hpp"
@@ -27,6 +26,7 @@ class KeptTilesTest : public testing::TestWithParam<bool> {
     surfaces = {{problem, problem.values()}};
     old_surfaces = surfaces;
     old_surfaces[0].held[problem.find("omega0").at(0)] = 5.5;
+    old_surfaces[0].tile_size = old_tile;
     tasks::SerialRunner serial;
     exact = sweep_with(old_surfaces, serial);
   }
@@ -45,7 +45,7 @@ class KeptTilesTest : public testing::TestWithParam<bool> {
 
   void save_old_tiles(std::size_t count, double difference, bool in_place) const {
     store::ShardSet shards(store::shard_folder(scratch.path(), "sweep"), {});
-    shards.begin_stage(1, {"sweep", store::describe_tiles(old_surfaces, {old_tile}, specs)});
+    shards.begin_stage(1, {"sweep", store::describe_tiles(old_surfaces, grid, specs)});
     std::filesystem::create_directory(shards.folder());
     store::SurfaceFile file(shards.surface_file(), {{100, 10'000, 20'000}}, 30);
     for (std::size_t task = 0; task < count; ++task) {
@@ -82,14 +82,13 @@ class KeptTilesTest : public testing::TestWithParam<bool> {
   std::string messages;
 };
 
-TEST_P(KeptTilesTest, AreCutAnewAndCompletedAtTheirOwnHeldPoint) {
+TEST_P(KeptTilesTest, AreAllKeptAndCompletedAtTheirOwnHeldPoint) {
   constexpr double difference = 1e-7;
   save_old_tiles(5, difference, GetParam());
   const auto nodes = resume();
   EXPECT_EQ(surfaces[0].held, old_surfaces[0].held);
-  const std::size_t size = search::Tiling(surfaces[0], grid).count(0);
-  const std::size_t kept = 5 * old_tile / size * size;
-  ASSERT_GT(kept, 0U);
+  constexpr std::size_t kept = 5 * old_tile;
+  EXPECT_NE(messages.find("keeping 250 nodes"), std::string::npos);
   ASSERT_EQ(nodes.size(), exact.size());
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     for (const std::size_t array : {0, 1}) {

@@ -180,6 +180,26 @@ def test_the_signal_suits_the_limit_that_counts(tmp_path, table, flags, seconds)
     assert re.findall(r"#SBATCH (?:--time=|-t )(\d+)", script) == [str(seconds // 15)]
 
 
+def test_a_repeated_flag_replaces_the_studys_list_with_each_of_its_values_once(tmp_path):
+    study = write_study(tmp_path, points=8)
+    shouted = study.with_suffix(".TOML")
+    shouted.write_text(study.read_text()
+                       + '[slurm]\naccount = "lab"\nsetup = ["old"]\nmodules = ["old"]\n')
+    script = run([PENDULA, "submit", "sweep", shouted, "--dry-run", "--modules", "a,b",
+                  "--modules", "c", "--setup", "one", "--setup", "two"], cwd=tmp_path).stdout
+    assert "AFFINITY\none\ntwo\nmodule load a b c ||" in script
+    assert "--account=lab" in script
+
+
+@pytest.mark.parametrize("flags, device", [
+    ([], "--device gpu"), (["--device=gpu"], "--device=gpu"), (["--device", "cpu"], None)])
+def test_a_sweep_takes_gpus_unless_its_flag_declines_them(quick, tmp_path, flags, device):
+    script = run([PENDULA, "submit", "sweep", quick, "--dry-run", "--gpus", 2, *flags],
+                 cwd=tmp_path).stdout
+    assert ("--gpus-per-task=1" in script) == bool(device)
+    assert script.count("--device") == 1 and (device or "--device cpu") in script
+
+
 @pytest.mark.parametrize("script", sorted(path.name for path in ROOT.glob("jobs/*.sbatch")))
 def test_an_example_script_runs(slurm, script, tmp_path):
     shutil.copytree(ROOT / "jobs", tmp_path / "jobs")
@@ -207,6 +227,7 @@ def test_a_dry_run_prints_a_sound_script_and_estimates_and_writes_nothing(tmp_pa
     (["report"], "not 'report'"),
     (["sweep", "absent.toml"], "absent.toml"),
     (["sweep", "study.toml", "--time", "2h"], "'2h'"),
+    (["sweep", "study.toml", "--part", "1/2"], "--array"),
     (["sweep", "study.toml", "--nodes", "0"], "--nodes"),
     (["sweep", "study.toml", "--dampng", "viscous"], "--damping"),
 ])

@@ -1,5 +1,6 @@
 """Every command on a written model, the ready models, and the measured rigs."""
 
+import csv
 import shutil
 
 import h5py
@@ -145,6 +146,33 @@ def test_compare_leaves_out_what_is_not_there(pendula, kind, model, best):
                   rig=save(pendula, "run.csv", "time (s),angle (rad)", time, noisy(angle, 1e-3)),
                   kind=kind)
     assert pendula.json("compare", study, "--starts", 0)["best"] == best
+
+
+def with_term(pendula, name):
+    """A study whose one term has a parameter of this name, which is also its axis."""
+    return write(pendula, f'damping = []\nterms = {{ drag = "{name} * rate" }}',
+                 f"{name} = {{ value = 0.05, min = 0 }}", f"[sweep]\n{name} = [0.01, 0.1]",
+                 f'recordings = ["{ROOT}/jobs/swing.csv"]', kind="single")
+
+
+@pytest.mark.parametrize("name", ["noise", "starts"])
+def test_a_parameter_with_the_name_of_a_column_keeps_its_value_in_the_csv(pendula, name):
+    [fit] = pendula.json("fit", with_term(pendula, name), "--accept-poor", "--out", "fit")["fits"]
+    [row] = csv.DictReader((pendula.folder / "fit/fit.csv").read_text().splitlines())
+    assert float(row[f"parameter_{name}"]) == fit["parameters"][name]["value"]
+    assert float(row[f"parameter_{name}_sigma"]) == fit["parameters"][name]["sigma"]
+    assert float(row[name]) == fit[name]
+
+
+@pytest.mark.parametrize("command, name", [("sweep", "distance"), ("plan", "sigma")])
+def test_an_axis_with_the_name_of_a_dataset_is_refused_before_the_work(pendula, command, name):
+    errors = pendula(command, with_term(pendula, name), status=2).stderr
+    assert f"'{name}' cannot be an axis" in errors
+
+
+def test_the_samples_of_named_columns_are_called_outputs(pendula):
+    study, _ = example(pendula, "driven")
+    assert pendula.json("inspect", study)["recordings"][0]["quantity"] == "output"
 
 
 def test_a_model_that_lacks_a_force_is_refused(pendula):

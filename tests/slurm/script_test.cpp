@@ -117,17 +117,17 @@ TEST(Script, GivesEachGpuARankAndSomeThreads) {
 TEST(Gpus, AreAskedForExactlyWhenTheCommandUsesThem) {
   using integrate::Device;
   const auto matched = [](study::Slurm settings, Device device, std::vector<std::string> command) {
-    const bool warned = !match_gpus(settings, device, command).empty();
+    const bool warned = !match_gpus(settings, device, command.size() > 1, command).empty();
     return std::to_string(settings.gpus) + (warned ? "! " : " ") + shell_words(command);
   };
   EXPECT_EQ(matched({}, Device::cpu, {"sweep"}), "0 sweep");
   EXPECT_EQ(matched({.gpus = 2}, Device::cpu, {"sweep"}), "2 sweep --device gpu");
   EXPECT_EQ(matched({.ranks = 3}, Device::gpu, {"sweep"}), "3 sweep");
-  EXPECT_EQ(matched({}, Device::cpu, {"sweep", "--device=gpu"}), "1 sweep --device=gpu");
-  EXPECT_EQ(matched({.gpus = 2}, Device::gpu, {"sweep", "--device", "cpu"}),
+  EXPECT_EQ(matched({}, Device::gpu, {"sweep", "--device=gpu"}), "1 sweep --device=gpu");
+  EXPECT_EQ(matched({.gpus = 2}, Device::cpu, {"sweep", "--device", "cpu"}),
             "0! sweep --device cpu");
   EXPECT_EQ(matched({.gpus = 2}, Device::gpu, {"fit"}), "0! fit");
-  EXPECT_EQ(matched({}, Device::cpu, {"fit", "--device", "gpu"}), "1 fit --device gpu");
+  EXPECT_EQ(matched({}, Device::gpu, {"fit", "--device", "gpu"}), "1 fit --device gpu");
 }
 
 TEST(Extra, SetsTheKeysThatTheScriptDependsOn) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "driver/jobs/runner.hpp"
+#include "driver/jobs/resume.hpp"
 #include "integrate/options.hpp"
 #include "parallel/dispatch.hpp"
 #include "parallel/launcher.hpp"
@@ -67,12 +67,8 @@ Job::Job(JobOptions options)
   const std::string simd = agree_on_simd(options_, checkpoints_.get());
   integrate::use_simd_target(simd);
   pool_.emplace(threads, [simd] { integrate::use_simd_target(simd); });
-  if (checkpoints_ && options_.part.kind == Part::Kind::trial) {
+  if (checkpoints_ && options_.part.kind == Part::Kind::trial)
     estimate_ = {options_.folder, options_.name};
-    runner_ = make_trial_runner(options_, *pool_, *estimate_);
-  } else {
-    runner_ = make_job_runner(options_, *pool_, checkpoints_.get());
-  }
 }
 
 Job::~Job() {

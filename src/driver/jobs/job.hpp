@@ -22,6 +22,10 @@
 
 namespace pendula::driver {
 
+/// All that decides an answer, as (what, value or checksum): {"recording a.csv", "9f3c..."},
+/// {"--seed", "1"}. Paths are no part of it.
+using Identity = std::vector<std::pair<std::string, std::string>>;
+
 /// Which part of a command this process does.
 struct Part {
   enum class Kind {
@@ -66,9 +70,7 @@ struct JobOptions {
   std::filesystem::path folder;
   std::string name;  ///< the result file's stem: "sweep", "compare-damping"
 
-  /// All that decides the answer, as (what, value or checksum): {"recording a.csv", "9f3c..."},
-  /// {"--seed", "1"}. Shards that differ are refused, with the `what` as the reason.
-  std::vector<std::pair<std::string, std::string>> identity;
+  Identity identity;  ///< shards that differ are refused, with the `what` as the reason
 
   /// The command line after the program's name, from which `pendula merge` finishes the job.
   std::vector<std::string> arguments;
@@ -93,21 +95,25 @@ struct JobOptions {
 /// leaves Job::run().
 struct Cancellation {};
 
-class Checkpoints;
+/// The key of a stage that has a StreamBasis. It covers the description and this release.
+std::uint64_t described_key(const tasks::Payload& description);
 
-class Job {
+class Checkpoints;
+struct StreamBasis;
+
+class Job final : private tasks::Runner {
  public:
   /// Agrees on threads and on the instruction set with the other ranks, and takes up the shards of
   /// earlier runs. Throws InputError if they belong to another study.
   explicit Job(JobOptions options);
-  ~Job();
+  ~Job() override;
 
   /// Runs the command as far as this part goes. A whole one must put its result in place, since the
   /// shards are then removed. A trial returns what it found.
   std::optional<Estimate> run(const std::function<void()>& command);
 
   /// An exception out of a task or a sink ends the job: start no stage after it.
-  tasks::Runner& runner() { return *runner_; }
+  tasks::Runner& runner() { return *this; }
 
   /// True in the one process that writes the result and prints the summary: rank 0 of a whole
   /// command. Nowhere else may the result file be so much as opened.
@@ -119,13 +125,30 @@ class Job {
   Checkpoints& checkpoints() { return *checkpoints_; }
 
  private:
+  using Stage = tasks::Stage<tasks::Payload>;
+  using Sink = tasks::Sink<tasks::Payload>;
+
+  /// Rank 0 leads each stage, and the other ranks follow.
+  void run(Stage stage, tasks::Receivers receivers, const Sink& sink) override;
+  bool lead(const Stage& stage, const StreamBasis& basis, const Sink& sink);
+  [[noreturn]] void leave(std::exception_ptr error, std::uint64_t key, std::size_t tasks);
+
+  /// A trial runs stages in full while its time lasts. The stage in which the time ends, or the
+  /// first that streams, is sampled evenly and scaled up, and cancels the rest.
+  void run_in_trial(const Stage& stage, tasks::Receivers receivers, const Sink& sink);
+  double sample(const Stage& stage, double budget, const Sink& sink);
+
   parallel::DeferSignals deferral_;
   JobOptions options_;
   std::unique_ptr<Checkpoints> checkpoints_;  ///< on rank 0
   std::string callers_simd_;
   std::optional<parallel::ThreadPool> pool_;
-  std::optional<Estimate> estimate_;
-  std::unique_ptr<tasks::Runner> runner_;
+  std::optional<Estimate> estimate_;  ///< of a trial
+  /// The key of a stage without a StreamBasis. It covers this release, the stage's place, name and
+  /// size, and all that was gathered before it: a saved task never stands in for one that was posed
+  /// differently.
+  std::uint64_t history_ = described_key({});
+  bool past_wide_stage_ = false;
 };
 
 }  // namespace pendula::driver

@@ -5,12 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
-#include <memory>
 
-#include "driver/jobs/runner.hpp"
+#include "driver/jobs/resume.hpp"
 #include "parallel/dispatch.hpp"
 #include "pendula/error.hpp"
-#include "search/sweep/tiling.hpp"
 #include "store/shards/format_one.hpp"
 
 namespace pendula::driver {
@@ -58,179 +56,124 @@ bool reproduces(const search::Surface& surface, const search::Grid& grid, const 
   });
 }
 
-/// The saved stages that agree with the surfaces, as a source of this release's tiles.
-class KeptTiles {
- public:
-  KeptTiles(store::ShardSet& shards, const std::vector<problem::Spec>& specs,
-            const search::Grid& grid, bool per_run)
-      : shards_(shards), grid_(grid) {
-    for (const problem::Spec& spec : specs)
-      arrays_.push_back(search::payload_arrays(spec, per_run));
+/// Reads the tasks of any saved stage as tiles of one stage's surfaces.
+struct TileReader {
+  store::ShardSet& shards;
+  const search::Grid& grid;
+  bool per_run;
+  SavedTiles model;
+  std::vector<NodeRange> tiles = model.tiles(grid);
+
+  std::size_t values_in(const NodeRange& tile) const {
+    return tile.count *
+           search::payload_arrays(model.surfaces[tile.surface].problem.spec(), per_run);
   }
 
-  /// Checks a few of the saved tiles, spread over each surface.
-  bool agree(const SavedTiles& saved, const std::vector<search::Surface>& surfaces) {
-    std::vector<std::vector<std::size_t>> tasks(surfaces.size());
-    for (std::size_t task = 0; task < saved.tiles.size(); ++task) {
-      if (shards_.holds({saved.stage, task})) tasks[saved.tiles[task].surface].push_back(task);
-    }
-    for (const std::vector<std::size_t>& held : tasks) {
-      for (std::size_t i = 0; i < held.size(); i += 1 + (held.size() - 1) / checked_tiles) {
-        const NodeRange& tile = saved.tiles[held[i]];
-        const auto values = load({{saved.stage, held[i]}, tile});
-        if (!values) continue;
-        if (values->arrays.size() != arrays_[tile.surface] * tile.count ||
-            !reproduces(surfaces[tile.surface], grid_, tile, *values)) {
-          return false;
-        }
-      }
-    }
-    return true;
-  }
-
-  /// Returns how many nodes that adds.
-  std::size_t add(const SavedTiles& saved) {
-    std::size_t nodes = 0;
-    for (std::size_t task = 0; task < saved.tiles.size(); ++task) {
-      const NodeRange& tile = saved.tiles[task];
-      const Source source{{saved.stage, task}, tile};
-      if (!shards_.holds(source.key)) continue;
-      if (sources_.emplace(std::pair(tile.surface, tile.first), source).second) nodes += tile.count;
-    }
-    return nodes;
-  }
-
-  bool holds(const NodeRange& tile) const { return !cover(tile).empty(); }
-
-  std::optional<tasks::Payload> take(const NodeRange& tile) {
-    const std::size_t arrays = arrays_[tile.surface];
-    search::TileValues values{.arrays = std::vector<double>(arrays * tile.count)};
-    for (const Source& source : cover(tile)) {
-      const NodeRange& range = source.range;
-      const std::optional<search::TileValues> saved = load(source);
-      if (!saved) return std::nullopt;
-      values.error = std::max(values.error, saved->error);
-      const std::size_t first = std::max(tile.first, range.first);
-      const std::size_t end = std::min(tile.first + tile.count, range.first + range.count);
-      for (std::size_t array = 0; array < arrays; ++array) {
-        std::copy_n(&saved->arrays[array * range.count + first - range.first], end - first,
-                    &values.arrays[array * tile.count + first - tile.first]);
-      }
-    }
-    return tasks::pack(values);
-  }
-
- private:
-  struct Source {
-    store::TaskKey key;
-    NodeRange range;
-  };
-
-  std::optional<search::TileValues> load(const Source& source) {
-    const std::optional<tasks::Payload> payload = shards_.take(source.key);
+  /// Nothing if the task is missing or damaged.
+  std::optional<search::TileValues> load(const store::TaskKey& key) const {
+    const std::optional<tasks::Payload> payload = shards.take(key);
     if (!payload) return std::nullopt;
     // A stage of format 1 has no name, and its tasks are an error and the arrays without a length.
-    if (shards_.stages().at(source.key.stage).name.empty()) {
+    if (shards.stages().at(key.stage).name.empty()) {
       return search::TileValues{.error = payload->front(),
                                 .arrays{payload->begin() + 1, payload->end()}};
     }
+    const NodeRange& tile = tiles[key.task];
     auto values = tasks::unpack<search::TileValues>(*payload);
-    std::ifstream file(shards_.surface_file(), std::ios::binary);
+    std::ifstream file(shards.surface_file(), std::ios::binary);
     for (const auto& [address, crc] : std::exchange(values.written, {})) {
-      values.arrays.resize(values.arrays.size() + source.range.count);
-      const auto bytes = std::as_writable_bytes(std::span(values.arrays).last(source.range.count));
+      values.arrays.resize(values.arrays.size() + tile.count);
+      const auto bytes = std::as_writable_bytes(std::span(values.arrays).last(tile.count));
       file.seekg(static_cast<std::streamoff>(address))
           .read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
       support::Crc found;
       found.add(bytes);
       if (found != crc) return std::nullopt;
     }
-    values.arrays.resize(
-        std::min(values.arrays.size(), arrays_[source.range.surface] * source.range.count));
+    values.arrays.resize(std::min(values.arrays.size(), values_in(tile)));
     return values;
   }
 
-  /// The saved tiles that hold all of these nodes; none if any is missing.
-  std::vector<Source> cover(const NodeRange& tile) const {
-    std::vector<Source> found;
-    for (std::size_t node = tile.first; node < tile.first + tile.count;) {
-      const auto after = sources_.upper_bound({tile.surface, node});
-      if (after == sources_.begin()) return {};
-      const auto& [key, range] = found.emplace_back(std::prev(after)->second);
-      const std::size_t end = range.first + range.count;
-      if (range.surface != tile.surface || end <= node || !shards_.holds(key)) return {};
-      node = end;
+  /// Checks a few of the stage's tiles, spread over each surface.
+  bool agrees(const SavedTiles& saved) const {
+    if (saved.surfaces.empty() || saved.tiles(grid) != tiles) return false;
+    std::vector<std::vector<std::size_t>> tasks(model.surfaces.size());
+    for (std::size_t task = 0; task < tiles.size(); ++task) {
+      if (shards.holds({saved.stage, task})) tasks[tiles[task].surface].push_back(task);
     }
-    return found;
+    for (const std::vector<std::size_t>& held : tasks) {
+      for (std::size_t i = 0; i < held.size(); i += 1 + (held.size() - 1) / checked_tiles) {
+        const NodeRange& tile = tiles[held[i]];
+        const auto values = load({saved.stage, held[i]});
+        if (!values) continue;
+        if (values->arrays.size() != values_in(tile) ||
+            !reproduces(model.surfaces[tile.surface], grid, tile, *values)) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
-
-  store::ShardSet& shards_;
-  const search::Grid& grid_;
-  std::vector<std::size_t> arrays_;                                ///< of each surface's tiles
-  std::map<std::pair<std::size_t, std::size_t>, Source> sources_;  ///< by surface and first node
 };
 
-/// Every saved stage of tiles. One that does not fit the study has no tiles.
-std::vector<SavedTiles> saved_stages(store::ShardSet& shards,
-                                     const std::vector<problem::Spec>& specs,
-                                     const search::Grid& grid, bool per_run) {
-  std::vector<SavedTiles> stages = store::format_one_tiles(shards, specs, grid, per_run);
+/// Has the job take the tiles that these stages hold. Returns the count of their nodes.
+std::size_t take_tiles_from(const std::vector<std::uint64_t>& stages, const TileReader& reader,
+                            StreamBasis& basis) {
+  basis.holds = [stages, &shards = reader.shards](std::size_t task) {
+    return std::ranges::any_of(stages, [&](auto stage) { return shards.holds({stage, task}); });
+  };
+  basis.take = [stages, reader](std::size_t task) -> std::optional<tasks::Payload> {
+    for (const std::uint64_t stage : stages) {
+      if (const auto values = reader.load({stage, task})) return tasks::pack(*values);
+    }
+    return std::nullopt;
+  };
+  std::size_t nodes = 0;
+  for (std::size_t task = 0; task < reader.tiles.size(); ++task) {
+    if (basis.holds(task)) nodes += reader.tiles[task].count;
+  }
+  return nodes;
+}
+
+/// The saved stages that describe their tiles. One that does not fit the study has no surfaces.
+void add_described_stages(const store::ShardSet& shards, const std::vector<problem::Spec>& specs,
+                          std::vector<SavedTiles>& stages) {
   for (const auto& [key, record] : shards.stages()) {
     if (record.description.empty() || shards.extent(key) == 0) continue;
-    SavedTiles& saved = stages.emplace_back();
     try {
-      saved = store::read_tiles(record.description, specs, grid);
+      stages.push_back({key, store::read_surfaces(record.description, specs)});
     } catch (const InputError&) {
-      saved.tiles.clear();
+      stages.push_back({key});
     }
-    saved.stage = key;
-  }
-  return stages;
-}
-
-void hold_as_saved(std::vector<search::Surface>& surfaces, const SavedTiles& saved) {
-  for (std::size_t i = 0; i < surfaces.size(); ++i) {
-    surfaces[i].problem = saved.surfaces[i].problem;
-    surfaces[i].held = saved.surfaces[i].held;
   }
 }
 
-/// On rank 0. If there are saved surfaces to go on with, it takes them and returns their
-/// description.
-tasks::Payload choose_surfaces(std::vector<search::Surface>& surfaces,
+/// On rank 0. If there are saved surfaces to go on with, it returns their description.
+tasks::Payload choose_surfaces(const std::vector<search::Surface>& surfaces,
                                const std::vector<problem::Spec>& specs, const search::Grid& grid,
                                bool per_run, Job& job) {
   store::ShardSet& shards = job.checkpoints().shards();
-  const auto kept = std::make_shared<KeptTiles>(shards, specs, grid, per_run);
-  const std::vector<SavedTiles> stages = saved_stages(shards, specs, grid, per_run);
+  std::vector<SavedTiles> stages = store::format_one_tiles(shards, specs, surfaces, grid, per_run);
+  add_described_stages(shards, specs, stages);
   const auto sound = std::ranges::find_if(stages, [&](const SavedTiles& saved) {
-    return !saved.surfaces.empty() && kept->agree(saved, saved.surfaces);
+    return TileReader{shards, grid, per_run, saved}.agrees(saved);
   });
-  if (sound != stages.end()) hold_as_saved(surfaces, *sound);
-  store::TileSizes sizes;
-  for (const search::Surface& surface : surfaces)
-    sizes.push_back(search::Tiling(surface, grid).count(0));
-  tasks::Payload description = store::describe_tiles(surfaces, sizes, specs);
+  const TileReader reader{shards, grid, per_run, sound == stages.end() ? SavedTiles() : *sound};
+  StreamBasis& basis = job.checkpoints().stream_basis() = {
+      store::describe_tiles(sound == stages.end() ? surfaces : sound->surfaces, grid, specs)};
 
-  std::size_t nodes = 0;
-  bool rejected = false;
+  std::vector<std::uint64_t> kept, rejected;
   for (const SavedTiles& saved : stages) {
-    if (saved.stage == described_key(description)) continue;  // it resumes as it is
-    const bool agrees = !saved.tiles.empty() && kept->agree(saved, surfaces);
-    if (agrees) nodes += kept->add(saved);
-    rejected = rejected || !agrees;
+    if (saved.stage == described_key(basis.description)) continue;  // it resumes as it is
+    (reader.agrees(saved) ? kept : rejected).push_back(saved.stage);
   }
-  if (rejected) job.checkpoints().reject_saved_tiles();
-  StreamBasis& basis = job.checkpoints().stream_basis() = {description};
-  if (nodes > 0) {
+  if (!rejected.empty()) job.checkpoints().reject_saved_tiles();
+  if (!kept.empty()) {
     job.options().notify(fmt::format(
         "keeping {} nodes that another release saved: those that were computed again agree",
-        nodes));
-    const std::vector<NodeRange> tiles = store::cut_into_tiles(grid, sizes);
-    basis.holds = [=](std::size_t task) { return kept->holds(tiles[task]); };
-    basis.take = [=](std::size_t task) { return kept->take(tiles[task]); };
+        take_tiles_from(kept, reader, basis)));
   }
-  return sound == stages.end() ? tasks::Payload() : description;
+  return sound == stages.end() ? tasks::Payload() : basis.description;
 }
 
 }  // namespace
@@ -240,8 +183,13 @@ void keep_saved_tiles(std::vector<search::Surface>& surfaces,
                       bool per_run, Job& job) {
   const tasks::Payload description =
       parallel::agree([&] { return choose_surfaces(surfaces, specs, grid, per_run, job); });
-  if (parallel::is_root() || description.empty()) return;
-  hold_as_saved(surfaces, store::read_tiles(description, specs, grid));
+  if (description.empty()) return;
+  const std::vector<search::Surface> saved = store::read_surfaces(description, specs);
+  for (std::size_t i = 0; i < surfaces.size(); ++i) {
+    surfaces[i].problem = saved[i].problem;
+    surfaces[i].held = saved[i].held;
+    surfaces[i].tile_size = saved[i].tile_size;
+  }
 }
 
 }  // namespace pendula::driver

@@ -14,8 +14,6 @@
 namespace pendula::driver {
 namespace {
 
-using Identity = decltype(store::Origin::identity);
-
 /// What tells the shards' study from this one, in words.
 std::string identity_difference(const Identity& then, const Identity& now) {
   const std::map<std::string, std::string> before(then.begin(), then.end());

@@ -16,8 +16,7 @@ struct StreamBasis {
   /// All that the tasks depend on, beyond the job's identity. It is saved with them.
   tasks::Payload description;
 
-  /// Optional: results that are put together from what another release saved. `take`
-  /// gives nothing if a shard proves to be damaged, and `holds` is then false.
+  /// Optional: results that another release saved. `take` gives nothing if they prove damaged.
   std::function<bool(std::size_t task)> holds;
   std::function<std::optional<tasks::Payload>(std::size_t task)> take;
 };

@@ -1,11 +1,11 @@
-#include "driver/jobs/runner.hpp"
-
+// How a job runs one stage over its ranks and threads.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
 
 #include "driver/jobs/progress_meter.hpp"
+#include "driver/jobs/resume.hpp"
 #include "integrate/options.hpp"
 #include "parallel/dispatch.hpp"
 #include "pendula/version.hpp"
@@ -120,7 +120,7 @@ class StageExecution {
       if (!held_[next_]) continue;
       if (std::chrono::steady_clock::now() > deadline) return;
       std::optional<tasks::Payload> payload = shards_.take({key_, next_});
-      if (!payload && basis_.holds && basis_.holds(next_)) payload = basis_.take(next_);
+      if (!payload && basis_.take) payload = basis_.take(next_);
       if (!payload) {
         offer(next_, next_ + 1);  // its shard has proved to be damaged
       } else if (stage_.read_back && !tasks::unpack<support::Checksums>(*payload).empty()) {
@@ -146,89 +146,6 @@ class StageExecution {
   bool damaged_ = false;
 };
 
-class JobRunner final : public tasks::Runner {
- public:
-  JobRunner(const JobOptions& options, parallel::ThreadPool& pool, Checkpoints* checkpoints)
-      : options_(options), pool_(pool), checkpoints_(checkpoints) {}
-
-  void run(PackedStage stage, tasks::Receivers receivers, const PackedSink& sink) override {
-    history_ = store::shard_checksum(tasks::pack(stage.name, stage.tasks), history_);
-    // The results that every rank receives; nothing if this part ends here.
-    std::optional<std::vector<tasks::Payload>> shared(std::in_place);
-    if (!checkpoints_) {
-      tasks::Unpacker{parallel::follow(pool_, history_, with_reading_back(stage))}(shared);
-    } else if (receivers == tasks::Receivers::first_rank) {
-      if (!lead(stage, std::exchange(checkpoints_->stream_basis(), {}), sink)) shared.reset();
-    } else {
-      shared->resize(stage.tasks);
-      const auto keep = [&](std::size_t task, tasks::Payload result) {
-        (*shared)[task] = std::move(result);
-      };
-      if (!lead(stage, {}, keep)) shared.reset();
-    }
-    if (checkpoints_ && parallel::ranks() > 1) parallel::broadcast(tasks::pack(shared));
-    if (!shared) throw Cancellation();
-    for (std::size_t task = 0; task < shared->size(); ++task) {
-      history_ = store::shard_checksum((*shared)[task], history_);
-      sink(task, std::move((*shared)[task]));
-    }
-  }
-
- private:
-  /// False if this part ends here, and `sink` has not had the results.
-  bool lead(const PackedStage& stage, const StreamBasis& basis, const PackedSink& sink) {
-    const std::uint64_t key =
-        basis.description.empty() ? history_ : described_key(basis.description);
-    checkpoints_->shards().begin_stage(key, {stage.name, basis.description});
-    StageExecution execution(stage, key, basis, pool_, *checkpoints_);
-    const bool shares = options_.part.kind == Part::Kind::share;
-    // What lies between two wide stages is left to `prepare`, lest every element compute it.
-    const bool last = (stage.wide ? !options_.part.is_whole() : shares && past_wide_stage_) &&
-                      !execution.is_complete();
-    past_wide_stage_ = past_wide_stage_ || stage.wide;
-    try {
-      options_.check_stop();
-      if (!last || (shares && stage.wide)) {
-        const std::jthread scheduler = parallel::start_scheduler(pool_, history_);
-        execution.run(last ? options_.part : Part(), last ? PackedSink() : sink, options_);
-      }
-      pool_.take_results({});  // another rank may have failed at the last moment
-      if (last) checkpoints_->save();
-    } catch (...) {
-      leave(std::current_exception(), key, stage.tasks);
-    }
-    return !last;
-  }
-
-  [[noreturn]] void leave(std::exception_ptr error, std::uint64_t key, std::size_t tasks) {
-    store::ShardSet& shards = checkpoints_->shards();
-    for (const parallel::Result& result : pool_.cancel()) {
-      if (result.task < tasks) shards.add({key, result.task}, result.payload);
-    }
-    // Saving comes before waiting for the running tasks: under mpirun, a kill follows in a second.
-    const bool stopped = parallel::exit_for(error).status == parallel::status_stopped;
-    try {
-      if (stopped || shards.bytes_on_disk() > 0) {
-        if (shards.has_unsaved()) checkpoints_->save();
-      } else if (options_.part.is_whole()) {
-        shards.discard();  // the surface that a short job began, which an array would still need
-      }
-    } catch (...) {
-      if (stopped) error = std::current_exception();  // a second failure must not hide the first
-    }
-    parallel::abandon(pool_, error);
-  }
-
-  const JobOptions& options_;
-  parallel::ThreadPool& pool_;
-  Checkpoints* checkpoints_;
-  /// The key of a stage without a StreamBasis. It covers this release, the stage's place, name and
-  /// size, and all that was gathered before it: a saved task never stands in for one that was posed
-  /// differently.
-  std::uint64_t history_ = described_key({});
-  bool past_wide_stage_ = false;
-};
-
 }  // namespace
 
 std::uint64_t described_key(const tasks::Payload& description) {
@@ -237,10 +154,71 @@ std::uint64_t described_key(const tasks::Payload& description) {
   return store::shard_checksum(description, store::shard_checksum(release));
 }
 
-std::unique_ptr<tasks::Runner> make_job_runner(const JobOptions& options,
-                                               parallel::ThreadPool& pool,
-                                               Checkpoints* checkpoints) {
-  return std::make_unique<JobRunner>(options, pool, checkpoints);
+void Job::run(Stage stage, tasks::Receivers receivers, const Sink& sink) {
+  if (estimate_) return run_in_trial(stage, receivers, sink);
+  history_ = store::shard_checksum(tasks::pack(stage.name, stage.tasks), history_);
+  // The results that every rank receives; nothing if this part ends here.
+  std::optional<std::vector<tasks::Payload>> shared(std::in_place);
+  if (!checkpoints_) {
+    tasks::Unpacker{parallel::follow(*pool_, history_, with_reading_back(stage))}(shared);
+  } else if (receivers == tasks::Receivers::first_rank) {
+    if (!lead(stage, std::exchange(checkpoints_->stream_basis(), {}), sink)) shared.reset();
+  } else {
+    shared->resize(stage.tasks);
+    const auto keep = [&](std::size_t task, tasks::Payload result) {
+      (*shared)[task] = std::move(result);
+    };
+    if (!lead(stage, {}, keep)) shared.reset();
+  }
+  if (checkpoints_ && parallel::ranks() > 1) parallel::broadcast(tasks::pack(shared));
+  if (!shared) throw Cancellation();
+  for (std::size_t task = 0; task < shared->size(); ++task) {
+    history_ = store::shard_checksum((*shared)[task], history_);
+    sink(task, std::move((*shared)[task]));
+  }
+}
+
+/// False if this part ends here, and `sink` has not had the results.
+bool Job::lead(const Stage& stage, const StreamBasis& basis, const Sink& sink) {
+  const std::uint64_t key = basis.description.empty() ? history_ : described_key(basis.description);
+  checkpoints_->shards().begin_stage(key, {stage.name, basis.description});
+  StageExecution execution(stage, key, basis, *pool_, *checkpoints_);
+  const bool shares = options_.part.kind == Part::Kind::share;
+  // What lies between two wide stages is left to `prepare`, lest every element compute it.
+  const bool last = (stage.wide ? !options_.part.is_whole() : shares && past_wide_stage_) &&
+                    !execution.is_complete();
+  past_wide_stage_ = past_wide_stage_ || stage.wide;
+  try {
+    options_.check_stop();
+    if (!last || (shares && stage.wide)) {
+      const std::jthread scheduler = parallel::start_scheduler(*pool_, history_);
+      execution.run(last ? options_.part : Part(), last ? Sink() : sink, options_);
+    }
+    pool_->take_results({});  // another rank may have failed at the last moment
+    if (last) checkpoints_->save();
+  } catch (...) {
+    leave(std::current_exception(), key, stage.tasks);
+  }
+  return !last;
+}
+
+void Job::leave(std::exception_ptr error, std::uint64_t key, std::size_t tasks) {
+  store::ShardSet& shards = checkpoints_->shards();
+  for (const parallel::Result& result : pool_->cancel()) {
+    if (result.task < tasks) shards.add({key, result.task}, result.payload);
+  }
+  // Saving comes before waiting for the running tasks: under mpirun, a kill follows in a second.
+  const bool stopped = parallel::exit_for(error).status == parallel::status_stopped;
+  try {
+    if (stopped || shards.bytes_on_disk() > 0) {
+      if (shards.has_unsaved()) checkpoints_->save();
+    } else if (options_.part.is_whole()) {
+      shards.discard();  // the surface that a short job began, which an array would still need
+    }
+  } catch (...) {
+    if (stopped) error = std::current_exception();  // a second failure must not hide the first
+  }
+  parallel::abandon(*pool_, error);
 }
 
 }  // namespace pendula::driver

@@ -23,6 +23,7 @@ struct Surface {
   integrate::Device device = integrate::Device::cpu;
   Others others = Others::held;
   std::vector<std::size_t> listed;  ///< the nodes of an adaptive map, rising; empty for all
+  std::size_t tile_size = 0;  ///< that of the saved tiles that it completes; 0 leaves it to Tiling
 
   /// The parameters that are fitted at each node; none for a slice.
   std::vector<std::size_t> refitted() const;

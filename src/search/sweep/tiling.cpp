@@ -95,7 +95,7 @@ Tiling::Tiling(const Surface& surface, const Grid& grid, std::span<const std::si
       grid_(grid),
       listed_(listed),
       nodes_(listed.empty() ? grid.nodes() : listed.size()),
-      size_(tile_size(surface, nodes_)) {
+      size_(surface.tile_size > 0 ? surface.tile_size : tile_size(surface, nodes_)) {
   for (const Axis& axis : grid.axes) targets_.push_back(surface.problem.find(axis.name));
 }
 

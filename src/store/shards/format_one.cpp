@@ -106,11 +106,14 @@ std::vector<problem::Segment> format_one_segments(const problem::Spec& spec) {
 }
 
 std::vector<SavedTiles> format_one_tiles(ShardSet& shards, const std::vector<problem::Spec>& specs,
+                                         const std::vector<search::Surface>& surfaces,
                                          const search::Grid& grid, bool per_run) {
   if (std::ranges::count(shards.origins(), 1, &Origin::format) == 0) return {};
-  TileSizes sizes(specs.size());
-  std::ranges::transform(specs, sizes.begin(), format_one_tile_size);
-  const std::vector<NodeRange> tiles = cut_into_tiles(grid, sizes);
+  SavedTiles saved{.surfaces = format_one_surfaces(shards, specs, grid)};
+  if (saved.surfaces.empty()) saved.surfaces = surfaces;
+  for (std::size_t i = 0; i < specs.size(); ++i)
+    saved.surfaces[i].tile_size = format_one_tile_size(specs[i]);
+  const std::vector<NodeRange> tiles = saved.tiles(grid);
   // These stages have no names, so the tiles are known by their size.
   std::vector<SavedTiles> found;
   for (const auto& [key, record] : shards.stages()) {
@@ -119,7 +122,7 @@ std::vector<SavedTiles> format_one_tiles(ShardSet& shards, const std::vector<pro
     const std::size_t arrays = search::payload_arrays(specs[tiles[last].surface], per_run);
     const auto payload = shards.take({key, last});
     if (payload && payload->size() != 1 + arrays * tiles[last].count) continue;
-    found.push_back({key, format_one_surfaces(shards, specs, grid), tiles});
+    found.push_back({key, saved.surfaces});
   }
   return found;
 }

@@ -1,8 +1,13 @@
 #include "store/shards/saved_tiles.hpp"
 
 #include "pendula/error.hpp"
+#include "search/sweep/tiling.hpp"
 #include "store/problems.hpp"
 #include "store/spec_fields.hpp"
+
+namespace pendula::problem {
+void serialize(auto& archive, Segment& part) { archive(part.run, part.first, part.last); }
+}  // namespace pendula::problem
 
 namespace pendula::store {
 namespace {
@@ -12,7 +17,7 @@ struct SavedSurface {
   Fields spec;
   std::vector<std::size_t> samples;                          ///< of each run
   std::vector<decltype(recording::Series::weight)> weights;  ///< empty where they are the study's
-  std::vector<std::array<std::size_t, 3>> segments;
+  std::vector<problem::Segment> segments;
   std::vector<std::string> names;
   problem::Point held;
 
@@ -21,21 +26,19 @@ struct SavedSurface {
   }
 };
 
-SavedSurface describe_surface(const search::Surface& surface, std::size_t tile_size,
+SavedSurface describe_surface(const search::Surface& surface, const search::Grid& grid,
                               const problem::Spec& studied) {
   const problem::Spec& spec = surface.problem.spec();
-  SavedSurface saved{.tile_size = tile_size, .spec = to_fields(spec), .held = surface.held};
+  SavedSurface saved{.tile_size = search::Tiling(surface, grid).count(0),
+                     .spec = to_fields(spec),
+                     .segments = surface.problem.segments(),
+                     .names = transformed(surface.problem.parameters(), &problem::Parameter::name),
+                     .held = surface.held};
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
     const recording::Series& data = spec.runs[run].data;
     saved.samples.push_back(data.time.size());
     saved.weights.emplace_back();
     if (data.weight != studied.runs[run].data.weight) saved.weights.back() = data.weight;
-  }
-  for (const problem::Segment& segment : surface.problem.segments()) {
-    saved.segments.push_back({segment.run, segment.first, segment.last});
-  }
-  for (const problem::Parameter& parameter : surface.problem.parameters()) {
-    saved.names.push_back(parameter.name);
   }
   return saved;
 }
@@ -48,43 +51,38 @@ search::Surface restore_surface(const SavedSurface& saved, const problem::Spec& 
     if (saved.samples.at(run) != data.time.size()) throw InputError("they are of other samples");
     if (!saved.weights.at(run).empty()) data.weight = saved.weights[run];
   }
-  std::vector<problem::Segment> segments;
-  segments.reserve(saved.segments.size());
-  for (const auto& [run, first, last] : saved.segments) segments.push_back({run, first, last});
-  const auto [problem, held] = restore_problem(std::move(spec), segments, saved.names, saved.held);
-  return {problem, held};
+  const auto [problem, held] =
+      restore_problem(std::move(spec), saved.segments, saved.names, saved.held);
+  return {.problem = problem, .held = held, .tile_size = saved.tile_size};
 }
 
 }  // namespace
 
-std::vector<NodeRange> cut_into_tiles(const search::Grid& grid, const TileSizes& sizes) {
-  std::vector<NodeRange> tiles;
-  for (std::size_t surface = 0, nodes = grid.nodes(); surface < sizes.size(); ++surface) {
-    for (std::size_t first = 0; first < nodes; first += sizes[surface]) {
-      tiles.push_back({surface, first, std::min(sizes[surface], nodes - first)});
-    }
+std::vector<NodeRange> SavedTiles::tiles(const search::Grid& grid) const {
+  std::vector<NodeRange> all;
+  for (std::size_t surface = 0; surface < surfaces.size(); ++surface) {
+    const search::Tiling tiling(surfaces[surface], grid);
+    for (std::size_t tile = 0; tile < tiling.tiles(); ++tile)
+      all.push_back({surface, tiling.first(tile), tiling.count(tile)});
   }
-  return tiles;
+  return all;
 }
 
-tasks::Payload describe_tiles(const std::vector<search::Surface>& surfaces, const TileSizes& sizes,
-                              const std::vector<problem::Spec>& specs) {
+tasks::Payload describe_tiles(const std::vector<search::Surface>& surfaces,
+                              const search::Grid& grid, const std::vector<problem::Spec>& specs) {
   std::vector<SavedSurface> saved(surfaces.size());
   for (std::size_t i = 0; i < saved.size(); ++i)
-    saved[i] = describe_surface(surfaces[i], sizes[i], specs[i]);
+    saved[i] = describe_surface(surfaces[i], grid, specs[i]);
   return tasks::pack(saved);
 }
 
-SavedTiles read_tiles(const tasks::Payload& description, const std::vector<problem::Spec>& specs,
-                      const search::Grid& grid) {
-  const auto surfaces = tasks::unpack<std::vector<SavedSurface>>(description);
-  if (surfaces.size() != specs.size()) throw InputError("they are of other surfaces");
-  SavedTiles saved;
-  TileSizes sizes;
-  std::ranges::transform(surfaces, specs, std::back_inserter(saved.surfaces), restore_surface);
-  std::ranges::transform(surfaces, std::back_inserter(sizes), &SavedSurface::tile_size);
-  saved.tiles = cut_into_tiles(grid, sizes);
-  return saved;
+std::vector<search::Surface> read_surfaces(const tasks::Payload& description,
+                                           const std::vector<problem::Spec>& specs) {
+  const auto saved = tasks::unpack<std::vector<SavedSurface>>(description);
+  if (saved.size() != specs.size()) throw InputError("they are of other surfaces");
+  std::vector<search::Surface> surfaces;
+  std::ranges::transform(saved, specs, std::back_inserter(surfaces), restore_surface);
+  return surfaces;
 }
 
 }  // namespace pendula::store

@@ -13,26 +13,24 @@ struct NodeRange {
   std::size_t surface = 0;
   std::size_t first = 0;
   std::size_t count = 0;
+
+  bool operator==(const NodeRange&) const = default;
 };
 
-/// For each surface, the nodes in every tile but its last.
-using TileSizes = std::vector<std::size_t>;
-
-std::vector<NodeRange> cut_into_tiles(const search::Grid& grid, const TileSizes& sizes);
-
-/// A stage of tiles: the surfaces on which they were computed, and where each of them lies.
+/// A stage of tiles.
 struct SavedTiles {
   std::uint64_t stage = 0;
-  std::vector<search::Surface> surfaces;  ///< without their fits
-  std::vector<NodeRange> tiles;
+  std::vector<search::Surface> surfaces;  ///< on which they were computed, each with its tile_size
+
+  std::vector<NodeRange> tiles(const search::Grid& grid) const;
 };
 
 /// The description of such a stage. `specs` are the study's, whose samples it does not repeat.
-tasks::Payload describe_tiles(const std::vector<search::Surface>& surfaces, const TileSizes& sizes,
-                              const std::vector<problem::Spec>& specs);
+tasks::Payload describe_tiles(const std::vector<search::Surface>& surfaces,
+                              const search::Grid& grid, const std::vector<problem::Spec>& specs);
 
 /// The reverse. Throws InputError if the description does not fit the runs of `specs`.
-SavedTiles read_tiles(const tasks::Payload& description, const std::vector<problem::Spec>& specs,
-                      const search::Grid& grid);
+std::vector<search::Surface> read_surfaces(const tasks::Payload& description,
+                                           const std::vector<problem::Spec>& specs);
 
 }  // namespace pendula::store
