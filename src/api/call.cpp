@@ -7,6 +7,7 @@
 
 #include "search/fit.hpp"
 #include "study/keys.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::api {
 namespace {
@@ -33,7 +34,7 @@ Options keywords_of(const Settings& settings) {
 /// Recordings in memory are named in the study as files are, and then take those files' places.
 study::Study load(const Study& given, const study::Flags& flags) {
   if (!given.files.empty() && !(given.toml.empty() && given.recordings.empty())) {
-    throw InputError("files cannot stand beside a study or recordings in memory; name them in it");
+    refuse("files cannot stand beside a study or recordings in memory; name them in it");
   }
   std::vector<std::filesystem::path> inputs = given.files;
   for (const Recording& recording : given.recordings)

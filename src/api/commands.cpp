@@ -10,6 +10,7 @@
 #include "output/output.hpp"
 #include "store/writer.hpp"
 #include "study/keys.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula {
 
@@ -71,9 +72,9 @@ const Parameter& Fit::parameter(std::string_view parameter_name) const {
 
 void Result::save(const std::filesystem::path& file) const {
   if (!contents || contents->as<store::SweepResult>() != nullptr) {
-    throw InputError("only a fit can be saved afterwards; give a sweep its folder in `out`");
+    refuse("only a fit can be saved afterwards; give a sweep its folder in `out`");
   }
-  if (exists(file)) throw InputError(fmt::format("{}: the file exists already", file.string()));
+  if (exists(file)) refuse("{}: the file exists already", file.string());
   store::write_result(file, *contents);
 }
 
@@ -84,8 +85,7 @@ Result fit(const Study& study, const Settings& settings) {
   for (const study::Key& key : study::key_catalog()) {
     const bool given = key.name != "device" && settings.more.contains(std::string(key.name));
     if (key.table != "map" || !given || key.is_default(call.study)) continue;
-    throw InputError(
-        fmt::format("{} = {} is for a sweep, not a fit", key.name, key.codec.write(call.study)));
+    refuse("{} = {} is for a sweep, not a fit", key.name, key.codec.write(call.study));
   }
   driver::Outcome outcome = api::stoppable([&] {
     return settings.parameters.empty()

@@ -12,6 +12,7 @@
 #include "problem/normal.hpp"
 #include "search/starts.hpp"
 #include "search/sweep/tiling.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula {
 namespace {
@@ -22,12 +23,12 @@ problem::Problem only_problem(const api::Call& call) {
   return driver::naming(call.study, [&] {
     std::vector<problem::Spec> specs = problem::split(inputs.spec);
     if (specs.size() > 1 || call.request.each) {
-      throw InputError(
+      refuse(
           "a Problem has one set of coefficients: make one for each rig or run, or let them share "
           "theirs");
     }
     if (specs[0].loss != problem::Loss::squared) {
-      throw InputError("a Problem has plain residuals: leave a robust loss to your own optimiser");
+      refuse("a Problem has plain residuals: leave a robust loss to your own optimiser");
     }
     return problem::Problem(std::move(specs[0]));
   });
@@ -54,13 +55,12 @@ struct Problem::Engine {
     for (std::size_t i = 0; i < start.size(); ++i) {
       if (!problem.parameters()[i].fixed) free.push_back(i);
     }
-    if (free.empty()) throw InputError("every parameter is fixed, so there is nothing to vary");
+    if (free.empty()) refuse("every parameter is fixed, so there is nothing to vary");
   }
 
   Rows rows_of(const std::vector<double>& points, bool just_one) const {
     if (just_one ? points.size() != free.size() : points.size() % free.size() != 0) {
-      throw InputError(
-          fmt::format("a point has {} values, and there are {}", free.size(), points.size()));
+      refuse("a point has {} values, and there are {}", free.size(), points.size());
     }
     return {points.data(), std::ssize(points) / std::ssize(free), std::ssize(free)};
   }

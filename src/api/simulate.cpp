@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -6,6 +5,7 @@
 #include "api/call.hpp"
 #include "driver/synthetic.hpp"
 #include "problem/blank_run.hpp"
+#include "support/refusal.hpp"
 #include "support/suggestion.hpp"
 
 namespace pendula {
@@ -15,8 +15,7 @@ problem::Problem swing_at(const study::Study& study, const recording::Series& bl
                           const Values& values) {
   problem::Rig rig = study.spec.rigs.front();
   for (const auto& [name, value] : values) {
-    if (!std::isfinite(value))
-      throw InputError(fmt::format("{} is {}, but must be finite", name, value));
+    if (!std::isfinite(value)) refuse("{} is {}, but must be finite", name, value);
     rig.settings[name] = {.value = value, .fixed = true};
   }
   rig.settings.insert(study.spec.settings.begin(), study.spec.settings.end());
@@ -32,8 +31,7 @@ problem::Problem swing_at(const study::Study& study, const recording::Series& bl
   for (const problem::Derived& form : forms) known.push_back(form.name);
   for (const auto& [name, value] : values) {
     if (std::ranges::count(known, name) > 0) continue;
-    throw InputError(fmt::format("this model and its damping have no '{}'; {}", name,
-                                 support::suggest(name, known)));
+    refuse("this model and its damping have no '{}'; {}", name, support::suggest(name, known));
   }
   return problem;
 }
@@ -44,17 +42,16 @@ std::vector<double> simulate(const std::vector<double>& time, const std::vector<
                              const Study& study, const Settings& settings) {
   const auto out_of_order = [](double a, double b) { return a >= b || !std::isfinite(b - a); };
   if (time.size() < 2 || std::ranges::adjacent_find(time, out_of_order) != time.end()) {
-    throw InputError("there must be two times or more, which are finite and rise");
+    refuse("there must be two times or more, which are finite and rise");
   }
   if (const double duration = time.back() - time.front(); duration > driver::longest_swing) {
-    throw InputError(fmt::format("the times span {:g} s, and the limit is {:g} s", duration,
-                                 driver::longest_swing));
+    refuse("the times span {:g} s, and the limit is {:g} s", duration, driver::longest_swing);
   }
   Study model = study;
   if (model.files.empty() && model.toml.empty()) model.toml = "[[rig]]";
   const api::Call call(model, settings);
   const problem::Spec& spec = call.study.spec;
-  if (spec.rigs.size() > 1) throw InputError("simulate takes a study of one rig");
+  if (spec.rigs.size() > 1) refuse("simulate takes a study of one rig");
 
   const recording::Series blank =
       problem::blank_run(spec.family(), call.study.simulation.inputs, time);

@@ -1,7 +1,7 @@
 // The list of commands, and those of them that only hand their flags to the driver.
 #include "cli/console.hpp"
 #include "cli/program.hpp"
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::cli {
 namespace {
@@ -28,8 +28,7 @@ int fit(Command& command) {
   if (!command.flags.contains("map.device")) study.device = integrate::Device::cpu;
   if (earlier.empty()) return command.conclude(driver::fit(study, command.request));
   if (command.flags.contains("model.damping") || command.flags.contains("fit.method")) {
-    throw InputError(
-        "--parameters holds the earlier fit's damping: leave out --damping and --method");
+    refuse("--parameters holds the earlier fit's damping: leave out --damping and --method");
   }
   return command.conclude(driver::score(study, earlier, command.request));
 }

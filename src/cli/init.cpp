@@ -4,8 +4,8 @@
 
 #include "cli/console.hpp"
 #include "cli/program.hpp"
-#include "pendula/error.hpp"
 #include "study/tables.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::cli {
 
@@ -38,10 +38,10 @@ int init(Command& command) {
                                  ? study::parse("[[rig]]", "pendulum", command.flags)
                                  : study::load({files.begin(), files.end()}, command.flags);
   if (!files.empty() && !study.file.empty()) {
-    throw InputError(fmt::format("{}: init takes recordings, not a study", study.file.string()));
+    refuse("{}: init takes recordings, not a study", study.file.string());
   }
   if (!model.empty() && !command.flags.empty())
-    throw InputError("--model writes a study to edit, and takes no other setting");
+    refuse("--model writes a study to edit, and takes no other setting");
   // A ready model ends with its rig.
   const std::string text = model.empty()
                                ? driver::draft_study(study, folder, tell)

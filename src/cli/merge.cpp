@@ -5,6 +5,7 @@
 #include "cli/program.hpp"
 #include "store/shards/shard_set.hpp"
 #include "support/diagnostics.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::cli {
 namespace {
@@ -35,6 +36,8 @@ int merge(Command& command) {
 
   const std::filesystem::path folder = std::filesystem::absolute(results);
   const store::Origin origin = store::find_unfinished(results, only);
+  if (origin.arguments.empty())
+    refuse("{}: a call from Python or C++ left these shards: repeat it to finish them", results);
   // If the folder has been moved since, the command's files are looked for from here.
   std::error_code error;
   std::filesystem::current_path(origin.directory, error);
@@ -45,7 +48,7 @@ int merge(Command& command) {
                     error.message())));
   }
   std::vector<std::string> arguments = whole_command(origin.arguments);
-  arguments.insert(arguments.end(), {"--out", folder, "--part", "merge"});
+  arguments.insert(arguments.begin() + 1, {"--out", folder, "--part", "merge"});
   Command resumed(arguments.front(), arguments);
   resumed.request.job.threads = command.request.job.threads;
   resumed.wants_json = command.wants_json;

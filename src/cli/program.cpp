@@ -4,8 +4,8 @@
 
 #include "cli/console.hpp"
 #include "output/layout.hpp"
-#include "pendula/error.hpp"
 #include "pendula/version.hpp"
+#include "support/refusal.hpp"
 #include "support/suggestion.hpp"
 
 namespace pendula::cli {
@@ -51,26 +51,24 @@ const CommandEntry& find_command(const std::string& word) {
     if (names.emplace_back(entry.name) == word) return entry;
   }
   std::error_code absent;
-  throw InputError(fmt::format("unknown command '{}'; {}", word,
-                               std::filesystem::exists(word, absent)
-                                   ? fmt::format("did you mean `pendula fit {}`?", word)
-                                   : support::suggest(word, names)));
+  refuse("unknown command '{}'; {}", word,
+         std::filesystem::exists(word, absent) ? fmt::format("did you mean `pendula fit {}`?", word)
+                                               : support::suggest(word, names));
 }
 
 [[noreturn]] void refuse_arguments(const std::string& name, const CLI::App& app,
                                    const CLI::ParseError& error) {
   const std::string help = fmt::format("see `pendula {} --help`", name);
-  if (app.remaining_size() == 0) throw InputError(fmt::format("{}; {}", error.what(), help));
+  if (app.remaining_size() == 0) refuse("{}; {}", error.what(), help);
   const std::string word = app.remaining().front();
-  if (!word.starts_with('-')) throw InputError(fmt::format("'{}' is one too many; {}", word, help));
+  if (!word.starts_with('-')) refuse("'{}' is one too many; {}", word, help);
   std::vector<std::string> flags;
   for (const CLI::Option* option : app.get_options()) {
     for (const std::string& flag : option->get_lnames()) flags.push_back("--" + flag);
   }
   const std::string flag = word.substr(0, word.find('='));
   const std::string hint = support::suggest(flag, {flags.begin(), flags.end()});
-  throw InputError(
-      fmt::format("{} has no flag {}; {}", name, flag, hint.ends_with('?') ? hint : help));
+  refuse("{} has no flag {}; {}", name, flag, hint.ends_with('?') ? hint : help);
 }
 
 }  // namespace

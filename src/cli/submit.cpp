@@ -9,12 +9,12 @@
 #include "cli/program.hpp"
 #include "parallel/launcher.hpp"
 #include "parallel/process.hpp"
-#include "pendula/error.hpp"
 #include "slurm/script.hpp"
 #include "slurm/text.hpp"
 #include "store/writer.hpp"
 #include "study/keys.hpp"
 #include "support/diagnostics.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::cli {
 namespace {
@@ -22,9 +22,8 @@ namespace {
 void check_submittable(const std::vector<std::string>& command) {
   const std::vector<std::string_view> long_commands{"fit", "sweep", "compare", "plan"};
   if (command.empty() || std::ranges::count(long_commands, command.front()) == 0) {
-    throw InputError(fmt::format(
-        "submit takes one of {}{}; see `pendula submit --help`", fmt::join(long_commands, ", "),
-        command.empty() ? "" : fmt::format(", not '{}'", command.front())));
+    refuse("submit takes one of {}{}; see `pendula submit --help`", fmt::join(long_commands, ", "),
+           command.empty() ? "" : fmt::format(", not '{}'", command.front()));
   }
 }
 
@@ -55,7 +54,7 @@ study::Slurm slurm_settings(study::Study study, const CLI::App& app) {
 /// whatever is wrong with the input, before a job has waited in the queue for it.
 study::Slurm prepare_trial(Command& trial, const CLI::App& own, std::vector<std::string>& command) {
   if (trial.app.count("--part") > 0)
-    throw InputError("--part: submit chooses the parts itself; ask for them with --array N");
+    refuse("--part: submit chooses the parts itself; ask for them with --array N");
   const study::Study study = trial.load_study();
   study::Slurm settings = slurm_settings(study, own);
   const std::string warning =

@@ -15,6 +15,7 @@
 #include "signal/oscillation.hpp"
 #include "store/reader.hpp"
 #include "study/tables.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::driver {
 namespace {
@@ -149,7 +150,7 @@ Outcome fit(const study::Study& study, const Request& request) {
   methods::Options method = method_with_grid(study);
   if (study.device == integrate::Device::gpu) {
     if (method.method != methods::Method::lm)
-      throw InputError("--device gpu serves only --method lm; use --device cpu");
+      refuse("--device gpu serves only --method lm; use --device cpu");
     inputs.identity.emplace_back("--device", "gpu");
     method.fit.device = prepare_device(study, request.job.part);
   }
@@ -169,7 +170,7 @@ Outcome fit(const study::Study& study, const Request& request) {
 
 Outcome score(study::Study study, const std::filesystem::path& earlier, const Request& request) {
   if (study.device == integrate::Device::gpu)
-    throw InputError("--parameters leaves no starts for a GPU; use --device cpu");
+    refuse("--parameters leaves no starts for a GPU; use --device cpu");
   const store::ResultReader reader(earlier);
   const std::vector<analysis::EarlierFit> fits = reader.fits();
 

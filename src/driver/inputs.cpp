@@ -11,6 +11,7 @@
 #include "methods/estimate.hpp"
 #include "study/reading_keys.hpp"
 #include "study/tables.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::driver {
 namespace {
@@ -31,7 +32,7 @@ class InputReader {
   }
 
   void read(const study::Entry& entry) {
-    if (each_ && entry.holdout) throw InputError("with --each, no fit is left to score a holdout");
+    if (each_ && entry.holdout) refuse("with --each, no fit is left to score a holdout");
     for (recording::Recording& swing : read_swings(study_, entry)) {
       if (each_) check_alone(entry, swing);
       swing.name = unique_name(swing.name, entry);
@@ -174,10 +175,10 @@ void require_a_recording(const store::Result& result) {
 
 Inputs read_inputs(const study::Study& study, Reading reading) {
   if (reading != Reading::none && study.recordings.empty()) {
-    throw InputError(fmt::format(
+    refuse(
         "{}: no rig lists any recordings; add recordings = [\"swing.csv\"] under [[rig]], or make "
         "some with `pendula simulate`",
-        study.file.string()));
+        study.file.string());
   }
   InputReader reader(study, reading);
   for (const study::Entry& entry : entries_to_read(study)) {

@@ -9,6 +9,7 @@
 #include "parallel/process.hpp"
 #include "recording/alignment.hpp"
 #include "recording/calibration.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::driver {
 namespace {
@@ -28,7 +29,7 @@ void add_calibrations(const study::Study& resolved, problem::Findings& findings)
 }
 
 problem::Table align_with_first(const std::vector<store::Swing>& swings) {
-  if (swings.size() < 2) throw InputError("--align takes two recordings of one swing, or more");
+  if (swings.size() < 2) refuse("--align takes two recordings of one swing, or more");
   const recording::Recording& first = swings.front().recording;
   problem::Table table{
       "alignment",

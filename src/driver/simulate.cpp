@@ -12,6 +12,7 @@
 #include "parallel/process.hpp"
 #include "problem/parameters/layout.hpp"
 #include "recording/pendulum.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::driver {
 namespace {
@@ -25,10 +26,10 @@ std::vector<problem::Rig> simulated_rigs(const study::Study& study) {
   std::vector<problem::Rig> rigs;
   for (const problem::Rig& rig : study.spec.rigs) {
     if (!rig.build.follows_length()) {
-      throw InputError(
-          fmt::format("[simulate] has lengths, but rig '{}' is no rod or bob: only a shape, or "
-                      "rod = {{ mass_per_length = ... }}, follows its length",
-                      rig.build.name));
+      refuse(
+          "[simulate] has lengths, but rig '{}' is no rod or bob: only a shape, or "
+          "rod = {{ mass_per_length = ... }}, follows its length",
+          rig.build.name);
     }
     const std::string prefix = study.spec.rigs.size() > 1 ? rig.build.name + "_" : "";
     for (const double length : study.simulation.lengths) {
@@ -90,16 +91,16 @@ std::string file_stem(std::string name) {
 void check_size(const study::Simulation& simulation, std::size_t swings) {
   const double samples = simulation.duration * simulation.sample_rate;
   if (samples < 10 || samples * static_cast<double>(swings) > most_samples) {
-    throw InputError(
-        fmt::format("[simulate]: duration × sample_rate is {:g}; a swing takes at "
-                    "least 10 samples, and all together at most {:g}",
-                    samples, most_samples));
+    refuse(
+        "[simulate]: duration × sample_rate is {:g}; a swing takes at "
+        "least 10 samples, and all together at most {:g}",
+        samples, most_samples);
   }
   if (simulation.duration > longest_swing || swings > most_swings) {
-    throw InputError(
-        fmt::format("[simulate] asks for {} swings with a duration of {:g} s; the limit is {} "
-                    "swings of {:g} s",
-                    swings, simulation.duration, most_swings, longest_swing));
+    refuse(
+        "[simulate] asks for {} swings with a duration of {:g} s; the limit is {} "
+        "swings of {:g} s",
+        swings, simulation.duration, most_swings, longest_swing);
   }
 }
 
@@ -167,8 +168,7 @@ problem::Findings write_swings(const study::Study& study, const std::filesystem:
     problem::Rig& rig = fitting.spec.rigs[index];
     for (int k = 0; const Experiment& experiment : experiments_on(study, index, recorded)) {
       const std::string name = fmt::format("{}_k{}.csv", file_stem(rig.build.name), ++k);
-      if (!names.insert(name).second)
-        throw InputError(fmt::format("two swings would both be written to {}", name));
+      if (!names.insert(name).second) refuse("two swings would both be written to {}", name);
       outputs.write(name, [&](std::ostream& csv) {
         const Synthetic swing = synthesise(study, rig, experiment, names.size() - 1, csv, progress);
         if (k == 1) add_truth(findings.tables.front(), rig.build.name, swing);
@@ -201,8 +201,7 @@ void check_terms_are_used(const study::Study& study) {
     for (const auto& spelling : problem::spellings(term, 1, 0)) names.push_back(spelling.name);
     for (const std::string& name : names) {
       if (!given(name)) continue;
-      throw InputError(fmt::format(
-          "{} has a value, but its term '{}' is not in the model's damping", name, term.name));
+      refuse("{} has a value, but its term '{}' is not in the model's damping", name, term.name);
     }
   }
 }
@@ -210,7 +209,7 @@ void check_terms_are_used(const study::Study& study) {
 }  // namespace
 
 Outcome simulate(const study::Study& study, const Request& request) {
-  if (study.file.empty()) throw InputError("simulate takes a study file, with a [simulate] table");
+  if (study.file.empty()) refuse("simulate takes a study file, with a [simulate] table");
   if (!parallel::is_root()) return std::nullopt;
   const std::filesystem::path file = request.folder(study) / "study.toml";
   support::Destination destination =

@@ -15,6 +15,7 @@
 #include "recording/text.hpp"
 #include "store/reader.hpp"
 #include "study/tables.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::driver {
 namespace {
@@ -27,17 +28,16 @@ void require_grid(const study::Study& study, std::string_view taken_names,
   naming(study, [&] { return study.grid.nodes(); });  // the count may overflow
   for (const search::Axis& axis : study.grid.axes) {
     if (!recording::among(axis.name, taken_names)) continue;
-    throw InputError(
-        fmt::format("{}: '{}' cannot be an axis, since the result file uses that name; give the "
-                    "parameter another",
-                    study.file.string(), axis.name));
+    refuse(
+        "{}: '{}' cannot be an axis, since the result file uses that name; give the "
+        "parameter another",
+        study.file.string(), axis.name);
   }
   if (!study.grid.axes.empty()) return;
   if (study.file.empty()) {
-    throw InputError("this command takes a study file with a [sweep]; `pendula init` writes one");
+    refuse("this command takes a study file with a [sweep]; `pendula init` writes one");
   }
-  throw InputError(fmt::format("{}: there is no [sweep] with an axis, such as {}",
-                               study.file.string(), example));
+  refuse("{}: there is no [sweep] with an axis, such as {}", study.file.string(), example);
 }
 
 /// Whether the first rank finds that this very sweep was finished, by this release.
@@ -145,21 +145,19 @@ void identify_map(const study::Study& study, Identity& identity) {
   if (profiled) identity.emplace_back("--others", "fit");
   if (study.adaptive) identity.emplace_back("--adaptive", "true");
   if (study.adaptive && study.grid.varied() > search::most_adaptive_axes) {
-    throw InputError(fmt::format("--adaptive takes at most {} axes, and the [sweep] has {}",
-                                 search::most_adaptive_axes, study.grid.varied()));
+    refuse("--adaptive takes at most {} axes, and the [sweep] has {}", search::most_adaptive_axes,
+           study.grid.varied());
   }
   if (study.device == integrate::Device::cpu) return;
   // The devices agree to the tolerance, and not to the bit.
   identity.emplace_back("--device", "gpu");
   if (profiled || study.adaptive) {
-    throw InputError(
-        fmt::format("--device gpu computes only a whole slice; use --device cpu with {}",
-                    profiled ? "--others fit" : "--adaptive"));
+    refuse("--device gpu computes only a whole slice; use --device cpu with {}",
+           profiled ? "--others fit" : "--adaptive");
   }
   for (const search::Axis& axis : study.grid.axes) {
     if (std::ranges::count(problem::correction_names, axis.name) == 0) continue;
-    throw InputError(fmt::format(
-        "--device gpu: the correction '{}' cannot be an axis; use --device cpu", axis.name));
+    refuse("--device gpu: the correction '{}' cannot be an axis; use --device cpu", axis.name);
   }
 }
 
@@ -211,8 +209,7 @@ Outcome valleys(const std::filesystem::path& sweep_file, const std::vector<std::
   const std::vector<std::string> names =
       transformed(swept.surfaces, [](const auto& surface) { return surface.problem.spec().name; });
   if (!rig.empty() && std::ranges::count(names, rig) == 0) {
-    throw InputError(fmt::format("--rig {}: {} has surfaces of {}", rig, sweep_file.string(),
-                                 fmt::join(names, ", ")));
+    refuse("--rig {}: {} has surfaces of {}", rig, sweep_file.string(), fmt::join(names, ", "));
   }
 
   store::Provenance provenance = reader.provenance();
@@ -246,8 +243,8 @@ Outcome plan(const study::Study& study, const Request& request) {
                "phi0 = { from = 10, to = 170, points = 17, unit = \"deg\" }");
   const study::Simulation& swing = study.simulation;
   if (swing.duration > longest_planned_swing) {
-    throw InputError(fmt::format("{}: the duration is {:g} s, and the limit for a plan is {:g} s",
-                                 study.file.string(), swing.duration, longest_planned_swing));
+    refuse("{}: the duration is {:g} s, and the limit for a plan is {:g} s", study.file.string(),
+           swing.duration, longest_planned_swing);
   }
   const std::vector<std::vector<double>> releases = swing.releases();
   const analysis::PlanOptions options{
@@ -262,7 +259,10 @@ Outcome plan(const study::Study& study, const Request& request) {
                   swing.sample_rate, swing.noise, study::write_formulas(swing.inputs)));
   // A rod that is only ever simulated has no length of its own.
   std::optional<model::Uncertain>& length = inputs.spec.rigs.front().build.links.front().length;
-  if (!length && !swing.lengths.empty()) length = {swing.lengths.front()};
+  if (!length && !swing.lengths.empty()) {
+    length = {swing.lengths.front()};
+    inputs.identity.back().second += fmt::format(" {}", length->value);
+  }
 
   Execution execution("plan", study, inputs, request);
   return execution.run([&](store::Result& result, tasks::Runner& runner) {

@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "model/laws.hpp"
-#include "pendula/error.hpp"
 #include "problem/blank_run.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::driver {
 namespace {
@@ -62,8 +62,7 @@ problem::Settings first_settings(const study::Study& study, problem::Settings se
       if (stated) settings.erase(family.initial_state[2 * i + 1]);
       settings[name] = {.value = experiment.release[i], .fixed = true};
     } else if (!stated && family.is_pendulum() && !family.is_driven) {
-      throw InputError(
-          "[simulate] needs release_angles, such as [60, 120] with angle_unit = \"deg\"");
+      refuse("[simulate] needs release_angles, such as [60, 120] with angle_unit = \"deg\"");
     }
   }
   for (const std::string& name : family.initial_state) {
@@ -98,8 +97,7 @@ std::string csv_rows(const study::Study& study, const problem::Run& run,
     fmt::format_to(std::back_inserter(text), "{}", data.time[i]);
     for (const std::vector<double>& output : motion.fitted) {
       if (!std::isfinite(output[i])) {
-        throw InputError(
-            fmt::format("the swing of '{}' cannot be integrated: check [parameters]", run.name));
+        refuse("the swing of '{}' cannot be integrated: check [parameters]", run.name);
       }
       const double value =
           output[i] + (exact_start && i == 0 ? 0 : study.simulation.noise) * noise.next();
@@ -134,9 +132,8 @@ problem::Problem swing_problem(const study::Study& study, problem::Rig rig,
     return setting == rig.settings.end() || !setting->second.value;
   };
   const auto refuse_rig = [&](const char* what, const char* settings) {
-    throw InputError(fmt::format(
-        "rig '{}' has no known {}: give its length, mass and inertia, or {} under [parameters]",
-        rig.build.name, what, settings));
+    refuse("rig '{}' has no known {}: give its length, mass and inertia, or {} under [parameters]",
+           rig.build.name, what, settings);
   };
   if (spec.family().has_ratios && !model::two_link_constants(rig.build) &&
       std::ranges::any_of(std::array{"a_b", "c_b", "g1_b", "g2_b"}, lacks)) {
@@ -145,8 +142,7 @@ problem::Problem swing_problem(const study::Study& study, problem::Rig rig,
   if (spec.family().has_omega0 && !model::natural_frequency(rig.build) && lacks("omega0"))
     refuse_rig("ω0", "omega0 = { value = ... }");
   for (const std::string& name : spec.family().parameters) {
-    if (lacks(name.c_str()))
-      throw InputError(fmt::format("{} needs a value under [parameters]", name));
+    if (lacks(name.c_str())) refuse("{} needs a value under [parameters]", name);
   }
   spec.name = rig.build.name;
   spec.runs = {{spec.name, 0, std::move(data)}};

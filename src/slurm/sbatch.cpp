@@ -9,9 +9,9 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "pendula/error.hpp"
 #include "slurm/script.hpp"
 #include "slurm/text.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::slurm {
 namespace {
@@ -112,10 +112,10 @@ void check_array_size(int elements) {
   for (std::string word; settings >> word;) {
     int size = 0;
     if (word == "MaxArraySize" && settings >> word >> size && elements >= size) {
-      throw InputError(fmt::format(
+      refuse(
           "array: this cluster's MaxArraySize allows {} elements, not {}; ask for fewer, and give "
           "each more ranks or threads",
-          std::max(0, size - 1), elements));
+          std::max(0, size - 1), elements);
     }
   }
 }

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "pendula/error.hpp"
 #include "slurm/text.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::slurm {
 namespace {
@@ -160,16 +160,15 @@ Script write_script(const Request& request, const Role& role) {
 void check(const study::Slurm& settings) {
   for (const auto& [key, count] : {std::pair{"ranks", settings.ranks}, {"gpus", settings.gpus}}) {
     if (count == 0 || count >= settings.nodes) continue;
-    throw InputError(fmt::format("{}: {} is the number in all, and must be at least nodes, {}", key,
-                                 count, settings.nodes));
+    refuse("{}: {} is the number in all, and must be at least nodes, {}", key, count,
+           settings.nodes);
   }
   if (settings.gpus > 0 && settings.ranks > 0 && settings.ranks != settings.gpus) {
-    throw InputError(
-        fmt::format("gpus: each rank takes one, so {} GPUs cannot serve {} ranks; leave out ranks",
-                    settings.gpus, settings.ranks));
+    refuse("gpus: each rank takes one, so {} GPUs cannot serve {} ranks; leave out ranks",
+           settings.gpus, settings.ranks);
   }
   if (settings.array == 0 && std::ranges::any_of(settings.extra, is_array_option)) {
-    throw InputError("extra: with --array every element would do all the work; set the key array");
+    refuse("extra: with --array every element would do all the work; set the key array");
   }
   warning_seconds(settings);
   Directives lines;

@@ -4,14 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <iomanip>
 #include <ranges>
+#include <regex>
 #include <sstream>
 
-#include "pendula/error.hpp"
 #include "recording/text.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::slurm {
 namespace {
@@ -24,17 +24,6 @@ bool is_plain(std::string_view text) {
 }
 
 bool is_control(unsigned char c) { return c < ' ' || c == 127; }
-
-/// The numbers between colons; empty if anything else is there.
-std::vector<long> clock_fields(std::string_view text) {
-  std::vector<long> fields;
-  for (const std::string& field : recording::split(text, ':')) {
-    if (field.empty() || field.size() > 9 || !std::ranges::all_of(field, recording::is_digit))
-      return {};
-    fields.push_back(std::stol(field));
-  }
-  return fields;
-}
 
 }  // namespace
 
@@ -57,13 +46,11 @@ std::pair<std::string, std::string> split_option(std::string_view option) {
 
 std::string directive(std::string_view option, std::string_view key) {
   if (std::ranges::any_of(option, is_control)) {
-    throw InputError(fmt::format(
-        "{}: {:?} holds a control character, which an option of sbatch cannot", key, option));
+    refuse("{}: {:?} holds a control character, which an option of sbatch cannot", key, option);
   }
   const std::size_t end_of_name = split_option(option).first.size();
   if (!option.starts_with('-') || !is_plain(option.substr(0, end_of_name))) {
-    throw InputError(
-        fmt::format("{}: '{}' must be one option of sbatch, such as --qos=long", key, option));
+    refuse("{}: '{}' must be one option of sbatch, such as --qos=long", key, option);
   }
   if (end_of_name == option.size() || is_plain(option.substr(end_of_name + 1))) {
     return fmt::format("#SBATCH {}\n", option);
@@ -75,19 +62,16 @@ std::string directive(std::string_view option, std::string_view key) {
 
 std::optional<long> limit_seconds(std::string_view time) {
   if (recording::among(recording::lower(time), "unlimited infinite")) return std::nullopt;
-  const std::size_t dash = time.find('-');
-  const bool has_days = dash != std::string_view::npos;
-  const std::vector<long> days = has_days ? clock_fields(time.substr(0, dash)) : std::vector{0L};
-  const std::vector<long> fields = clock_fields(has_days ? time.substr(dash + 1) : time);
-  if (days.size() != 1 || fields.empty() || fields.size() > 3) {
-    throw InputError(fmt::format(
-        "time: '{}' must be a limit as sbatch takes it: minutes, H:MM:SS or D-H:MM:SS", time));
+  static const std::regex form(R"((?:(\d{1,9})-)?(\d{1,9})(?::(\d{1,9}))?(?::(\d{1,9}))?)");
+  std::match_results<std::string_view::iterator> parts;
+  if (!std::regex_match(time.begin(), time.end(), parts, form)) {
+    refuse("time: '{}' must be a limit as sbatch takes it: minutes, H:MM:SS or D-H:MM:SS", time);
   }
-  constexpr std::array units{3600L, 60L, 1L};
+  const auto field = [&](int i) { return parts[i].matched ? std::stol(parts[i]) : 0; };
   // Without days, one or two numbers begin with the minutes.
-  std::size_t unit = has_days || fields.size() == 3 ? 0 : 1;
-  long seconds = days.front() * 86400;
-  for (const long field : fields) seconds += field * units.at(unit++);
+  const long seconds = parts[1].matched || parts[4].matched
+                           ? 86400 * field(1) + 3600 * field(2) + 60 * field(3) + field(4)
+                           : 60 * field(2) + field(3);
   return seconds == 0 ? std::nullopt : std::optional(seconds);
 }
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "pendula/error.hpp"
 #include "store/writer.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::store {
 namespace {
@@ -71,11 +71,11 @@ void check_disk_space(const fs::path& folder, const std::vector<problem::Spec>& 
       sweep_bytes(specs, grid, per_run, shared_identity(existing).empty(), others);
   const auto available = static_cast<double>(space.available);
   if (needed <= available || needed <= available + bytes_of_unfinished_work(folder)) return;
-  throw InputError(
-      fmt::format("[sweep]: a grid of {:.4g} nodes is too large for the disk: it needs {}, and "
-                  "{} has {} free. Use --adaptive, fewer points{}, or another disk with --out",
-                  static_cast<double>(grid.nodes()), size_in_words(needed), existing.string(),
-                  size_in_words(available), per_run ? ", `per_run = false` under [output]" : ""));
+  refuse(
+      "[sweep]: a grid of {:.4g} nodes is too large for the disk: it needs {}, and "
+      "{} has {} free. Use --adaptive, fewer points{}, or another disk with --out",
+      static_cast<double>(grid.nodes()), size_in_words(needed), existing.string(),
+      size_in_words(available), per_run ? ", `per_run = false` under [output]" : "");
 }
 
 }  // namespace pendula::store

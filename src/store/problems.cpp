@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "pendula/error.hpp"
 #include "store/shards/format_one.hpp"
 #include "store/spec_fields.hpp"
 #include "store/tables.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::store {
 namespace {
@@ -39,7 +39,7 @@ Channels read_channels(const h5::Group& table, const std::string& stem, std::siz
   while (channels.size() < count && table.has(model::state_name(stem, count, 0))) {
     channels.push_back(table.dataset(model::state_name(stem, count, channels.size())).read());
     if (channels.back().size() != table.dataset("time").shape().at(0)) {
-      throw InputError("a stored recording's columns differ in length");
+      refuse("a stored recording's columns differ in length");
     }
   }
   return channels;
@@ -51,8 +51,7 @@ recording::Series read_series(const h5::Group& parent, const std::string& path,
   recording::Series series{.time = table.dataset("time").read(),
                            .weight = read_channels(table, "weight", spec.links)};
   for (std::size_t i = 0; series.value.empty(); ++i) {
-    if (i == quantity_names.size())
-      throw InputError("a stored recording has neither angles nor rates");
+    if (i == quantity_names.size()) refuse("a stored recording has neither angles nor rates");
     series.quantity = static_cast<recording::Quantity>(i);
     series.value = read_channels(table, quantity_names[i], spec.links);
   }
@@ -102,7 +101,7 @@ analysis::EarlierFit restore_problem(problem::Spec spec, std::vector<problem::Se
                                      const std::vector<double>& values) {
   for (const auto& [run, first, last] : segments) {
     if (run >= spec.runs.size() || first >= last || last > spec.runs[run].data.time.size())
-      throw InputError("a stored segment lies outside its recording");
+      refuse("a stored segment lies outside its recording");
   }
   const problem::Problem problem(std::move(spec), std::move(segments));
   std::map<std::string, std::vector<double>> by_name;
@@ -112,8 +111,8 @@ analysis::EarlierFit restore_problem(problem::Spec spec, std::vector<problem::Se
   for (const auto& [name, stored] : by_name) {
     const std::vector<std::size_t> indices = problem.find(name);
     if (indices.size() != stored.size()) {
-      throw InputError(fmt::format("it holds {} values of {}, and its problem has {}",
-                                   stored.size(), name, indices.size()));
+      refuse("it holds {} values of {}, and its problem has {}", stored.size(), name,
+             indices.size());
     }
     for (std::size_t i = 0; i < indices.size(); ++i) point[indices[i]] = stored[i];
   }

@@ -1,13 +1,11 @@
 #include "store/reader.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
-#include "pendula/error.hpp"
 #include "store/problems.hpp"
 #include "store/tables.hpp"
 #include "store/writer.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::store {
 namespace {
@@ -20,30 +18,29 @@ auto reading(const std::filesystem::path& path, const Read& read) {
   } catch (const h5::Error& error) {
     throw InputError(error.what());
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+    refuse("{}: {}", path.string(), error.what());
   } catch (const std::out_of_range&) {
-    throw InputError(fmt::format("{}: it is damaged: a table lacks rows", path.string()));
+    refuse("{}: it is damaged: a table lacks rows", path.string());
   }
 }
 
 h5::Group open_result(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) {
-    throw InputError("this is a folder; name a result in it, such as fit.h5 or sweep.h5");
+    refuse("this is a folder; name a result in it, such as fit.h5 or sweep.h5");
   }
-  if (!std::filesystem::exists(path, ignored)) throw InputError("there is no such file");
+  if (!std::filesystem::exists(path, ignored)) refuse("there is no such file");
   h5::verify(path);
   h5::Group file = h5::open(path);
   if (!file.has_attribute("format_version") || !file.has_attribute("command")) {
-    throw InputError("this is not a result of pendula");
+    refuse("this is not a result of pendula");
   }
   if (file.integer("format_version") > result_format) {
-    throw InputError(
-        fmt::format("its format is {}, and this release reads up to {}: update pendula",
-                    file.integer("format_version"), result_format));
+    refuse("its format is {}, and this release reads up to {}: update pendula",
+           file.integer("format_version"), result_format);
   }
   if (!file.has_attribute("complete") || file.integer("complete") == 0) {
-    throw InputError("this result is not complete: run its command again");
+    refuse("this result is not complete: run its command again");
   }
   return file;
 }
@@ -57,7 +54,7 @@ std::vector<h5::Group> members(const h5::Group& parent, const std::string& name)
 
 h5::Group sweep_group(const h5::Group& file) {
   if (file.has("sweep/surfaces")) return file.group("sweep");
-  throw InputError("it holds no surface; `pendula sweep` writes one, as sweep.h5");
+  refuse("it holds no surface; `pendula sweep` writes one, as sweep.h5");
 }
 
 search::SweepSummary read_summary(const h5::Group& surface, std::size_t nodes) {
@@ -100,8 +97,7 @@ std::vector<analysis::EarlierFit> ResultReader::fits() const {
       if (stands && fit.integer("chosen") != 0) found.push_back(read_problem(fit));
     }
     if (found.empty())
-      throw InputError(
-          "it holds no fit, or only refused ones; `pendula fit` writes one, as fit.h5");
+      refuse("it holds no fit, or only refused ones; `pendula fit` writes one, as fit.h5");
     return found;
   });
 }
@@ -131,7 +127,7 @@ methods::ReadDistances ResultReader::distances(std::size_t surface) const {
   return reading(path_, [&]() -> methods::ReadDistances {
     const h5::Group group = sweep_group(file_);
     if (!group.has("distance")) {
-      throw InputError(
+      refuse(
           "it holds no surface for each run; sweep again without `per_run = false` under [output]");
     }
     const std::vector<h5::Group> all = members(group, "surfaces");

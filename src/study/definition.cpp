@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "pendula/error.hpp"
 #include "problem/parameters/layout.hpp"
 #include "study/tables.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::study {
 namespace {
@@ -103,7 +103,7 @@ void read_definition(Study& study, const Value& root) {
   const Value* table = root.find("model");
   const bool whole = !spec.family().is_pendulum();
   if (table == nullptr && whole)
-    throw InputError("--kind custom needs a study; `pendula init --model driven` writes one");
+    refuse("--kind custom needs a study; `pendula init --model driven` writes one");
   if (table == nullptr) return;
   model::Definition definition{.place = table->place};
   for (const std::string_view key : definition_keys()) {

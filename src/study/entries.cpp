@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "pendula/error.hpp"
 #include "recording/text.hpp"
 #include "study/reading_keys.hpp"
 #include "study/tables.hpp"
+#include "support/refusal.hpp"
 #include "support/suggestion.hpp"
 
 namespace pendula::study {
@@ -88,7 +88,7 @@ std::vector<Entry> expand_folder(const Entry& entry) {
     entries.back().source.files = {file};
     entries.back().source.name.clear();
   }
-  if (entries.empty()) throw InputError(fmt::format("{}: holds no recordings", path.string()));
+  if (entries.empty()) refuse("{}: holds no recordings", path.string());
   return entries;
 }
 
@@ -109,18 +109,17 @@ void name_channels(Entry& entry, const model::Family& family) {
   if (source.channels.empty() && family.infers_columns()) return;
   const std::string file = source.files.front().string();
   if (!family.equations) {
-    throw InputError(
-        fmt::format("{}: `columns` serve terms and custom models; use angle_column", file));
+    refuse("{}: `columns` serve terms and custom models; use angle_column", file);
   }
   for (const recording::Decision& option : decisions(source.options)) {
     if (recording::among(option.key,
                          "sheet separator decimal skip_rows time_file time_column time_unit "
                          "sample_rate from to"))
       continue;
-    throw InputError(
-        fmt::format("{}: {} does not apply, since the columns of this model are taken as they are; "
-                    "write it into the model's outputs",
-                    file, option.key));
+    refuse(
+        "{}: {} does not apply, since the columns of this model are taken as they are; "
+        "write it into the model's outputs",
+        file, option.key);
   }
   std::vector<std::string_view> names(family.outputs.begin(), family.outputs.end());
   for (const model::Input& input : family.inputs) names.push_back(input.name);
@@ -128,8 +127,8 @@ void name_channels(Entry& entry, const model::Family& family) {
   for (std::size_t i = 0; i < names.size(); ++i) channels[i].name = channels[i].column = names[i];
   for (const auto& [name, column] : source.channels) {
     if (std::ranges::count(names, name) == 0) {
-      throw InputError(fmt::format("{}: `columns` has '{}', which is no output or input; {}", file,
-                                   name, support::suggest(name, names)));
+      refuse("{}: `columns` has '{}', which is no output or input; {}", file, name,
+             support::suggest(name, names));
     }
     for (recording::Channel& channel : channels) {
       if (channel.name == name) channel.column = column;

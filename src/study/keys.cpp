@@ -9,9 +9,9 @@
 
 #include "model/laws.hpp"
 #include "model/term_info.hpp"
-#include "pendula/error.hpp"
 #include "study/reading_keys.hpp"
 #include "study/tables.hpp"
+#include "support/refusal.hpp"
 #include "support/suggestion.hpp"
 
 namespace pendula::study {
@@ -344,8 +344,7 @@ Flags flags_from(const std::map<std::string, std::string>& keywords) {
   for (const auto& [name, value] : keywords) {
     if (!tables.contains(name)) {
       const auto known = std::views::keys(tables);
-      throw InputError(fmt::format("unknown option '{}'; {}", name,
-                                   support::suggest(name, {known.begin(), known.end()})));
+      refuse("unknown option '{}'; {}", name, support::suggest(name, {known.begin(), known.end()}));
     }
     flags[fmt::format("{}.{}", tables.at(name), name)] = value;
   }

@@ -6,10 +6,10 @@
 #include <numbers>
 
 #include "model/system.hpp"
-#include "pendula/error.hpp"
 #include "recording/text.hpp"
 #include "study/reading_keys.hpp"
 #include "study/tables.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::study {
 namespace {
@@ -26,8 +26,7 @@ void check_keys(const Value& table, const std::vector<std::string_view>& known) 
     if (std::ranges::count(known, child.key) > 0) continue;
     const auto home = std::ranges::find(key_catalog(), child.key, &Key::name);
     if (home == key_catalog().end()) continue;
-    throw InputError(fmt::format("{}: unknown key '{}' here; it belongs under [{}]", child.place,
-                                 child.key, home->table));
+    refuse("{}: unknown key '{}' here; it belongs under [{}]", child.place, child.key, home->table);
   }
   table.allow(known);
 }
@@ -84,14 +83,11 @@ void read_rig(Study& study, const Value& table) {
   problem::Rig rig{.build = read_build(table, family.is_pendulum() ? study.spec.links : 1,
                                        {"recordings", "parameters"})};
   const std::size_t index = study.spec.rigs.size();
-  if (index == most_rigs) {
-    throw InputError(fmt::format("{}: a study may have {} rigs", table.place, most_rigs));
-  }
+  if (index == most_rigs) refuse("{}: a study may have {} rigs", table.place, most_rigs);
   if (rig.build.name.empty()) rig.build.name = fmt::format("rig{}", index + 1);
   for (const problem::Rig& other : study.spec.rigs) {
     if (other.build.name != rig.build.name) continue;
-    throw InputError(fmt::format("{}: two rigs are called '{}'; give each its own name",
-                                 table.place, rig.build.name));
+    refuse("{}: two rigs are called '{}'; give each its own name", table.place, rig.build.name);
   }
   if (const Value* own = table.find("parameters")) rig.settings = read_settings(*own, family);
   if (const Value* recordings = table.find("recordings")) {
@@ -106,8 +102,8 @@ void read_rig(Study& study, const Value& table) {
 /// Tells each recording what the model and the flags say of how to read it.
 void instruct_readers(Study& study, const Flags& flags) {
   if (study.recordings.size() > most_recordings) {
-    throw InputError(fmt::format("{}: there are {} recordings, and a study may have {}", study.name,
-                                 study.recordings.size(), most_recordings));
+    refuse("{}: there are {} recordings, and a study may have {}", study.name,
+           study.recordings.size(), most_recordings);
   }
   for (Entry& entry : study.recordings) {
     entry.source.from_rest = study.spec.initial_state == problem::InitialState::first_sample;
@@ -131,15 +127,14 @@ bool is_study(const fs::path& path) {
 std::string read_text(const fs::path& file) {
   std::error_code error;
   const std::uintmax_t size = fs::file_size(file, error);
-  if (error)
-    throw InputError(fmt::format("{}: cannot be read: {}", file.string(), error.message()));
-  if (size == 0) throw InputError(fmt::format("{}: the file is empty", file.string()));
+  if (error) refuse("{}: cannot be read: {}", file.string(), error.message());
+  if (size == 0) refuse("{}: the file is empty", file.string());
   if (size > largest_study) {
-    throw InputError(fmt::format("{}: a study may have {} MB", file.string(), largest_study >> 20));
+    refuse("{}: a study may have {} MB", file.string(), largest_study >> 20);
   }
   std::string text(size, '\0');
   if (!std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text))) {
-    throw InputError(fmt::format("{}: cannot be read; check its permissions", file.string()));
+    refuse("{}: cannot be read; check its permissions", file.string());
   }
   return text;
 }
@@ -184,8 +179,7 @@ Study parse(const std::string& text, const fs::path& file, const Flags& flags) {
   }
   if (const Value* sweep = root.find("sweep")) study.grid = read_grid(*sweep, study.spec.family());
   if (study.spec.rigs.empty()) {
-    throw InputError(fmt::format("{}: a study needs a [[rig]]; `pendula init` writes an example",
-                                 file.string()));
+    refuse("{}: a study needs a [[rig]]; `pendula init` writes an example", file.string());
   }
   check_mass_matrix(study.spec);
   instruct_readers(study, flags);
@@ -193,12 +187,11 @@ Study parse(const std::string& text, const fs::path& file, const Flags& flags) {
 }
 
 Study load(const std::vector<fs::path>& inputs, const Flags& flags) {
-  if (inputs.empty()) throw InputError("name a study file, recordings, or a folder of them");
+  if (inputs.empty()) refuse("name a study file, recordings, or a folder of them");
   const auto file = std::ranges::find_if(inputs, is_study);
   if (file == inputs.end()) return from_recordings(inputs, flags);
   if (inputs.size() > 1) {
-    throw InputError(fmt::format(
-        "{}: a study names its own recordings, so it must be the only input", file->string()));
+    refuse("{}: a study names its own recordings, so it must be the only input", file->string());
   }
   return parse(read_text(*file), *file, flags);
 }

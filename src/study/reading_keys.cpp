@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "methods/lists.hpp"
+#include "problem/lists.hpp"
 #include "recording/pendulum.hpp"
 #include "recording/text.hpp"
 

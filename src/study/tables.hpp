@@ -7,7 +7,7 @@
 #include <ranges>
 #include <string>
 
-#include "methods/lists.hpp"
+#include "problem/lists.hpp"
 #include "study/study.hpp"
 #include "study/value.hpp"
 

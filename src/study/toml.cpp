@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "pendula/error.hpp"
 #include "study/value.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::study {
 namespace {
@@ -92,9 +92,8 @@ void check_key_depth(std::string_view text, const std::string& file) {
     const char letter = text[at];
     if (letter == '=' || letter == ',' || letter == '\n') parts = 1;
     if (letter == '.' && ++parts > most_key_parts) {
-      throw InputError(fmt::format("{}:{}: a key has too many dotted parts; the limit is {}", file,
-                                   1 + std::ranges::count(text.substr(0, at), '\n'),
-                                   most_key_parts));
+      refuse("{}:{}: a key has too many dotted parts; the limit is {}", file,
+             1 + std::ranges::count(text.substr(0, at), '\n'), most_key_parts);
     }
     at = letter == '"' || letter == '\'' || letter == '#' ? end_of_text(text, at) : at + 1;
   }
@@ -110,8 +109,8 @@ Value parse_toml(const std::string& utf8, const std::string& file) {
   } catch (const toml::parse_error& error) {
     const std::size_t number = error.source().begin.line;
     const std::string line = line_of(text, number);
-    throw InputError(fmt::format("{}:{}: not valid TOML ({}); {}\n  {:.200}", file, number,
-                                 error.description(), advice(line), line));
+    refuse("{}:{}: not valid TOML ({}); {}\n  {:.200}", file, number, error.description(),
+           advice(line), line);
   }
 }
 

@@ -14,8 +14,8 @@
 #include <sstream>
 #include <thread>
 
-#include "pendula/error.hpp"
 #include "support/crc.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::support {
 namespace {
@@ -39,10 +39,10 @@ OutputRecord::OutputRecord(const std::filesystem::path& output) : path_(path_for
   const auto deadline = std::chrono::steady_clock::now() + lock_patience;
   while (!try_to_lock()) {
     if (std::chrono::steady_clock::now() > deadline) {
-      throw InputError(
-          fmt::format("{}: another pendula is still working on this file. Wait until it ends, or "
-                      "choose another folder with --out",
-                      output.native()));
+      refuse(
+          "{}: another pendula is still working on this file. Wait until it ends, or "
+          "choose another folder with --out",
+          output.native());
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
@@ -50,10 +50,7 @@ OutputRecord::OutputRecord(const std::filesystem::path& output) : path_(path_for
 
 bool OutputRecord::try_to_lock() {
   descriptor_ = ::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-  if (descriptor_ < 0) {
-    throw InputError(
-        fmt::format("{}: cannot be written: {}", path_.native(), std::strerror(errno)));
-  }
+  if (descriptor_ < 0) refuse("{}: cannot be written: {}", path_.native(), std::strerror(errno));
   // Lustre and NFS may offer no locks at all, and the command then goes on without one.
   const bool taken = ::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   struct stat status {};

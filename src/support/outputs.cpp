@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <fstream>
 
-#include "pendula/error.hpp"
 #include "support/atomic_file.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::support {
 namespace {
@@ -34,8 +34,7 @@ void require_written(const std::error_code& error, const fs::path& path) {
 
 [[noreturn]] void refuse_place(const fs::path& path, std::string_view reason,
                                std::string_view with_force = "") {
-  throw InputError(
-      fmt::format("{}: {}. Choose another folder with --out{}", path.native(), reason, with_force));
+  refuse("{}: {}. Choose another folder with --out{}", path.native(), reason, with_force);
 }
 
 constexpr std::string_view not_ours =

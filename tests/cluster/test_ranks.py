@@ -143,3 +143,8 @@ def test_openmp_does_not_bind_ranks_that_share_their_cores_to_the_same_one(tmp_p
     with running(command, ranks=2) as process:
         wait_until(lambda: shards(tmp_path))
         wait_until(threads_are_free, seconds=10, pause=0.1)
+
+
+def test_merge_says_who_can_finish_shards_that_no_command_left(tmp_path):
+    run(toy(out=tmp_path, part="1/2"))
+    assert "Python or C++" in run([PENDULA, "merge", tmp_path], status=2).stderr

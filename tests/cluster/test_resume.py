@@ -107,6 +107,13 @@ def test_merge_redoes_a_truncated_shard_and_a_missing_share(study, tmp_path):
     assert "no shards" in run([PENDULA, "merge", tmp_path], status=2).stderr
 
 
+def test_merge_finishes_a_command_whose_flags_end_with_two_dashes(tmp_path):
+    study = write_study(tmp_path, points=5)
+    run([PENDULA, "sweep", "--out", tmp_path / "out", "--part", "1/2", "--", study])
+    run([PENDULA, "merge", tmp_path / "out", "--threads", 1])
+    assert numbers(tmp_path / "out/sweep.h5") == surface(study)
+
+
 def test_shards_of_another_recording_or_flag_are_refused_with_the_reason(tmp_path):
     study, out = write_study(tmp_path, points=5), tmp_path / "out"
     run(sweep(study, out, "--part", "1/2"))

@@ -149,3 +149,11 @@ def test_a_place_that_cannot_be_written_is_bad_input(lab):
         assert "cannot write" in lab(command, STUDY, "--out", "truth.toml/in", status=2).stderr
     if sys.platform == "linux":
         assert "cannot" in lab("fit", STUDY, "--out", "/proc", status=2).stderr
+
+
+def test_a_plan_for_another_simulated_length_is_another_study(pendula):
+    text = (JOBS / "plan.toml").read_text().replace("\nlength = ", "\n# ")
+    for length, status in [(0.1, 0), (0.1, 0), (0.2, 2)]:
+        (pendula.folder / "rod.toml").write_text(f"{text}lengths = [{length}]\n")
+        done = pendula("plan", "rod.toml", "--duration", 1, "--out", "out", status=status)
+    assert "different study" in done.stderr

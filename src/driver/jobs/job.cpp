@@ -1,7 +1,5 @@
 #include "driver/jobs/job.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <sstream>
 
@@ -9,7 +7,7 @@
 #include "integrate/options.hpp"
 #include "parallel/dispatch.hpp"
 #include "parallel/launcher.hpp"
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::driver {
 namespace {
@@ -24,10 +22,10 @@ std::string agree_on_simd(const JobOptions& options, Checkpoints* checkpoints) {
     for (std::size_t rank = 0; rank < views.size(); ++rank) {
       const auto other = tasks::unpack<std::pair<std::uint64_t, decltype(common)>>(views[rank]);
       if (other.first != study) {
-        throw InputError(fmt::format(
+        refuse(
             "rank {} has another study, other recordings or another release than rank 0: all nodes "
             "must see the same files",
-            rank));
+            rank);
       }
       std::erase_if(common, [&](auto& set) { return std::ranges::count(other.second, set) == 0; });
     }
@@ -48,8 +46,8 @@ Part parse_part(const std::string& text) {
   char slash = 0;
   words >> index >> slash >> count;
   if (slash != '/' || !words.eof() || index < 1 || index > count || count > 1'000'000) {
-    throw InputError(fmt::format(
-        "--part: '{}' must be 'prepare', or I/N with I from 1 to N and N at most a million", text));
+    refuse("--part: '{}' must be 'prepare', or I/N with I from 1 to N and N at most a million",
+           text);
   }
   return {Part::Kind::share, index - 1, count};
 }

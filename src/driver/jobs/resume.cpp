@@ -8,8 +8,8 @@
 #include <set>
 
 #include "integrate/options.hpp"
-#include "pendula/error.hpp"
 #include "pendula/version.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::driver {
 namespace {
@@ -40,10 +40,10 @@ std::string identity_difference(const Identity& then, const Identity& now) {
 
 /// The part of an identity that holds across releases. A recording's value also covers how it was
 /// read, which another release may put in other words. Only its tiles are used, and they are
-/// checked against the study as it is now.
+/// checked against the study as it is now. A plan's tasks are never used.
 Identity across_releases(Identity identity) {
   for (auto& [what, value] : identity) {
-    if (what.starts_with("recording ")) value.clear();
+    if (what.starts_with("recording ") || what == "[simulate]") value.clear();
   }
   return identity;
 }
@@ -51,10 +51,10 @@ Identity across_releases(Identity identity) {
 void require_same_study(const std::filesystem::path& folder, const Identity& then,
                         const Identity& now) {
   if (then == now) return;
-  throw InputError(
-      fmt::format("{}: these shards belong to another study: {}. Choose another folder with --out, "
-                  "or discard them with --force",
-                  folder.native(), identity_difference(then, now)));
+  refuse(
+      "{}: these shards belong to another study: {}. Choose another folder with --out, "
+      "or discard them with --force",
+      folder.native(), identity_difference(then, now));
 }
 
 }  // namespace
@@ -72,9 +72,9 @@ Checkpoints::Checkpoints(const JobOptions& options)
       // array.
       force_(options.force && options.part.kind != Part::Kind::merge) {
   if (std::filesystem::is_regular_file(shards_.folder())) {
-    throw InputError(fmt::format(
+    refuse(
         "{}: this is a file, where the folder of shards must be. Choose another folder with --out",
-        shards_.folder().native()));
+        shards_.folder().native());
   }
   try {
     shards_.load();

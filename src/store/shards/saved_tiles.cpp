@@ -1,9 +1,9 @@
 #include "store/shards/saved_tiles.hpp"
 
-#include "pendula/error.hpp"
 #include "search/sweep/tiling.hpp"
 #include "store/problems.hpp"
 #include "store/spec_fields.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::problem {
 void serialize(auto& archive, Segment& part) { archive(part.run, part.first, part.last); }
@@ -45,10 +45,10 @@ SavedSurface describe_surface(const search::Surface& surface, const search::Grid
 
 search::Surface restore_surface(const SavedSurface& saved, const problem::Spec& studied) {
   problem::Spec spec = from_fields(saved.spec);
-  if (spec.runs.size() != studied.runs.size()) throw InputError("they are of other runs");
+  if (spec.runs.size() != studied.runs.size()) refuse("they are of other runs");
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
     recording::Series& data = spec.runs[run].data = studied.runs[run].data;
-    if (saved.samples.at(run) != data.time.size()) throw InputError("they are of other samples");
+    if (saved.samples.at(run) != data.time.size()) refuse("they are of other samples");
     if (!saved.weights.at(run).empty()) data.weight = saved.weights[run];
   }
   const auto [problem, held] =
@@ -79,7 +79,7 @@ tasks::Payload describe_tiles(const std::vector<search::Surface>& surfaces,
 std::vector<search::Surface> read_surfaces(const tasks::Payload& description,
                                            const std::vector<problem::Spec>& specs) {
   const auto saved = tasks::unpack<std::vector<SavedSurface>>(description);
-  if (saved.size() != specs.size()) throw InputError("they are of other surfaces");
+  if (saved.size() != specs.size()) refuse("they are of other surfaces");
   std::vector<search::Surface> surfaces;
   std::ranges::transform(saved, specs, std::back_inserter(surfaces), restore_surface);
   return surfaces;

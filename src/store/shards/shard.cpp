@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::store {
 namespace {
@@ -29,10 +29,10 @@ h5::Group open_known_format(const std::filesystem::path& path) {
   h5::Group file = h5::open(path);
   const std::int64_t format = file.integer("shard_format");
   if (format != 1 && format != shard_format) {
-    throw InputError(fmt::format(
+    refuse(
         "{}: this shard has format {}, and this release reads 1 and {}: finish with the release "
         "that wrote it, or run the command again with --force",
-        path.native(), format, shard_format));
+        path.native(), format, shard_format);
   }
   return file;
 }

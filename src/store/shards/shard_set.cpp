@@ -7,8 +7,8 @@
 #include <chrono>
 #include <random>
 
-#include "pendula/error.hpp"
 #include "support/diagnostics.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::store {
 namespace {
@@ -55,13 +55,13 @@ Origin find_unfinished(const std::filesystem::path& results, const std::string& 
     if (name.empty() || path.stem() == name) names.push_back(path.stem());
   }
   if (names.empty()) {
-    throw InputError(fmt::format(
+    refuse(
         "{}: there are no shards{} to merge: a command removes its own once its result is written",
-        results.native(), name.empty() ? "" : " of " + name));
+        results.native(), name.empty() ? "" : " of " + name);
   }
   if (names.size() > 1) {
-    throw InputError(fmt::format("{}: there are shards of {}: choose one with --only",
-                                 results.native(), fmt::join(names, " and of ")));
+    refuse("{}: there are shards of {}: choose one with --only", results.native(),
+           fmt::join(names, " and of "));
   }
   const std::filesystem::path folder = shard_folder(results, names.front());
   const std::vector<std::filesystem::path> paths = sorted_entries(folder, ".h5");
@@ -72,8 +72,7 @@ Origin find_unfinished(const std::filesystem::path& results, const std::string& 
       continue;
     }
   }
-  throw InputError(
-      fmt::format("{}: no shard in it can be read: run the command itself again", folder.native()));
+  refuse("{}: no shard in it can be read: run the command itself again", folder.native());
 }
 
 ShardSet::ShardSet(std::filesystem::path folder, Notify notify)
