@@ -36,6 +36,9 @@ std::optional<problem::Spec> full_model(const problem::Spec& chosen, methods::Me
   };
   std::erase_if(full.settings, release);
   for (problem::Rig& rig : full.rigs) std::erase_if(rig.settings, release);
+  // The laws that suit the chosen terms may have no source for the others.
+  if (const auto sets = law_sets(full); !full.laws.empty() && !sets.empty())
+    full.laws.insert(full.laws.end(), sets.front().begin(), sets.front().end());
   full.holdouts.clear();
   return simpler ? std::optional(std::move(full)) : std::nullopt;
 }

@@ -35,12 +35,10 @@ void add_misfit(RunReport& report, const problem::Problem& problem, std::size_t 
   report.rms = std::sqrt(squares / count);
   report.avg = std::sqrt(squares) / count;
 
-  const std::size_t rig = problem.spec().runs[run].rig;
-  const auto bears_on_run = [&](const problem::Parameter& parameter) {
-    return !parameter.fixed && parameter.run.value_or(run) == run &&
-           parameter.rig.value_or(rig) == rig;
+  const auto is_fitted = [&](const problem::Parameter& parameter) {
+    return !parameter.fixed && bears_on(problem.spec(), parameter, run);
   };
-  const double used = sum_of(problem.parameters(), bears_on_run) / count;
+  const double used = sum_of(problem.parameters(), is_fitted) / count;
   const double fpe = used < 1 ? squares / count * (1 + used) / (1 - used) : missing;
   report.findings.measures.push_back(
       {"fit_percent", 100 * (1 - std::sqrt(squares / variation)), "%"});

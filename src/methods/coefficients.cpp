@@ -63,14 +63,23 @@ std::vector<double> equal_effects(const search::Fit& fit, const Indices& indices
   });
 }
 
-model::PerLink offsets_of(const problem::Problem& problem, const problem::Point& point,
-                          std::size_t run) {
-  const int links = problem.spec().links;
-  model::PerLink offsets{};
-  for (int link = 0; link < links; ++link) {
-    offsets[link] = point[problem.find(model::state_name("offset", links, link)).at(run)];
+std::vector<std::vector<double>> true_angles(const search::Fit& fit, std::size_t run) {
+  const problem::Spec& spec = fit.problem.spec();
+  const auto value_of = [&](const std::string& name, double otherwise) {
+    for (const std::size_t i : fit.problem.find(name)) {
+      if (bears_on(spec, fit.problem.parameters()[i], run)) return fit.point[i];
+    }
+    return otherwise;
+  };
+  const double scale = value_of("scale", 1), zero_drift = value_of("zero_drift", 0);
+  const std::vector<double>& time = spec.runs[run].data.time;
+  std::vector<std::vector<double>> angles = spec.runs[run].data.value;
+  for (std::size_t link = 0; link < angles.size(); ++link) {
+    const double offset = value_of(model::state_name("offset", angles.size(), link), 0);
+    for (std::size_t i = 0; i < time.size(); ++i)
+      angles[link][i] = (angles[link][i] - offset - zero_drift * (time[i] - time.front())) / scale;
   }
-  return offsets;
+  return angles;
 }
 
 void flag_negative(const problem::Problem& problem, const problem::Point& point,

@@ -44,9 +44,8 @@ void add_columns(problem::Table& table, const problem::Problem& problem, const I
 /// For each of these coefficients, a change that moves the fit's residuals by the same amount.
 std::vector<double> equal_effects(const search::Fit& fit, const Indices& indices);
 
-/// What the recorded angles of a run exceed the true ones by.
-model::PerLink offsets_of(const problem::Problem& problem, const problem::Point& point,
-                          std::size_t run);
+/// A run's angles as [link][sample], freed of the sensor's offset, scale and moving zero.
+std::vector<std::vector<double>> true_angles(const search::Fit& fit, std::size_t run);
 
 /// Warns `unphysical` if any coefficient is negative.
 void flag_negative(const problem::Problem& problem, const problem::Point& point,

@@ -79,12 +79,9 @@ double total_torque(const model::Mechanics& mechanics, double angle, double rate
   return sum_of(mechanics.resistances({{angle, 0}, {rate, 0}}), &model::Resistance::torque);
 }
 
-Differences differences_of(const search::Fit& held, std::size_t run,
-                           const signal::IndexRange& stretch, Average average) {
+Differences differences_of(const search::Fit& held, std::size_t run, std::span<const double> time,
+                           std::span<const double> angle, Average average) {
   const problem::Run& recorded = held.problem.spec().runs[run];
-  const std::span<const double> time = stretch.of(recorded.data.time);
-  const std::span<const double> angle = stretch.of(recorded.data.value[0]);
-  const double offset = offsets_of(held.problem, held.point, run)[0];
   const signal::Derivatives measured = differentiate(time, angle);
   const bool aligned = average == Average::aligned;
   const int window = aligned ? std::min(natural_window(recorded.data), 4 * central_points + 1) : 0;
@@ -94,12 +91,13 @@ Differences differences_of(const search::Fit& held, std::size_t run,
   // A function of the angle and the rate, as it stands beside the measured acceleration.
   const auto term = [&](const std::function<double(double, double)>& function) -> Eigen::VectorXd {
     Samples values(rate.size());
-    for (std::size_t i = 0; i < rate.size(); ++i) values[i] = function(angle[i] - offset, rate[i]);
+    for (std::size_t i = 0; i < rate.size(); ++i) values[i] = function(angle[i], rate[i]);
     return as_vector(aligned ? filtered_alike(time, values) : values);
   };
 
   const Indices indices = free_losses(held.problem);
-  const model::Mechanics rest = held.problem.mechanics(without(held.point, indices), recorded.rig);
+  const model::Mechanics rest =
+      held.problem.mechanics(without(held.point, indices), recorded.rig, run);
   Differences d{aligned ? forward_average(time) : Samples(time.begin(), time.end()),
                 term([](double, double omega) { return omega; }), as_vector(measured.acceleration)};
   const Eigen::VectorXd undamped = term([&](double phi, double omega) {
@@ -108,7 +106,7 @@ Differences differences_of(const search::Fit& held, std::size_t run,
   d.torque = rest.inertia * (1 + rest.added_inertia) * (d.acceleration - undamped);
   d.unit_torques.resize(d.torque.size(), std::ssize(indices));
   for (Eigen::Index k = 0; const problem::Point& unit : unit_points(held.point, indices)) {
-    const model::Mechanics with = held.problem.mechanics(unit, recorded.rig);
+    const model::Mechanics with = held.problem.mechanics(unit, recorded.rig, run);
     d.unit_torques.col(k++) = term([&](double phi, double omega) {
       return total_torque(with, phi, omega) - total_torque(rest, phi, omega);
     });
@@ -149,9 +147,11 @@ problem::Table differences_table(const search::Fit& fit,
 
 Fits fit_differences(const Fits& held, const Options& options, tasks::Runner& runner) {
   const auto of_run = [&](const search::Fit& fit, std::size_t run) {
-    return transformed(
-        stretches(fit.problem.spec().runs[run].data, fewest_for_differences),
-        [&](const auto& stretch) { return differences_of(fit, run, stretch, options.average); });
+    const recording::Series& data = fit.problem.spec().runs[run].data;
+    const Samples angle = true_angles(fit, run).front();
+    return transformed(stretches(data, fewest_for_differences), [&](const auto& stretch) {
+      return differences_of(fit, run, stretch.of(data.time), stretch.of(angle), options.average);
+    });
   };
   const auto results = for_each_run("differences", held, runner, of_run);
   Fits fits;

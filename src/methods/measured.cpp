@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "problem/lists.hpp"
+#include "methods/coefficients.hpp"
 #include "signal/derivatives.hpp"
 #include "signal/oscillation.hpp"
 
@@ -43,8 +43,10 @@ std::vector<double> block_means(std::span<const double> values, std::size_t size
   return means;
 }
 
-std::vector<MeasuredPath> measured_paths(const recording::Series& data,
-                                         const model::PerLink& offsets, const Options& options) {
+std::vector<MeasuredPath> measured_paths(const search::Fit& fit, std::size_t run,
+                                         const Options& options) {
+  const recording::Series& data = fit.problem.spec().runs[run].data;
+  const std::vector<std::vector<double>> angles = true_angles(fit, run);
   const bool plain = options.derivatives == Derivatives::plain;
   int window = options.window;
   int block = 1;
@@ -58,11 +60,11 @@ std::vector<MeasuredPath> measured_paths(const recording::Series& data,
     MeasuredPath path{block_means(stretch.of(data.time), block)};
     path.motion.resize(path.time.size());
     for (std::size_t link = 0; link < data.value.size(); ++link) {
-      const std::vector<double> angle = block_means(stretch.of(data.value[link]), block);
+      const std::vector<double> angle = block_means(stretch.of(angles[link]), block);
       const signal::Derivatives d = plain ? signal::central_differences(path.time, angle)
                                           : signal::savitzky_golay(path.time, angle, window, 5);
       for (std::size_t i = 0; i < angle.size(); ++i) {
-        path.motion[i].angle[link] = d.value[i] - offsets[link];
+        path.motion[i].angle[link] = d.value[i];
         path.motion[i].rate[link] = d.rate[i];
         path.motion[i].acceleration[link] = d.acceleration[i];
       }

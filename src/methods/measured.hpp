@@ -26,10 +26,10 @@ struct MeasuredPath {
 /// The fewest samples without a gap that measured_paths() can use.
 std::size_t fewest_for_path(const recording::Series& data);
 
-/// One path for each stretch of a recording of angles, less `offsets`. A recording whose natural
-/// window is long is first averaged in blocks, which keeps the cost in proportion to its samples.
-std::vector<MeasuredPath> measured_paths(const recording::Series& data,
-                                         const model::PerLink& offsets, const Options& options);
+/// One path for each stretch of a run's true_angles(). A recording whose natural window is long is
+/// first averaged in blocks, which keeps the cost in proportion to its samples.
+std::vector<MeasuredPath> measured_paths(const search::Fit& fit, std::size_t run,
+                                         const Options& options);
 
 /// The means of consecutive blocks of `size` values. A last, shorter block is left out.
 std::vector<double> block_means(std::span<const double> values, std::size_t size);

@@ -94,6 +94,11 @@ inline std::size_t rig_of(const Spec& spec, const Parameter& parameter) {
   return parameter.run ? spec.runs[*parameter.run].rig : parameter.rig.value_or(0);
 }
 
+inline bool bears_on(const Spec& spec, const Parameter& parameter, std::size_t run) {
+  const std::size_t rig = spec.runs[run].rig;
+  return parameter.run.value_or(run) == run && parameter.rig.value_or(rig) == rig;
+}
+
 /// Every name that `settings` or a sweep's axis may use.
 std::vector<std::string> parameter_names(const model::Family& family);
 

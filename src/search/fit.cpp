@@ -34,7 +34,7 @@ struct Polished {
   Confirmed optimum;
   Point anchor;                    ///< the point that gave the optimum its weights
   Status status = Status::failed;  ///< of the last descent
-  std::vector<Probe> probes;
+  std::vector<Descent> probes;
 
   void serialize(auto& archive) { archive(optimum, anchor, status, probes); }
 };
@@ -76,7 +76,7 @@ Problem weighted_at(const Problem& problem, const Point& anchor) {
 Polished polish(const Problem& problem, Point start) {
   constexpr int most_reweightings = 20;
   const bool robust = problem.spec().loss != problem::Loss::squared;
-  std::vector<Probe> probes = probe_dry_friction(problem, start);
+  std::vector<Descent> probes = probe_dry_friction(problem, start);
   if (robust) probes.clear();  // the weights will change
   Descent descent = refine(with_tails_condensed(problem, start), start);
   Point anchor = descent.last;

@@ -17,14 +17,6 @@ struct FitOptions {
   integrate::Device device{};  ///< of the starts' descents
 };
 
-/// A point of a profile: the best with one parameter held.
-struct Probe {
-  problem::Point point;
-  double objective = 0;
-
-  void serialize(auto& archive) { archive(point, objective); }
-};
-
 /// An estimate, by any method.
 struct Fit {
   problem::Problem problem;  ///< as it was finally solved: a robust loss leaves its weights here
@@ -35,7 +27,7 @@ struct Fit {
   std::vector<Descent> starts;
   std::size_t reached = 0;  ///< how many starts reached the best value
   problem::Findings findings;
-  std::vector<Probe> probes;  ///< where the objective is known to be far from a parabola
+  std::vector<Descent> probes;  ///< a profile, where that is known to be far from a parabola
 };
 
 /// Fits each problem; all of them share each stage.

@@ -84,7 +84,7 @@ Problem with_tails_condensed(const Problem& problem, const Point& point) {
   return spec ? Problem(std::move(*spec)) : problem;
 }
 
-std::vector<Probe> probe_dry_friction(const Problem& problem, Point& point) {
+std::vector<Descent> probe_dry_friction(const Problem& problem, Point& point) {
   const auto& parameters = problem.parameters();
   const auto dry = std::ranges::find_if(parameters, [](const problem::Parameter& parameter) {
     return parameter.term != nullptr && parameter.term->action == model::Action::dry &&
@@ -108,7 +108,7 @@ std::vector<Probe> probe_dry_friction(const Problem& problem, Point& point) {
   const double settled = negligible_share(problem.spec());
 
   constexpr int most_moves = 3;
-  std::vector<Probe> profile;
+  std::vector<Descent> profile;
   // The motion alone has one trough, and so points to the right one of the tail's.
   const Point by_motion =
       refine(Problem(problem::cut_to(problem.spec(), problem::moving_samples)), point).last;
@@ -122,9 +122,9 @@ std::vector<Probe> probe_dry_friction(const Problem& problem, Point& point) {
       descents.push_back({start, start});
     }
     advance(held, budget, 0, {.iterations = 8, .tolerance = settled, .heavier = false}, descents);
-    for (const Descent& descent : descents) profile.push_back({descent.last, descent.objective});
+    profile.insert(profile.end(), descents.begin(), descents.end());
     if (!(best_of(descents).objective < (1 - settled) * best.objective)) break;
-    profile.push_back({best.last, best.objective});
+    profile.push_back(best);
     best = refine(free, best_of(descents).last);
   }
   if (std::isfinite(best.objective)) point = best.last;

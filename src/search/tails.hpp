@@ -15,6 +15,6 @@ problem::Problem with_tails_condensed(const problem::Problem& problem, const pro
 ///
 /// If that friction is free, this takes the profile along it, and moves `point` to the deepest
 /// trough. Returns the profile, or nothing for another problem.
-std::vector<Probe> probe_dry_friction(const problem::Problem& problem, problem::Point& point);
+std::vector<Descent> probe_dry_friction(const problem::Problem& problem, problem::Point& point);
 
 }  // namespace pendula::search

@@ -114,6 +114,13 @@ def test_gravity_takes_a_bare_length_for_a_bob_and_two_lengths_give_no_offset(pe
     assert "`length`" in pendula("fit", "lab/swing1.csv", "--find-gravity", status=2).stderr
 
 
+def test_gravity_from_one_period_without_a_sigma_has_none(pendula, study):
+    path = study("bob", "")
+    path.write_text("[[rig]]".join(path.read_text().split("[[rig]]")[:2]))
+    gravity = pendula.json("fit", path, "--find-gravity", "--method", "energy")["gravity"]
+    assert gravity["value"] == pytest.approx(9.81, abs=0.01) and gravity["sigma"] is None
+
+
 def test_gravity_does_not_take_a_users_parameter_for_the_period(pendula, study):
     term = 'terms = { faint = "1e-9 * rate / period" }'
     path = study("bob", term, more="[parameters]\nperiod = { value = 3, fixed = true }\n")
@@ -124,6 +131,11 @@ def test_gravity_does_not_take_a_users_parameter_for_the_period(pendula, study):
 def test_gravity_is_refused_where_the_model_has_no_free_period(pendula, study, torque):
     path = study("bob", f'terms = {{ faint = "{torque}" }}')
     assert "free swing" in pendula("fit", path, "--find-gravity", status=2).stderr
+
+
+def test_an_overall_fit_that_is_poor_for_its_chosen_term_keeps_its_numbers(pendula, study):
+    fit = pendula.json("fit", study("bob"), "--damping", "coulomb")["fits"][0]
+    assert fit["verdict"] == "poor" and fit["parameters"] and "full model" in fit["reason"]
 
 
 def test_laws_are_chosen_for_a_model_that_has_no_q(pendula, study):

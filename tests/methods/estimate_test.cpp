@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "methods/swings.hpp"
+#include "search/starts.hpp"
 #include "support/errors.hpp"
 
 namespace pendula::methods {
@@ -69,6 +70,33 @@ TEST(Estimate, EveryMethodHoldsAnUnknownFrequencyAndOffsetAtLeastSquares) {
     EXPECT_NEAR(value_of(fit, "omega0"), 8, 0.002);
     EXPECT_NEAR(value_of(fit, "alpha1"), 0.008, 0.02 * 0.008);
   }
+}
+
+TEST(Estimate, MethodsThatReadTheAnglesUndoTheSensorsCorrections) {
+  problem::Spec spec = one_link({.alpha2 = 0.003, .releases = {2}, .rate = 250, .noise = 0},
+                                {"viscous", "quadratic"});
+  spec.initial_state = problem::InitialState::fit;
+  spec.corrections = {"scale", "zero_drift"};
+  recording::Series& data = spec.runs[0].data;
+  for (std::size_t i = 0; i < data.time.size(); ++i) {
+    data.value[0][i] = 1.1 * data.value[0][i] + 0.02 + 0.01 * data.time[i];
+    data.time[i] += 100;
+  }
+  for (const Method method : {Method::finite_difference, Method::energy}) {
+    const search::Fit fit = estimate_one(spec, {method});
+    EXPECT_NEAR(value_of(fit, "alpha1"), 0.008, 0.01 * 0.008) << name(method);
+    EXPECT_NEAR(value_of(fit, "alpha2"), 0.003, 0.01 * 0.003) << name(method);
+  }
+}
+
+TEST(Estimate, StartsAllowForAMovingZeroThatOneRigStates) {
+  problem::Spec spec = one_link({.releases = {0.3}});
+  spec.initial_state = problem::InitialState::fit;
+  spec.rigs[0].settings["zero_drift"] = {};
+  recording::Series& data = spec.runs[0].data;
+  for (std::size_t i = 0; i < data.time.size(); ++i) data.value[0][i] += 0.2 * data.time[i];
+  const problem::Problem problem(spec);
+  EXPECT_NEAR(value_of({problem, search::estimate_start(problem)}, "zero_drift"), 0.2, 0.01);
 }
 
 }  // namespace

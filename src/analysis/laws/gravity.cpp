@@ -61,6 +61,7 @@ Gravity fit_gravity(const std::vector<RigPeriod>& periods) {
     }
     variance += std::max(known, scatter) * response.col(i).cwiseAbs2();
   }
+  if (variance[0] == 0) variance.fill(missing);  // the periods have no sigmas, and no scatter shows
   return {x[0], std::sqrt(variance[0]), with_offset ? x[1] : missing,
           with_offset ? std::sqrt(variance[1]) : missing};
 }

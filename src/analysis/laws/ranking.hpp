@@ -24,7 +24,8 @@ struct Ranking {
   bool rules_out(const LawFit& fit) const { return !(fit.forecast <= least + margin); }
 };
 
-/// The sets that these rigs could tell apart, and that hold every law that the settings name.
+/// The sets that these rigs could tell apart, and that hold every law that the settings name. The
+/// first has the most.
 std::vector<std::vector<std::string>> law_sets(const problem::Spec& spec);
 
 /// `near` supplies the start, and what belongs to one rig.

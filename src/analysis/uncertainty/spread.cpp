@@ -201,12 +201,12 @@ Spread spread_of(const Examined& examined) {
   const search::Fit& fit = examined.fit;
   if (examined.models.empty() || estimated(fit.problem).empty()) return {};
   Spread spread = SpreadBuilder(examined).build();
-  for (const search::Probe& probe : fit.probes) {
+  for (const search::Descent& probe : fit.probes) {
     // A probe is as many sigmas away as its rise in χ² says, unless that is small.
     const double distance = std::sqrt(std::max(sigmas_across_plateau * sigmas_across_plateau,
                                                search::chi_square_between(fit, probe.objective)));
     if (std::isnan(probe.objective) || distance > sigmas_that_exclude) continue;
-    Point& move = spread.floors.emplace_back(probe.point);
+    Point& move = spread.floors.emplace_back(probe.last);
     for (std::size_t i = 0; i < move.size(); ++i) move[i] = (move[i] - fit.point[i]) / distance;
   }
   spread.further = examined.shifts;

@@ -24,14 +24,13 @@ std::vector<double> loss_along(const MeasuredPath& path, const model::Mechanics&
   return loss;
 }
 
-/// The rig is that of `point`, and there is a loss for each of `dampings`.
-RunBalance measure_balance(const problem::Problem& problem, const problem::Point& point,
-                           std::size_t run, std::span<const problem::Point> dampings,
-                           const Options& options) {
-  const problem::Run& recorded = problem.spec().runs[run];
+/// The rig is that of the fit, and there is a loss for each of `dampings`.
+RunBalance measure_balance(const search::Fit& fit, std::size_t run,
+                           std::span<const problem::Point> dampings, const Options& options) {
+  const problem::Run& recorded = fit.problem.spec().runs[run];
   if (recorded.data.quantity != recording::Quantity::angle) return {};
-  const model::Mechanics mechanics = problem.mechanics(point, recorded.rig);
-  const auto paths = measured_paths(recorded.data, offsets_of(problem, point, run), options);
+  const model::Mechanics mechanics = fit.problem.mechanics(fit.point, recorded.rig, run);
+  const std::vector<MeasuredPath> paths = measured_paths(fit, run, options);
   const double samples = sum_of(paths, [](const MeasuredPath& path) { return path.time.size(); });
   const auto block = static_cast<std::size_t>(std::max(1.0, samples / rows_a_run));
 
@@ -44,8 +43,8 @@ RunBalance measure_balance(const problem::Problem& problem, const problem::Point
     Balance balance{block_means(path.time, block), block_means(energy, block)};
     balance.losses.resize(std::ssize(balance.time), std::ssize(dampings));
     for (Eigen::Index k = 0; k < balance.losses.cols(); ++k) {
-      balance.losses.col(k) = as_vector(
-          block_means(loss_along(path, problem.mechanics(dampings[k], recorded.rig)), block));
+      balance.losses.col(k) = as_vector(block_means(
+          loss_along(path, fit.problem.mechanics(dampings[k], recorded.rig, run)), block));
     }
     balances.push_back(std::move(balance));
   }
@@ -69,7 +68,7 @@ std::vector<std::vector<RunBalance>> unit_balances(const Fits& fits, const Optio
                                                    tasks::Runner& runner) {
   return for_each_run("energy", fits, runner, [&](const search::Fit& fit, std::size_t run) {
     const auto units = unit_points(fit.point, all_coefficients(fit.problem));
-    return measure_balance(fit.problem, fit.point, run, units, options);
+    return measure_balance(fit, run, units, options);
   });
 }
 
@@ -102,7 +101,7 @@ double energy_closure(const search::Fit& fit) {
   }
   std::vector<RunBalance> runs(fit.problem.spec().runs.size());
   for (std::size_t run = 0; run < runs.size(); ++run) {
-    runs[run] = measure_balance(fit.problem, fit.point, run, {&fit.point, 1}, options);
+    runs[run] = measure_balance(fit, run, {&fit.point, 1}, options);
   }
   return closure(runs, std::vector{1.0});
 }

@@ -27,16 +27,19 @@ class LmState {
   const Descent& descent() const { return descent_; }
 
   /// The next point to try; null once the search has ended.
-  Proposal* next(const std::vector<Parameter>& parameters, double tolerance) {
-    if (correcting_ && descent_.status == Status::iteration_limit) return &proposal_;
+  Proposal* next(const std::vector<Parameter>& parameters, double tolerance,
+                 const auto& is_affordable) {
+    const double least = tolerance * descent_.objective;
     while (descent_.status == Status::iteration_limit) {
-      proposal_ = propose(parameters, descent_.last, normal_, damping_);
-      const double least = tolerance * descent_.objective;
-      if (proposal_.predicted_reduction > least) return &proposal_;
-      // A bound on a segment's own parameter can spoil a step, which a shorter one mends.
-      if (proposal_.predicted_reduction >= -least || damping_ > most_damping) {
+      if (!correcting_) proposal_ = propose(parameters, descent_.last, normal_, damping_);
+      if (proposal_.predicted_reduction > least && is_affordable(proposal_.point))
+        return &proposal_;
+      // A step may cost too much, or be spoilt by a bound on a segment's own parameter. A shorter
+      // one mends both.
+      if (std::abs(proposal_.predicted_reduction) <= least || damping_ > most_damping) {
         descent_.status = Status::converged;
       }
+      correcting_ = false;
       shorten();
     }
     return nullptr;
@@ -81,28 +84,20 @@ class LmState {
     return true;
   }
 
-  /// The proposal is not to be tried, and a shorter one takes its place.
-  void refuse() {
-    correcting_ = false;
-    if (damping_ > most_damping) descent_.status = Status::converged;
-    shorten();
-  }
-
-  /// True if the proposal is accepted. The damping follows the gain ratio, as in a trust region.
-  bool learn(NormalEquations trial) {
+  /// Accepts the proposal if it gains. The damping follows the gain ratio, as in a trust region.
+  void learn(NormalEquations trial) {
     ++descent_.iterations;
     const double gain =
         (descent_.objective - trial.evaluation.objective) / proposal_.predicted_reduction;
     if (!(gain > 0)) {
       shorten();
-      return false;
+      return;
     }
     descent_.last = std::move(proposal_.point);
     descent_.objective = trial.evaluation.objective;
     normal_ = std::move(trial);
     damping_ = std::max(least_damping, damping_ * (gain > 0.75 ? 0.1 : gain > 0.25 ? 0.5 : 2));
     damping_growth_ = first_growth;
-    return true;
   }
 
  private:
@@ -215,7 +210,7 @@ Point minimise(const std::vector<Parameter>& parameters, const Point& start,
                const DescentOptions& options) {
   LmState state(start, std::move(at_start));
   for (int iteration = 0; iteration < options.iterations; ++iteration) {
-    const Proposal* trial = state.next(parameters, options.tolerance);
+    const Proposal* trial = state.next(parameters, options.tolerance, [](auto&) { return true; });
     if (trial == nullptr) break;
     state.learn(at(trial->point));
   }
@@ -226,6 +221,9 @@ std::vector<Descent> descend(const problem::Problem& problem, std::span<const Po
                              const problem::Steps& steps, const DescentOptions& options) {
   const double negligible = negligible_share(problem.spec());
   const bool segmented = problem.segments().size() > problem.spec().runs.size();
+  const auto is_affordable = [&](const Point& point) {
+    return options.most_steps == 0 || !(problem.least_steps(point) > options.most_steps);
+  };
   std::vector<LmState> states;
   std::vector<NormalEquations> normals = problem.linearise(starts, steps, options.device);
   for (std::size_t i = 0; i < starts.size(); ++i) {
@@ -238,13 +236,7 @@ std::vector<Descent> descend(const problem::Problem& problem, std::span<const Po
     for (const LmState& state : states) best = std::fmin(best, state.descent().objective);
     for (LmState& state : states) {
       if (options.abandon) state.abandon_if_hopeless(best);
-      Proposal* trial = state.next(problem.parameters(), options.tolerance);
-      while (trial != nullptr && options.most_steps > 0 &&
-             problem.least_steps(trial->point) > options.most_steps) {
-        state.refuse();
-        trial = state.next(problem.parameters(), options.tolerance);
-      }
-      if (trial != nullptr) {
+      if (Proposal* trial = state.next(problem.parameters(), options.tolerance, is_affordable)) {
         active.emplace_back(&state, trial);
         trials.push_back(trial->point);
       }
