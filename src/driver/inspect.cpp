@@ -36,6 +36,7 @@ problem::Table align_with_first(const std::vector<store::Swing>& swings) {
       fmt::format("Alignment: {}(t) = sign × recording(t + lag) + offset", first.name),
       problem::Table::Reach::terminal,
       {{"recording"},
+       {"swing_picked_by"},
        {"lag", "s"},
        {"sign"},
        {"offset", "rad"},
@@ -43,7 +44,7 @@ problem::Table align_with_first(const std::vector<store::Swing>& swings) {
        {"rms_deg", "deg"}}};
   for (const store::Swing& swing : std::span(swings).subspan(1)) {
     const recording::Alignment found = recording::align(first, swing.recording);
-    add_row(table, {swing.recording.name},
+    add_row(table, {swing.recording.name, found.by_shape ? "shape" : "equal scales and clocks"},
             {found.lag, static_cast<double>(found.sign), found.offset, found.rms,
              found.rms * 180 / std::numbers::pi});
   }

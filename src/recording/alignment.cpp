@@ -8,9 +8,11 @@
 #include <unsupported/Eigen/FFT>
 
 #include "pendula/error.hpp"
+#include "recording/infer/trial.hpp"
 #include "recording/text.hpp"
+#include "signal/derivatives.hpp"
 #include "signal/oscillation.hpp"
-#include "signal/sampling.hpp"
+#include "signal/regression.hpp"
 
 namespace pendula::recording {
 namespace {
@@ -19,6 +21,7 @@ namespace {
 struct Trace {
   std::vector<double> time;
   std::vector<double> angle;
+  signal::Derivatives smooth;
 
   explicit Trace(const Recording& recording) {
     const Series &used = recording.used, &rest = recording.left_out;
@@ -36,11 +39,26 @@ struct Trace {
   double duration() const { return time.back() - time.front(); }
   bool covers(double when) const { return when >= time.front() && when <= time.back(); }
 
+  std::size_t after(double when) const {
+    return std::upper_bound(time.begin() + 1, time.end() - 1, when) - time.begin();
+  }
+
   double at(double when) const {
-    const auto next = static_cast<std::size_t>(
-        std::upper_bound(time.begin() + 1, time.end() - 1, when) - time.begin());
+    const std::size_t next = after(when);
     return std::lerp(angle[next - 1], angle[next],
                      (when - time[next - 1]) / (time[next] - time[next - 1]));
+  }
+
+  /// The smoothed angle, by Hermite's cubic, which unlike a line does not shrink the swing. There
+  /// is none outside the recording, or in a gap of over `longest`.
+  std::optional<signal::Local> smooth_at(double when, double longest) const {
+    const std::size_t next = after(when);
+    const double span = time[next] - time[next - 1], f = (when - time[next - 1]) / span;
+    if (!covers(when) || span > longest) return {};
+    const double from = smooth.value[next - 1], rise = smooth.value[next] - from;
+    const double early = smooth.rate[next - 1], late = smooth.rate[next];
+    const double bulge = std::lerp(early * span - rise, rise - late * span, f);
+    return signal::Local{from + f * rise + f * (1 - f) * bulge, std::lerp(early, late, f)};
   }
 
   /// The change within `reach`, after each `step` from the first sample on.
@@ -71,15 +89,24 @@ std::vector<double> running_squares(const std::vector<double>& values) {
   return sums;
 }
 
-/// The lag, on a grid of `step`, at which the changes within `reach` agree best.
-Alignment by_rates(const Trace& first, const Trace& second, double step, double reach) {
+/// A lag at which the swings meet.
+struct Candidate {
+  Alignment alignment;
+  double score = 0, correlation = 0;  ///< of the rates
+  double rms = HUGE_VAL,
+         share = HUGE_VAL;  ///< left with a free scale and clock: in rad, and of the swing
+  double surprise = 0;      ///< that two sensors should need that scale and clock
+};
+
+/// For each half swing, the lag on a grid of `step` at which the changes within `reach` agree best.
+std::vector<Candidate> by_rates(const Trace& first, const Trace& second, double step,
+                                double reach) {
   const std::vector<double> a = first.changes(step, reach), b = second.changes(step, reach);
-  if (a.empty() || b.empty()) return {};
+  if (a.empty() || b.empty()) return {{}};
   const std::vector<double> products = cross_correlation(a, b);
   const std::vector<double> a_squares = running_squares(a), b_squares = running_squares(b);
   const std::ptrdiff_t least_overlap = std::min(std::ssize(a), std::ssize(b)) / 2;
-  Alignment best;
-  double best_score = 0;
+  std::vector<Candidate> found(1);
   for (auto shift = least_overlap - std::ssize(a); shift <= std::ssize(b) - least_overlap;
        ++shift) {
     const std::ptrdiff_t begin = std::max<std::ptrdiff_t>(0, -shift);
@@ -87,15 +114,80 @@ Alignment by_rates(const Trace& first, const Trace& second, double step, double 
     const double aa = a_squares[end] - a_squares[begin];
     const double bb = b_squares[end + shift] - b_squares[begin + shift];
     const double ab = products[shift < 0 ? shift + std::ssize(products) : shift];
-    // Unlike a correlation, this tells a swing from a smaller one that follows it.
+    const Alignment here{second.time[0] - first.time[0] + step * static_cast<double>(shift),
+                         ab < 0 ? -1 : 1};
+    if (here.sign != found.back().alignment.sign) found.push_back({here});
+    // Unlike a correlation, this tells a swing from a much smaller one.
     const double score = aa > 0 && bb > 0 ? std::abs(ab) / (aa + bb) : 0;
-    if (score <= best_score) continue;
-    best_score = score;
-    best = {.lag = second.time[0] - first.time[0] + step * static_cast<double>(shift),
-            .sign = ab < 0 ? -1 : 1,
-            .correlation = std::abs(ab) / std::sqrt(aa * bb)};
+    if (score > found.back().score) found.back() = {here, score, std::abs(ab) / std::sqrt(aa * bb)};
   }
-  return best;
+  return found;
+}
+
+/// -2 log of the probability density of a difference between two sensors, measured with this
+/// variance. It is usually about `sigma`, but some sensors are far worse and some all but exact.
+double surprise(double difference, double variance, double sigma) {
+  constexpr double odds_of_exact = 0.2, all_but_exact = 0.01;
+  const auto student = [&](double width) {
+    const double spread = width * width + variance;
+    return 1 / std::sqrt(spread) / std::pow(1 + difference * difference / spread, 2);
+  };
+  return -2 * std::log(student(sigma) + odds_of_exact * student(all_but_exact * sigma));
+}
+
+/// Regresses the difference of the angles on an offset, a scale and a lag that is quadratic in the
+/// time. Clocks explain its linear term, but only a wrong swing's period explains the quadratic
+/// one.
+void compare(const Trace& first, const Trace& second, double period, double scale_sigma,
+             Candidate& candidate) {
+  constexpr double points_a_period = 12, most_points = 4000;
+  constexpr double clock_sigma = 2e-5;  // of two quartz crystals
+  constexpr double least_share = 1e-3;  // which interpolation may leave
+  const double lag = candidate.alignment.lag, sign = candidate.alignment.sign;
+  const double begin = std::max(first.time.front(), second.time.front() - lag);
+  const double end = std::min(first.time.back(), second.time.back() - lag);
+  const double step = std::max(period / points_a_period, (end - begin) / most_points);
+  signal::Regression<5> fit;
+  signal::Regression<1> level;
+  for (double when = begin; when < end; when += step) {
+    const auto a = first.smooth_at(when, period / 4), b = second.smooth_at(when + lag, period / 4);
+    if (!a || !b) continue;
+    const double angle = (a->value + sign * b->value) / 2, rate = (a->rate + sign * b->rate) / 2;
+    const double since = when - (begin + end) / 2;
+    fit.add({1, angle, rate, since * rate, since * since * rate}, a->value - sign * b->value);
+    level.add(signal::Regression<1>::Vector(1.0), angle);
+  }
+  if (!std::isfinite(fit.variance(1))) return;  // too few samples overlap
+  const double swing = std::sqrt(level.residual_variance());
+  candidate.rms = std::hypot(std::sqrt(fit.residual_variance()), least_share * swing);
+  candidate.share = candidate.rms / swing;
+  for (const auto& [term, sigma] : {std::pair{1, scale_sigma}, {3, clock_sigma}, {4, 0}})
+    candidate.surprise += surprise(fit.solution()[term], fit.variance(term), sigma);
+}
+
+/// Of candidates in the order of their scores, keeps those that fit as well as any once the scale
+/// and the clock are free. The one that needs these changed least comes first.
+void keep_likely(std::vector<Candidate>& candidates, Trace& a, Trace& b, double period,
+                 double scale_sigma) {
+  constexpr double near_best = 0.95, fewest_points = 5, most_points = 101;
+  constexpr std::size_t most = 400;
+  const double least_score = near_best * candidates[0].score;
+  std::erase_if(candidates, [&](const Candidate& c) { return c.score < least_score; });
+  candidates.resize(std::min(candidates.size(), most));
+  for (Trace* trace : {&a, &b}) {
+    const double points =
+        std::clamp(period / 4 / signal::sample_interval(trace->time), fewest_points, most_points);
+    trace->smooth =
+        signal::savitzky_golay(trace->time, trace->angle, static_cast<int>(points) | 1, 4);
+  }
+  for (Candidate& candidate : candidates) compare(a, b, period, scale_sigma, candidate);
+  // Overlaps differ. Noise is then the same in radians, and distortion as a share of the swing.
+  const double least_rms = std::ranges::min(candidates, {}, &Candidate::rms).rms;
+  const double least_share = std::ranges::min(candidates, {}, &Candidate::share).share;
+  std::erase_if(candidates, [&](const Candidate& c) {
+    return clearly_better(least_rms, c.rms) && clearly_better(least_share, c.share);
+  });
+  std::ranges::sort(candidates, {}, &Candidate::surprise);
 }
 
 /// The alignment at another lag, with the difference of the angles there.
@@ -116,20 +208,36 @@ Alignment at_lag(const Trace& first, const Trace& second, Alignment result, doub
 }  // namespace
 
 Alignment align(const Recording& first, const Recording& second) {
-  const Trace a(first), b(second);
-  // A swing is so like the next that the lags must be tried finely, as far as the memory allows.
-  constexpr double steps_a_period = 1000, most_steps = 1e6;
+  Trace a(first), b(second);
+  constexpr double steps_a_period = 1000, most_steps = 1e6;  // as fine as the memory allows
   constexpr double least_correlation = 0.8;  // which two noisy sensors of one swing still reach
-  const double step = std::max(signal::period(a.time, a.angle).value_or(0) / steps_a_period,
-                               std::max(a.duration(), b.duration()) / most_steps);
+  const double period = signal::period(a.time, a.angle).value_or(a.duration() / 4);
+  const double step =
+      std::max(period / steps_a_period, std::max(a.duration(), b.duration()) / most_steps);
   // Noise favours a larger swing than the right one, so each rate is the mean of a quarter period.
-  Alignment result = by_rates(a, b, step, step * steps_a_period / 4);
-  if (result.correlation < least_correlation) {
+  std::vector<Candidate> candidates = by_rates(a, b, step, period / 4);
+  std::ranges::sort(candidates, std::greater(), &Candidate::score);
+  if (candidates[0].correlation < least_correlation) {
     throw InputError(fmt::format(
         "{} and {} do not show the same motion: at best their rates correlate by {:.2f}",
-        quote(first.name), quote(second.name), result.correlation));
+        quote(first.name), quote(second.name), candidates[0].correlation));
   }
-  // The rates pick the swing, and the angles then place it finely. Noise ripples their difference
+  constexpr double usual_scale_sigma = 0.002, least_scale_sigma = 1e-4;
+  const double scale_sigma =
+      std::hypot(first.plan.scale_sigma.value_or(usual_scale_sigma),
+                 second.plan.scale_sigma.value_or(usual_scale_sigma), least_scale_sigma);
+  keep_likely(candidates, a, b, period, scale_sigma);
+  constexpr double clear = 8;  // odds of 55 to 1
+  if (candidates.size() > 1 && candidates[1].surprise < candidates[0].surprise + clear) {
+    throw InputError(fmt::format(
+        "{} and {} fit alike at lags of {:.3f} and {:.3f} s, since each swing is so like the next: "
+        "let both record the release or a knock, or give --scale-sigma 0 if their scales are exact",
+        quote(first.name), quote(second.name), candidates[0].alignment.lag,
+        candidates[1].alignment.lag));
+  }
+  Alignment result = candidates[0].alignment;
+  result.by_shape = candidates.size() == 1;
+  // The angles place the lag finely. Noise ripples their difference
   // from sample to sample, so the search is a scan.
   result.rms = HUGE_VAL;
   for (const double spacing : {step, step / 16}) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "problem/lists.hpp"
+#include "recording/decode/heading.hpp"
 #include "recording/pendulum.hpp"
 #include "recording/text.hpp"
 
@@ -99,6 +100,21 @@ double read_angle_unit(const Value& word) {
   return counts;
 }
 
+double read_time_unit(const Value& word) {
+  const recording::Unit unit = recording::parse_unit(word.text());
+  if (unit.dimension != recording::Dimension::time)
+    word.refuse(
+        "must be s, ms, us, ns, min, day, or a tick below a second, such as 0.1ms or 1/60s");
+  return unit.size;
+}
+
+std::string time_unit_name(double per_second) {
+  for (const char* name : {"s", "ms", "us", "ns", "min", "day"}) {
+    if (recording::parse_unit(name).size == per_second) return name;
+  }
+  return fmt::format("1/{}s", per_second);
+}
+
 Zero read_zero(const Value& word) {
   if (const auto reading = recording::to_number(word.content)) return {Zero::reading, *reading};
   if (word.content != "bottom" && word.content != "top")
@@ -136,9 +152,8 @@ std::span<const ReadingKey> reading_keys() {
       setting("time_column", &Options::time_column, names,
               "The time: a column's or variable's name, or a number from 1"),
       setting("time_unit", &Options::time_unit,
-              one_of<double>({"s", "ms", "us", "ns", "min", "day"},
-                             {1, 1e3, 1e6, 1e9, 1.0 / 60, 1.0 / 86400}),
-              "The unit of the time"),
+              Syntax<double>{"s|ms|us|ns|min|day|TICK", read_time_unit, time_unit_name},
+              "The unit of the time, or a clock's tick such as 0.1ms"),
       setting("sample_rate", &Options::sample_rate, real("HZ", Sign::positive),
               "Samples a second, in place of times; or frames a second"),
       setting("angle_column", &Options::angle_column, names, "The angle; a pair for two links"),

@@ -103,6 +103,39 @@ TEST(Times, IntervalsAreSummed) {
   EXPECT_TRUE(holds(read_one("dt (ms),angle (rad)\n" + body.substr(body.find(','))), uneven));
 }
 
+TEST(Times, AHeaderMayGiveTheClocksTick) {
+  const auto file = [](const std::string& name, double per_second, const Motion& motion = plain) {
+    return name + ",angle (rad)\n" + rows(motion, [&](const State& state) {
+             return fmt::format("{},{}", state.time * per_second, state.angle);
+           });
+  };
+  const std::map<std::string, double> ticks{
+      {"time (0.1 ms)", 1e4},    {"t [10 µs]", 1e5},     {"time_100us", 1e4},  {"t/10ms", 100},
+      {"time (1/1024 s)", 1024}, {"time (1e-4 s)", 1e4}, {"time (1 ms)", 1e3}, {"time 2 (ms)", 1e3},
+      {"time (30 s)", 1},        {"time (board)", 1e3},  {"Time 2 ms", 1e3},   {"t ± 0.01 s", 1},
+      {"t (+/- 1 ms)", 1},       {"time 0.1 ms", 1e4}};
+  for (const auto& [name, per_second] : ticks)
+    EXPECT_TRUE(holds(read_one(file(name, per_second)), plain)) << name;
+  for (const char* name : {"time (ms x 10)", "time (10^-4 s)", "time (ticks)"}) {
+    EXPECT_TRUE(refuses_file(file(name, 1e4), {"--time-unit"})) << name;
+    EXPECT_TRUE(holds(read_one(file(name, 1e4), {{"time_unit", "0.1ms"}}), plain)) << name;
+  }
+  const std::string cells = rows(plain, "{5}0 ms,{1}\n");
+  EXPECT_TRUE(holds(read_one("time (0.1 ms),angle (rad)\n" + cells), plain));
+  for (const double per_second : {1.0, 1e3})
+    EXPECT_TRUE(refuses_file(file("time (20 ms)", per_second), {"interval", "--time-unit"}));
+  EXPECT_TRUE(refuses_file(csv(plain), {"--time-unit", "0.1ms"}, {{"time_unit", "0ms"}}));
+}
+
+TEST(Times, ACountOfSamplesShowsWhereSomeWereLost) {
+  Motion most = plain;
+  most.erase(most.begin() + 70);
+  const std::string body = rows(most, [](const State& state) {
+    return fmt::format("{:.0f},{}", 50 * state.time, state.angle);
+  });
+  EXPECT_TRUE(holds(read_one("sample,angle\n" + body, {{"sample_rate", "50"}}), most));
+}
+
 TEST(Times, ATimeOfDayMayPassMidnightOrTheHour) {
   for (const auto& [before, after] : {std::pair{"23:59", "00:00"}, {"59", "00"}}) {
     const std::string body = rows(plain, [early = before, late = after](const State& state) {
@@ -148,6 +181,30 @@ TEST(Columns, TwoSwingsAgainstOneTimeAreAskedAbout) {
   EXPECT_TRUE(refuses_file(file, {"'left'", "'right'", "--angle-column"}));
   EXPECT_TRUE(holds(read_one(file, {{"angle_column", "LEFT"}}), plain));
   EXPECT_TRUE(holds(read_one(file, {{"angle_column", "2"}}), plain));
+}
+
+TEST(Columns, AModelBesideItsMeasurementIsAskedAbout) {
+  const Motion model = simulate({.viscous = 0.151});
+  for (const double noise : {0.0, 0.001, 0.03}) {
+    const Motion measured = noisy(plain, noise);
+    std::string body;
+    for (std::size_t i = 0; i < plain.size(); ++i)
+      body += fmt::format("{},{},{}\n", plain[i].time, model[i].angle, measured[i].angle);
+    for (const std::string header : {"t,model (rad),measured (rad)\n", "t,theta_fit,data\n",
+                                     "t,angle filtered,angle raw\n", "t,model,measured\n"}) {
+      EXPECT_TRUE(refuses_file(header + body, {"--angle-column"})) << header << noise;
+      EXPECT_TRUE(
+          holds(read_one(header + body, {{"angle_column", "3"}, {"angle_unit", "rad"}}), measured));
+    }
+  }
+}
+
+TEST(Columns, ACopyInAnotherUnitIsNoRival) {
+  const Motion motion = noisy(plain, 0.002);
+  for (const char* format : {"{0},{1},{3}\n", "{0},{1:.3f},{3:.1f}\n", "{0},{1:.4g},{3:.4g}\n"}) {
+    EXPECT_TRUE(holds(read_one("t,angle (rad),angle (deg)\n" + rows(motion, format)), motion, 6e-4))
+        << format;
+  }
 }
 
 TEST(Tracker, PositionsGiveTheAngleWhicheverWayYPoints) {
@@ -398,6 +455,8 @@ TEST(Units, RarerUnitsAreNotTakenForDegreesOrRadians) {
   EXPECT_TRUE(holds(read_one(file("π rad", 1 / pi)), plain));
   EXPECT_TRUE(holds(read_one(file("mdeg", 1e3 * degrees)), plain));
   EXPECT_TRUE(refuses_file(file("0.1 deg", degrees), {"--angle-unit counts:N"}));
+  for (const std::string name : {"theta_10.1deg", "angle ± 0.1°"})
+    EXPECT_TRUE(holds(read_one("t," + name + "\n" + rows(plain, "{0},{3}\n")), plain)) << name;
   EXPECT_TRUE(holds(read_one(file("arcmin", 60 * degrees)), plain));
   // What the brackets hold may be a remark, or a unit that the period then belies.
   EXPECT_TRUE(holds(read_one(file("filtered", degrees)), plain));

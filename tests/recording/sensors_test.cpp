@@ -207,6 +207,44 @@ TEST(Alignment, PicksTheRightOneOfManySwingsThatAreAlike) {
   }
 }
 
+/// A minute of a swing at 200 Hz, from sample `first` on, as a camera with this gain sees it.
+Recording filmed(const Motion& whole, std::size_t first, double gain, const Typed& options = {}) {
+  Motion camera;
+  for (std::size_t i = first; i < first + 12'000; i += 7)
+    camera.push_back({whole[i].time, gain * whole[i].angle});
+  return read_one(csv(noisy(camera, 2e-4, first)), options);
+}
+
+TEST(Alignment, ThePeriodPicksAWideSwingWhateverTheScale) {
+  const Motion whole =
+      simulate({.angle = 1.2, .viscous = 0.004, .duration = 90, .sample_rate = 200});
+  const Recording encoder = read_one(csv(noisy(whole, 2e-4)));
+  for (const double gain : {1.0, 0.98, -1.01})
+    EXPECT_NEAR(align(filmed(whole, 3001, gain), encoder).lag, 15.005, 2e-3) << gain;
+}
+
+TEST(Alignment, SwingsTooAlikeAreRefusedUnlessTheScalesAreExact) {
+  const Motion whole =
+      simulate({.angle = 0.1, .viscous = 0.005, .duration = 90, .sample_rate = 200});
+  for (const double gain : {1.0, 1.01}) {
+    EXPECT_TRUE(refuses([&] { align(filmed(whole, 3001, gain), read_one(csv(whole))); },
+                        {"fit alike", "release", "--scale-sigma 0"}));
+  }
+  const Typed exact{{"scale_sigma", "0"}};
+  const Alignment found = align(filmed(whole, 3001, 1, exact), read_one(csv(whole), exact));
+  EXPECT_NEAR(found.lag, 15.005, 2e-3);
+  EXPECT_FALSE(found.by_shape);
+}
+
+TEST(Alignment, ARecordedReleaseSettlesIt) {
+  const Motion whole =
+      in_turn({by_hand(0.1, 0.1, 3, 200),
+               simulate({.angle = 0.1, .viscous = 0.005, .duration = 70, .sample_rate = 200})});
+  const Alignment found = align(filmed(whole, 201, 1.03), read_one(csv(whole)));
+  EXPECT_NEAR(found.lag, 1.005, 2e-3);
+  EXPECT_TRUE(found.by_shape);
+}
+
 TEST(Measured, MyersDropsBeginJustAfterTheirReleases) {
   PENDULA_NEEDS_RECORDINGS();
   for (const auto& [trial, release] :

@@ -1,6 +1,8 @@
 #include "recording/text.hpp"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 #include "recording/decode/cell.hpp"
 #include "swings.hpp"
@@ -135,6 +137,72 @@ TEST(Text, MissingValuesAreLeftOutAndAnnounced) {
     EXPECT_TRUE(holds(found, rest)) << cell;
     EXPECT_TRUE(has_note(found, Code::missing)) << cell;
   }
+}
+
+/// The angles alone, with `blank` in place of these samples or, unless they are `lost`, before
+/// them.
+std::string with_blanks(const Motion& motion, const std::set<std::size_t>& places, bool lost,
+                        const std::string& blank = "\n", const std::string& format = "{1}\n") {
+  std::string text = "angle (rad)\n";
+  for (std::size_t i = 0; i < motion.size(); ++i) {
+    if (places.contains(i)) text += blank;
+    if (!places.contains(i) || !lost) text += rows({motion[i]}, format);
+  }
+  return text;
+}
+
+Motion without(Motion motion, const std::set<std::size_t>& places) {
+  for (const std::size_t i : std::views::reverse(places))
+    motion.erase(motion.begin() + static_cast<int>(i));
+  return motion;
+}
+
+TEST(BlankRows, AreLostSamplesOrSpacesAsTheSwingShows) {
+  const Typed rate{{"sample_rate", "50"}};
+  const Motion motion = noisy(clean, 0.002);
+  for (const std::set<std::size_t>& places :
+       {std::set<std::size_t>{100}, {33}, {250, 251, 252}, {20, 90, 95, 300, 470}}) {
+    for (const auto& [blank, format] : {std::pair{"\n", "{1}\n"},
+                                        {"\"\"\r\n", "{1}\r\n"},
+                                        {",\n", "{1},20.5\n"},
+                                        {"\n\n", "{1}\n\n"}}) {
+      const Recording found = read_one(with_blanks(motion, places, true, blank, format), rate);
+      EXPECT_TRUE(holds(found, without(motion, places))) << *places.begin() << format;
+      EXPECT_TRUE(has_note(found, Code::missing));
+      EXPECT_TRUE(holds(read_one(with_blanks(motion, places, false, blank, format), rate), motion))
+          << *places.begin() << format;
+    }
+  }
+  for (const std::size_t place : {0, 1, 500})
+    EXPECT_TRUE(holds(read_one(with_blanks(motion, {place}, false) + "\n\n", rate), motion))
+        << place;
+  EXPECT_TRUE(holds(read_one(with_blanks(motion, {}, false, "", "{1}\n\n\n"), rate), motion));
+  // One of each kind.
+  const std::string mixed = with_blanks(without(motion, {100}), {100, 300}, false);
+  EXPECT_TRUE(refuses_file(mixed, {"line 102 is blank", "NaN"}, rate));
+}
+
+TEST(BlankRows, InAnySwingAreReadRightlyOrAskedAbout) {
+  unsigned asked = 0;
+  constexpr unsigned count = 80;
+  for (unsigned seed = 0; seed < count; ++seed) {
+    Random random(seed);
+    const Swing swing{.angle = random.between(0.1, 2.8),
+                      .omega0 = random.between(3, 10),
+                      .sample_rate = std::round(random.between(25, 300))};
+    const Motion motion = noisy(simulate(swing), random.between(1e-4, 3e-3), seed);
+    const auto place = static_cast<std::size_t>(random.between(0.2, 9.8) * swing.sample_rate);
+    const bool lost = seed % 2 == 0;
+    try {
+      const Recording found =
+          read_one(with_blanks(motion, {place}, lost),
+                   {{"sample_rate", fmt::to_string(swing.sample_rate)}, {"from", "0"}});
+      EXPECT_NEAR(found.used.time.back(), 10, 1e-9) << seed;
+    } catch (const InputError&) {
+      ++asked;
+    }
+  }
+  EXPECT_LE(asked, count / 10);
 }
 
 TEST(Text, RowsOutOfOrderOrRepeatedAreSorted) {

@@ -43,8 +43,8 @@ Column side_column(const Setting<Paths>& files, const Setting<std::string>& name
   return *found[0];
 }
 
-void take_time(Samples& samples, const Selection& selection) {
-  const Choices& choices = selection.choices;
+void take_time(Samples& samples, Selection& selection) {
+  Choices& choices = selection.choices;
   const auto take = [&](const Column& column) {
     samples.time = numbers_of(column, choices);
     samples.time_heading = column.heading;
@@ -58,8 +58,7 @@ void take_time(Samples& samples, const Selection& selection) {
   } else if (selection.time != nullptr) {
     take(*selection.time);
   } else {
-    samples.time.resize(samples.value[0].size());
-    std::iota(samples.time.begin(), samples.time.end(), 0.0);
+    samples.time = sample_numbers(*selection.value[0], choices);
     samples.time_counts_rows = true;
   }
 }

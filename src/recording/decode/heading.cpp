@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <vector>
 
 #include "recording/pendulum.hpp"
@@ -127,9 +128,17 @@ Unit take_bracketed_unit(std::string& name) {
 
 /// The unit that ends "time_us", "angle/deg" or "t in s". A bare m, v or g could mean anything.
 Unit take_trailing_unit(std::string& name) {
+  const auto in_number = [](char c) { return is_digit(c) || c == '.'; };
+  const bool has_uncertainty = std::min(name.find("±"), name.find('+')) != std::string::npos;
   for (std::size_t at = 0; at < name.size(); ++at) {
     if (at > 0 && is_letter(name[at - 1]) && !name.substr(at).starts_with("°")) continue;
+    if (at > 0 && in_number(name[at - 1]) && in_number(name[at])) continue;
     const Unit unit = parse_unit(name.substr(at));
+    // The numbers in "t ± 0.01 s" and "time 2 ms" are an uncertainty and a label, not a unit's.
+    if (name.find_first_of("0123456789", at) != std::string::npos &&
+        unit.dimension != Dimension::rate &&
+        (has_uncertainty || (is_digit(name[at]) && name[at + 1] == ' ')))
+      continue;
     // A lone "v" is as likely a velocity.
     const bool volts = unit.dimension == Dimension::voltage && name.size() - at > 1;
     if (unit.dimension == Dimension::time || unit.dimension == Dimension::angle ||
@@ -163,6 +172,21 @@ Role role_of(const std::vector<std::string>& words, Dimension dimension) {
   }
 }
 
+/// A clock's tick, such as "0.1ms" or "1/60s".
+Unit parse_tick(const std::string& word) {
+  const std::size_t end = word.find_last_of("0123456789") + 1;
+  if (end == 0 || end == word.size()) return {};
+  const std::vector<std::string> fraction = split(word.substr(0, end), '/');
+  const double above = to_number(fraction[0]).value_or(0);
+  const double below = fraction.size() == 1 ? 1 : to_number(fraction.back()).value_or(0);
+  Unit unit = parse_unit(word.substr(end));
+  if (unit.dimension != Dimension::time || above <= 0 || below <= 0 || fraction.size() > 2)
+    return {};
+  unit.multiple = above / below;
+  unit.size = unit.size * below / above;
+  return unit.size > 1 && std::isfinite(unit.size) ? unit : Unit{};  // "30 s" is a duration
+}
+
 }  // namespace
 
 Unit parse_unit(std::string_view text) {
@@ -172,6 +196,7 @@ Unit parse_unit(std::string_view text) {
   for (const auto& [unit, spellings] : unit_spellings) {
     if (among(word, spellings)) return unit;
   }
+  if (const Unit tick = parse_tick(word); tick.dimension == Dimension::time) return tick;
   // Any angle over any time is a rate, and a length over a time is not.
   for (const char* inverse : {"s^-1", "s-1", "s⁻¹"}) replace_all(word, inverse, "/s");
   for (const char* per : {"_per_", "per", "./", "·/"}) replace_all(word, per, "/");
@@ -189,13 +214,16 @@ Heading parse_heading(std::string_view name, Unit unit) {
   heading.has_brackets = text.find('(') != std::string::npos;
   heading.unit = take_bracketed_unit(text);
   if (heading.unit.dimension == Dimension::unknown) heading.unit = take_trailing_unit(text);
-  if (unit.dimension != Dimension::unknown) heading.unit = unit;
+  // A plain "ms" below "time (0.1 ms)" may only repeat a part of it.
+  if (unit.dimension != Dimension::unknown && heading.unit.multiple == 1) heading.unit = unit;
   const std::vector<std::string> words = words_of(text);
   heading.role = role_of(words, heading.unit.dimension);
   if (const std::size_t digit = text.find_last_of("12"); digit != std::string::npos)
     heading.link = text[digit] - '0';
   for (const std::string& word : words) {
     if (among(word, "lower bottom outer second")) heading.link = 2;
+    if (among(word, "model fit fitted sim simulated simulation theory predicted"))
+      heading.is_computed = true;
     heading.base += (heading.base.empty() ? "" : " ") + word;
     if (among(word, "x y z gx gy gz")) heading.axis = word.back();
   }

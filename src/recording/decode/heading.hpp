@@ -13,6 +13,7 @@ struct Unit {
   double size = 0;  ///< how many make a second, or a turn; 0 for any other unit, and bare counts
   std::string_view si{};  ///< what a named column of another kind is converted to, if anything
   double in_si = 1;
+  double multiple = 1;  ///< 0.1 of "0.1 ms", which `size` allows for
 
   bool operator==(const Unit&) const = default;
 };
@@ -43,6 +44,7 @@ struct Heading {
   int link = 0;               ///< 2 of "lower angle" and of "theta2"; 0 if the name does not say
   char axis = 0;              ///< 'x' of "Gyroscope x"
   bool has_brackets = false;  ///< which may hold a unit that is not known
+  bool is_computed = false;   ///< as "theta_model" is
 };
 
 /// `unit` is one that was written elsewhere, such as in a row of units.

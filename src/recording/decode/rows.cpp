@@ -220,16 +220,31 @@ Table transposed(const Head& rows, char decimal) {
   return table;
 }
 
+/// Without those after the last row, and those of a file that has some after most rows.
+std::vector<Blanks> unusual(std::vector<Blanks> all, std::size_t rows) {
+  std::vector<Blanks> kept = all;
+  std::ranges::sort(all, std::greater(), &Blanks::count);
+  const std::size_t usual = rows / 2 < all.size() ? all[rows / 2].count : 0;
+  for (Blanks& blanks : kept) blanks.count = (std::max(blanks.count, usual) - usual) / (usual + 1);
+  std::erase_if(kept,
+                [&](const Blanks& blanks) { return blanks.count == 0 || blanks.row >= rows; });
+  return kept;
+}
+
 /// The rows of data, as columns.
 Table filled(Table table, const std::vector<Row>& header, const NextRow& next, char decimal,
              std::size_t expected_rows, Choices& choices) {
   // A serial monitor's clock is that of the computer, and serves only for want of a better.
   Column monitor{.name = "monitor", .heading{Role::stamp}};
-  std::size_t rows = 0, rows_at_last_number = 0, last_numeric_line = 0;
+  std::size_t rows = 0, rows_at_last_number = 0, last_numeric_line = 0, last_line = 0;
+  std::vector<Blanks> blanks;
   for (Row row; next(row);) {
+    if (is_blank(row)) continue;
+    if (rows > 0 && row.line > last_line + 1)
+      blanks.push_back({rows, row.line - last_line - 1, row.line - 1});
+    last_line = row.line;
     // A logger that starts again repeats its header.
-    if (row.is_comment || is_blank(row) || std::ranges::count(header, row.cells, &Row::cells) > 0)
-      continue;
+    if (row.is_comment || std::ranges::count(header, row.cells, &Row::cells) > 0) continue;
     while (row.cells.back().empty()) row.cells.pop_back();
     if (rows == 0 || row.cells.size() > table.size()) {
       const std::size_t width = std::max(row.cells.size(), table.size());
@@ -260,7 +275,9 @@ Table filled(Table table, const std::vector<Row>& header, const NextRow& next, c
   if (rows > rows_at_last_number)
     choices.note(Code::skipped_rows, "The lines after {} hold no numbers.", last_numeric_line);
   if (!monitor.values.empty()) table.push_back(std::move(monitor));
+  blanks = unusual(std::move(blanks), rows_at_last_number);
   for (Column& column : table) {
+    column.blanks = blanks;
     if (column.text_line > last_numeric_line) column.text_line = 0;
   }
   finish_columns(table, rows_at_last_number);

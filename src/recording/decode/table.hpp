@@ -25,6 +25,13 @@ constexpr int nesting = 16;
 
 constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 
+/// Blank rows between two rows of numbers, beyond any that follow most rows.
+struct Blanks {
+  std::size_t row = 0;    ///< the index of the value after them
+  std::size_t count = 0;  ///< of the samples that they would stand for
+  std::size_t line = 0;   ///< of the last
+};
+
 struct Column {
   std::string name;      ///< may be empty; `data:2` for a matrix's second column
   std::string variable;  ///< the array that it is part of, if any
@@ -32,6 +39,7 @@ struct Column {
   std::vector<double> values;  ///< NaN where there is no number
   std::size_t text_line = 0;   ///< of the first cell that holds text; 0 if none does
   std::string text;            ///< that cell
+  std::vector<Blanks> blanks;
 };
 
 /// The columns of a binary file may differ in length.

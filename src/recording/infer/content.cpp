@@ -7,7 +7,7 @@
 #include "model/family.hpp"
 #include "signal/circle.hpp"
 #include "signal/oscillation.hpp"
-#include "signal/sampling.hpp"
+#include "signal/regression.hpp"
 
 namespace pendula::recording {
 namespace {
@@ -90,6 +90,20 @@ double likeness(const Column& a, const Column& b, bool slope) {
   return signal::correlation(of_a, of_b);
 }
 
+/// The same numbers in another unit, or from another zero, to within their rounding.
+bool is_copy(const Column& a, const Column& b) {
+  // Four significant digits miss by this share of the range, and two roundings by this of a step.
+  constexpr double least_miss = 1e-4, of_a_step = 0.5;
+  const auto step = [](const std::vector<double>& v) {
+    return signal::resolution(v) / signal::extent(v);
+  };
+  const auto [of_a, of_b] = paired(a, b);
+  signal::Regression<2> line;
+  for (std::size_t i = 0; i < of_a.size(); ++i) line.add({1, of_a[i] - of_a[0]}, of_b[i] - of_b[0]);
+  return std::sqrt(line.residual_variance()) / signal::extent(of_b) <
+         std::max(least_miss, of_a_step * std::max(step(present(a)), step(present(b))));
+}
+
 }  // namespace
 
 std::vector<double> present(const Column& column) {
@@ -148,12 +162,12 @@ bool trace_an_arc(const Column& x, const Column& y) {
 
 Columns likely_angles(Columns columns, std::size_t links) {
   constexpr std::size_t too_many_to_compare = 16;
-  // The correlation of a noisy rate, and of a copy in another unit; the error of a rough period.
-  constexpr double like_a_rate = 0.9, like_a_copy = 0.9999, rough = 0.1;
+  // The correlation of two noisy records of one thing; the error of a rough period.
+  constexpr double alike = 0.9, rough = 0.1;
   if (columns.size() > too_many_to_compare) return columns;
   const auto is_no_rate = [&](const Column& column) {
     return std::ranges::none_of(columns, [&](const Column* other) {
-      return other != &column && likeness(*other, column, true) > like_a_rate;
+      return other != &column && likeness(*other, column, true) > alike;
     });
   };
   columns = preferring(columns, is_no_rate, links);
@@ -161,11 +175,15 @@ Columns likely_angles(Columns columns, std::size_t links) {
   columns = preferring(columns, [&](const Column& column) {
     return std::none_of(columns.begin(), std::ranges::find(columns, &column), [&](auto other) {
       // A sine of the angle is nearly a copy too, so one of the two must say what it is.
-      return other->heading.role != Role::unknown &&
-             std::abs(likeness(*other, column, false)) > like_a_copy;
+      return other->heading.role != Role::unknown && is_copy(*other, column);
     });
   });
-  columns = preferring(columns, dies_away);
+  // Noise may hide the decay of a measured swing, which must not lose to its model for that.
+  columns = preferring(columns, [&](const Column& column) {
+    return std::ranges::any_of(columns, [&](const Column* other) {
+      return std::abs(likeness(*other, column, false)) > alike && dies_away(*other);
+    });
+  });
   return preferring(columns, [&](const Column& column) {
     const double period = rough_period(column);
     return std::ranges::none_of(columns, [&](const Column* other) {

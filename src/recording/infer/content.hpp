@@ -40,6 +40,10 @@ bool varies(const Column& column);
 /// It is smooth, and goes to and fro.
 bool oscillates(const Column& column);
 
+/// Each row's number among evenly spaced samples, from 0. Blank rows count if they are lost
+/// samples. Throws InputError if the values do not show whether they are.
+std::vector<double> sample_numbers(const Column& column, Choices& choices);
+
 /// Two neighbours that trace an arc, the second at twice the first's frequency.
 bool trace_an_arc(const Column& x, const Column& y);
 

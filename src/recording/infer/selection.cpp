@@ -7,6 +7,7 @@
 
 #include "model/family.hpp"
 #include "recording/infer/lookup.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::recording {
 namespace {
@@ -125,8 +126,13 @@ class Selector {
     std::string reason = "by its name";
     if (found.empty() && choices_.sample_rate) {
       found = only(with_role(free_, Role::counter), counts_rows);
-      if (found.size() != 1 || !found[0]->heading.base.starts_with("frame"))
-        return note_unused_time();
+      // A count shows where samples were lost, unless it is one that runs over.
+      found = only(found, [](const Column& c) {
+        return c.heading.base.starts_with("frame") ||
+               (std::ranges::is_sorted(c.values) &&
+                signal::extent(c.values) >= double(c.values.size()));
+      });
+      if (found.size() != 1) return note_unused_time();
     }
     if (found.empty()) {
       // Rows out of order leave a time neither steady nor oscillating.
@@ -272,7 +278,10 @@ class Selector {
     const bool in_order =
         chosen_.time == nullptr || is_steady(*chosen_.time) || is_rounded_clock(*chosen_.time);
     const Columns swinging = in_order ? preferring(moving, oscillates) : moving;
-    const Columns angles = with_role(swinging, Role::angle);
+    Columns angles = with_role(swinging, Role::angle);
+    // The name of a computed angle says nothing against a measured one beside it.
+    if (only(angles, [](const Column& c) { return c.heading.is_computed; }).size() >= links_)
+      angles = with_role(swinging, Role::angle, Role::unknown);
     if (angles.size() >= links_) return take_angles(angles, "by its name");
     // A link that spins does not oscillate.
     if (family_.is_chaotic && with_role(moving, Role::angle).size() == 2)

@@ -19,6 +19,9 @@ bool all_whole(std::span<const double> values) {
   return std::ranges::all_of(values, [](double value) { return value == std::floor(value); });
 }
 
+/// Of most laboratory pendulums. No two periods that are ten times apart are both usual.
+bool is_usual_period(double seconds) { return seconds > 0.4 && seconds < 4; }
+
 /// The units are a thousand apart, and pendulums' periods only about a hundred.
 void infer_time_unit(const Samples& samples, Choices& choices) {
   if (samples.time_counts_rows) {
@@ -40,11 +43,13 @@ void infer_time_unit(const Samples& samples, Choices& choices) {
     if (seconds < shortest_period || seconds > longest_period || interval / unit > longest_interval)
       continue;
     if (whole && interval < most_frames_a_sample && seconds < shortest_period_if_frames) break;
+    // Brackets may hold a unit that is not known, such as "ms x 10".
+    if (unit > 1 && samples.time_heading.has_brackets && !is_usual_period(seconds)) break;
     return choices.time_unit.decide(unit, fmt::format("it makes the period {:.3g} s", seconds));
   }
   choices.refuse(
-      "the time has no unit, and the swing's period does not show it: give --time-unit "
-      "s|ms|us, or --sample-rate HZ if it counts frames");
+      "the time has no known unit, and the swing's period does not show it: give --time-unit "
+      "s|ms|us or a tick such as 0.1ms, or --sample-rate HZ if it counts frames");
 }
 
 double time_per_second(const Samples& samples, Choices& choices) {
@@ -56,9 +61,27 @@ double time_per_second(const Samples& samples, Choices& choices) {
     }
     return *choices.sample_rate;
   }
-  if (!choices.time_unit && samples.time_heading.unit.dimension == Dimension::time)
-    choices.time_unit.decide(samples.time_heading.unit.size, "from the header");
-  if (!choices.time_unit) infer_time_unit(samples, choices);
+  if (choices.time_unit) return *choices.time_unit;
+  const Unit& unit = samples.time_heading.unit;
+  if (unit.multiple != 1) {
+    constexpr double jitter = 0.2;
+    const auto period = signal::period(samples.time, samples.value[0]);
+    if (std::abs(signal::sample_interval(samples.time) / unit.multiple - 1) < jitter || !period ||
+        !is_usual_period(*period / unit.size)) {
+      choices.refuse(
+          "the number in the time's header may be its unit, its precision or the interval between "
+          "samples: "
+          "give --time-unit s|ms|us or a tick such as 0.1ms");
+    }
+  }
+  if (unit == parse_unit("ticks"))
+    choices.refuse(
+        "the time is in ticks: give --time-unit with their length, such as 1ms or 1/1024s");
+  if (unit.dimension == Dimension::time) {
+    choices.time_unit.decide(unit.size, "from the header");
+  } else {
+    infer_time_unit(samples, choices);
+  }
   return *choices.time_unit;
 }
 
