@@ -103,9 +103,7 @@ struct Problem::Engine {
       for (std::size_t first = 0; first < found.size(); first += chunk) {
         points.resize(std::min(chunk, found.size() - first), start);
         for (std::size_t i = 0; i < points.size(); ++i) place(rows, first + i, points[i]);
-        const std::vector<double> table = problem.tabulate(points, steps);
-        for (std::size_t i = 0; i < points.size(); ++i)
-          found[first + i] = table[i * (1 + problem.spec().runs.size())];
+        std::copy_n(problem.tabulate(points, steps).begin(), points.size(), &found[first]);
       }
     }
     return {found, steps.error};

@@ -8,7 +8,7 @@
 namespace pendula::integrate {
 namespace {
 
-constexpr int tightest_cvode = 56;
+constexpr double tightest_cvode = 56;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Times in step with no swing and no solver: spread over the segment, where errors build up, and
@@ -42,31 +42,35 @@ double largest_difference(const std::vector<double>& a, const std::vector<double
 }
 
 LevelRange cvode_range(double tolerance) {
-  const int finest = tightest_cvode - 4;
-  const int first = std::clamp(static_cast<int>(-4 * std::log10(tolerance * 1e-4)), 20, finest);
+  const double finest = tightest_cvode - 4;
+  const double first = std::clamp(std::trunc(-4 * std::log10(tolerance * 1e-4)), 20.0, finest);
   return {first, first, finest, 1.7};
 }
 
 }  // namespace
 
-Calibration calibrate(const Integrator& integrator, const Batch& batch, double tolerance, Use use) {
+Calibration calibrate(const Integrator& integrator, const Batch& batch, double tolerance, Use use,
+                      std::optional<double> in_use) {
   const Solver solver = integrator.options().solver;
   if (!is_refined(solver)) return {};
-  if (const Integrator* faster = use == Use::values ? integrator.faster() : nullptr) {
-    const Calibration found = calibrate(*faster, batch, tolerance);
+  const Integrator* faster = use == Use::values ? integrator.faster(batch) : nullptr;
+  if (in_use && !Integrator::is_faster(*in_use)) faster = nullptr;
+  if (faster != nullptr) {
+    const Calibration found = calibrate(*faster, batch, tolerance, use, in_use ? std::optional(*in_use - Integrator::faster_levels) : in_use);
     const bool stable = std::ranges::all_of(faster->sums(batch, found.level),
                                             [](double sum) { return std::isfinite(sum); });
     if (stable && found.error <= tolerance / 2)
       return {Integrator::faster_levels + found.level, found.error};
   }
-  const LevelRange range =
+  LevelRange range =
       solver == Solver::simd ? integrator.lane_levels(batch, tolerance) : cvode_range(tolerance);
+  if (in_use && !Integrator::is_faster(*in_use)) range.coarsest = range.first = *in_use;
   const std::vector<double> times = probe_times(integrator.times().back());
   const double target = tolerance / 2;
 
-  int reference_level = 0;
+  double reference_level = 0;
   std::vector<double> reference;
-  const auto measure = [&](int level) {
+  const auto measure = [&](double level) {
     if (reference.empty() || reference_level < level + 3) {
       reference_level = level + 4;
       reference = integrator.probe(batch, times, reference_level, false);
@@ -75,18 +79,18 @@ Calibration calibrate(const Integrator& integrator, const Batch& batch, double t
                                                  reference, batch.count)};
   };
   const auto levels_to_target = [&](double error) {
-    const double levels = std::ceil(std::log(error / target) / std::log(range.gain));
-    return static_cast<int>(std::clamp(levels, -4.0, 4.0));
+    return std::clamp(level_at_least(std::log(error / target) / std::log(range.gain)), -4.0, 4.0);
   };
 
   Calibration result = measure(range.first);
-  int too_coarse = range.coarsest - 1;
+  double too_coarse = range.coarsest - level_spacing;
   while (result.error > target && result.level < range.finest) {
     too_coarse = result.level;
     result = measure(std::min(result.level + levels_to_target(result.error), range.finest));
   }
   while (result.error <= target) {
-    const int level = std::max(result.level + levels_to_target(result.error), too_coarse + 1);
+    const double level =
+        std::max(result.level + levels_to_target(result.error), too_coarse + level_spacing);
     if (level >= result.level) break;
     const Calibration coarser = measure(level);
     if (coarser.error <= target) {
@@ -98,14 +102,14 @@ Calibration calibrate(const Integrator& integrator, const Batch& batch, double t
   return result;
 }
 
-double difference_from_cvode(const Integrator& integrator, const Batch& batch, int level,
+double difference_from_cvode(const Integrator& integrator, const Batch& batch, double level,
                              double tolerance) {
   const std::vector<double> times = probe_times(integrator.times().back());
   const std::vector<double> own = integrator.probe(batch, times, level, false);
-  const auto difference = [&](int cvode_level) {
+  const auto difference = [&](double cvode_level) {
     return largest_difference(own, integrator.probe(batch, times, cvode_level, true), batch.count);
   };
-  const int tight = std::min(cvode_range(tolerance).first + 8, tightest_cvode);
+  const double tight = std::min(cvode_range(tolerance).first + 8, tightest_cvode);
   const bool itself = integrator.options().solver == Solver::cvode;
   const double result = difference(itself ? std::clamp(level + 8, tight, tightest_cvode) : tight);
   // Before the solver is blamed, the reference does its best.

@@ -7,9 +7,9 @@
 
 namespace pendula::integrate {
 
-double lane_step(int level) { return std::exp2(-level / 4.0); }
+double lane_step(double level) { return std::exp2(-level / 4.0); }
 
-double step_tolerance(int level) { return std::pow(10.0, -level / 4.0); }
+double step_tolerance(double level) { return std::pow(10.0, -level / 4.0); }
 
 std::vector<std::unique_ptr<Integrator>> prepare(const model::Family& family,
                                                  const std::vector<const model::TermInfo*>& damping,

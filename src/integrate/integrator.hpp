@@ -1,6 +1,7 @@
 // The back end: what a problem asks of whatever integrates its segments.
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <span>
 #include <vector>
@@ -20,14 +21,21 @@ struct Task;
 /// A level says how finely to integrate. A method with equal steps takes them 2^(−level/4) seconds
 /// long, and one that controls its error holds a step's to 10^(−level/4). The textbook solvers
 /// ignore it.
-double lane_step(int level);
-double step_tolerance(int level);
+double lane_step(double level);
+double step_tolerance(double level);
+
+/// Levels in use are multiples of this. Finer ones would waste fewer steps, but a segment's
+/// residuals are laid out and kept for each.
+inline constexpr double level_spacing = 0.25;
+inline double level_at_least(double level) {
+  return std::ceil(level / level_spacing) * level_spacing;
+}
 
 /// Where the search for a level begins, and how far it may go either way.
 struct LevelRange {
-  int coarsest = 0;
-  int first = 0;
-  int finest = 0;
+  double coarsest = 0;
+  double first = 0;
+  double finest = 0;
   double gain = 0;  ///< the factor by which a level usually cuts the error
 };
 
@@ -43,19 +51,19 @@ class Integrator {
   const std::vector<double>& times() const { return samples_.time; }
 
   /// For each trajectory, the sums_size(batch.directions) sums over the residuals.
-  virtual std::vector<double> sums(const Batch& batch, int level) const = 0;
+  virtual std::vector<double> sums(const Batch& batch, double level) const = 0;
 
   /// For a GPU: the source of the kernel that gives those sums, and the segment's data on the card.
   virtual std::string gpu_source(int directions) const = 0;
-  virtual cuda::Task gpu_task(cuda::Stream& stream, int level) const = 0;
+  virtual cuda::Task gpu_task(cuda::Stream& stream, double level) const = 0;
 
   /// The motion at rising times from zero, as [trajectory][time][the states, and then the outputs
   /// of a custom model]. Each value is followed by its derivatives along the batch's directions.
   virtual std::vector<double> record(const Batch& batch, std::span<const double> times,
-                                     int level) const = 0;
+                                     double level) const = 0;
 
   /// What the tolerance applies to, trajectory by trajectory: by this solver, or by CVODE.
-  virtual std::vector<double> probe(const Batch& batch, std::span<const double> times, int level,
+  virtual std::vector<double> probe(const Batch& batch, std::span<const double> times, double level,
                                     bool by_cvode) const = 0;
 
   /// The levels of the solver simd.
@@ -63,14 +71,16 @@ class Integrator {
 
   /// A faster method that gives no derivatives, and may not meet the tolerance. This integrator
   /// passes on to it the levels from `faster_levels` on.
-  virtual const Integrator* faster() const { return nullptr; }
+  virtual const Integrator* faster(const Batch& /*batch*/) const { return nullptr; }
   static constexpr int faster_levels = 1000;
+  /// Steps longer than a second have levels below zero.
+  static bool is_faster(double level) { return level > faster_levels / 2; }
 
   /// The fewest steps at which the lanes integrate the whole batch stably.
   virtual double least_steps(const Batch& batch) const = 0;
 
   /// Whether any trajectory has to go to CVODE's BDF.
-  virtual bool is_stiff(const Batch& /*batch*/, int /*level*/) const { return false; }
+  virtual bool is_stiff(const Batch& /*batch*/, double /*level*/) const { return false; }
 
  protected:
   Samples samples_;

@@ -37,7 +37,7 @@ Rates rates_of(const Equations& equations, const double* inputs) {
   return rates;
 }
 
-int level_of_step(double step) { return static_cast<int>(std::ceil(-4 * std::log2(step))); }
+double level_of_step(double step) { return level_at_least(-4 * std::log2(step)); }
 
 /// The fastest of the batch's trajectories, each of which has so many inputs.
 Rates rates_of(const Equations& equations, const Batch& batch, std::size_t size) {
@@ -75,9 +75,9 @@ LevelRange TunedIntegrator::lane_levels(const Batch& batch, double tolerance) co
   const double smooth = std::sqrt(40 * tolerance / rates.jump);
   const double accurate = 0.1 / rates.swing * std::pow(tolerance / 1e-5, 1.0 / 6);
   constexpr double most_steps = 2e7;
-  const int affordable = level_of_step(std::max(times().back(), 1e-3) / most_steps);
-  const int coarsest = std::min(level_of_step(std::min(stable, smooth)), affordable);
-  const int first = std::clamp(level_of_step(accurate), coarsest, affordable);
+  const double affordable = level_of_step(std::max(times().back(), 1e-3) / most_steps);
+  const double coarsest = std::min(level_of_step(std::min(stable, smooth)), affordable);
+  const double first = std::clamp(level_of_step(accurate), coarsest, affordable);
   return {coarsest, first, std::min(first + 12, affordable), is_multistep(equations_) ? 3.0 : 2.4};
 }
 

@@ -27,7 +27,7 @@ TunedIntegrator::TunedIntegrator(const Equations& equations, Samples samples,
   }
 }
 
-std::vector<double> TunedIntegrator::sums(const Batch& batch, int level) const {
+std::vector<double> TunedIntegrator::sums(const Batch& batch, double level) const {
   if (batch.directions > max_directions(equations_.links)) {
     const ChainRule chain(batch, InputLayout{equations_.links}.size());
     return chain.sums(sums(chain.inner(), level));
@@ -48,7 +48,8 @@ std::vector<double> TunedIntegrator::sums(const Batch& batch, int level) const {
 }
 
 std::vector<double> TunedIntegrator::record_by(Solver solver, const Batch& batch,
-                                               std::span<const double> times, int level) const {
+                                               std::span<const double> times, double level,
+                                               bool with_rates) const {
   if (batch.directions > max_directions(equations_.links)) {
     const ChainRule chain(batch, InputLayout{equations_.links}.size());
     return chain.record(record(chain.inner(), times, level));
@@ -63,19 +64,19 @@ std::vector<double> TunedIntegrator::record_by(Solver solver, const Batch& batch
   const double step = lane_step(level);
   lanes::current_kernel().record(
       {equations_, step, intervals_to_cover(times.back(), equations_, step), terms_, term_inputs_},
-      batch, {times.data(), times.size()}, out.data());
+      batch, {times.data(), times.size(), with_rates}, out.data());
   return out;
 }
 
 std::vector<double> TunedIntegrator::record(const Batch& batch, std::span<const double> times,
-                                            int level) const {
-  return record_by(options_.solver, batch, times, level);
+                                            double level) const {
+  return record_by(options_.solver, batch, times, level, true);
 }
 
 std::vector<double> TunedIntegrator::probe(const Batch& batch, std::span<const double> times,
-                                           int level, bool by_cvode) const {
+                                           double level, bool by_cvode) const {
   std::vector<double> angles =
-      record_by(by_cvode ? Solver::cvode : options_.solver, batch, times, level);
+      record_by(by_cvode ? Solver::cvode : options_.solver, batch, times, level, false);
   for (std::size_t i = 0; 2 * i < angles.size(); ++i) angles[i] = angles[2 * i];
   angles.resize(angles.size() / 2);
   return angles;
@@ -85,7 +86,7 @@ std::string TunedIntegrator::gpu_source(int directions) const {
   return cuda::source_of(equations_, directions);
 }
 
-cuda::Task TunedIntegrator::gpu_task(cuda::Stream& stream, int level) const {
+cuda::Task TunedIntegrator::gpu_task(cuda::Stream& stream, double level) const {
   const Schedule& plan = schedule(level);
   return {.pendulum = {lane_step(level),
                        plan.first.size() - 1,
@@ -93,7 +94,7 @@ cuda::Task TunedIntegrator::gpu_task(cuda::Stream& stream, int level) const {
                        plan.unexplained}};
 }
 
-const Schedule& TunedIntegrator::schedule(int level) const {
+const Schedule& TunedIntegrator::schedule(double level) const {
   const std::lock_guard lock(mutex_);
   return schedules_.try_emplace(level, samples_, equations_, lane_step(level)).first->second;
 }

@@ -48,6 +48,13 @@ struct DoubleLink : DoubleLayout {
     return dynamics(Orientation::at(state.angle), state, regime);
   }
 
+  /// Whether dry friction's torques are constant within this regime.
+  bool is_plain(const Regime<T, links>& regime) const {
+    return !loaded && !any(regime[0] * regime[1] == 0.0);
+  }
+
+  /// With `Plain`, the caller knows that is_plain() holds, and the code has no branch.
+  template <bool Plain = false>
   Dynamics<T, links> dynamics(const Orientation& orientation, const State<T, links>& state,
                               const Regime<T, links>& regime) const {
     const Pose pose = pose_of(orientation, state);
@@ -60,7 +67,7 @@ struct DoubleLink : DoubleLayout {
     const auto add_dry_friction = [&] {
       const Pair limit = {total_torque<links, Action::dry>(&k[damping(0)], joints[0]),
                           total_torque<links, Action::dry>(&k[damping(1)], joints[1])};
-      const Pair torque = dry_torques(pose, force, limit, regime);
+      const Pair torque = dry_torques<Plain>(pose, force, limit, regime);
       result.acceleration =
           accelerate(pose, {force[0] - torque[0] + torque[1], force[1] - torque[1]});
       for (int j = 0; j < 2; ++j) {
@@ -68,7 +75,7 @@ struct DoubleLink : DoubleLayout {
         result.reserve[j] = value_of(limit[j]) - abs(value_of(torque[j]));
       }
     };
-    if (dry && !loaded) {
+    if (Plain || (dry && !loaded)) {
       add_dry_friction();
       return result;
     }
@@ -130,12 +137,13 @@ struct DoubleLink : DoubleLayout {
   }
 
   /// A sliding joint gives its limit; one that sticks gives whatever keeps it still.
+  template <bool Plain>
   Pair dry_torques(const Pose& p, const Pair& force, const Pair& limit,
                    const Regime<T, links>& regime) const {
     Pair sliding = {regime[0] * limit[0], regime[1] * limit[1]};
     const Mask<T> upper_sticks = regime[0] == 0.0;
     const Mask<T> lower_sticks = regime[1] == 0.0;
-    if (!any(upper_sticks || lower_sticks)) return sliding;
+    if (Plain || !any(upper_sticks || lower_sticks)) return sliding;
 
     // Locked together, the links turn as one body, which is still if the pivot sticks too.
     const T together = (force[0] + force[1] - sliding[0]) / (k[a] + 2.0 * p.coupling + 1.0);

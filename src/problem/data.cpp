@@ -8,7 +8,7 @@
 namespace pendula::problem {
 
 std::vector<double> Problem::Data::squares(std::size_t segment, std::span<const Point> points,
-                                           int level) const {
+                                           double level) const {
   const integrate::Integrator& integrator = *integrators[segment];
   if (!is_corrected(segment)) return integrator.sums(inputs(segment, points).batch(), level);
 
@@ -44,7 +44,7 @@ std::vector<double> Problem::Data::squares(std::size_t segment, std::span<const 
 }
 
 Linearisation Problem::Data::custom_residuals(std::size_t segment, const Point& point,
-                                              int level) const {
+                                              double level) const {
   const std::vector<std::size_t>& free = layout.starts[segment].free;
   const auto& [run, first, last] = segments[segment];
   const recording::Series& data = spec.runs[run].data;
@@ -65,7 +65,8 @@ Linearisation Problem::Data::custom_residuals(std::size_t segment, const Point& 
   return result;
 }
 
-Linearisation Problem::Data::residuals(std::size_t segment, const Point& point, int level) const {
+Linearisation Problem::Data::residuals(std::size_t segment, const Point& point,
+                                       double level) const {
   if (!family.is_pendulum()) return custom_residuals(segment, point, level);
   const Layout::Start& start = layout.starts[segment];
   const Layout::Rig& rig = rig_of(segment);
@@ -133,7 +134,8 @@ Linearisation Problem::Data::residuals(std::size_t segment, const Point& point, 
 }
 
 std::vector<NormalEquations::Block> Problem::Data::blocks(std::size_t segment,
-                                                          std::span<const Point> points, int level,
+                                                          std::span<const Point> points,
+                                                          double level,
                                                           integrate::Device device) const {
   const std::vector<std::size_t>& free = layout.starts[segment].free;
   const std::size_t run = segments[segment].run;

@@ -84,15 +84,16 @@ struct Problem::Data {
     return std::ranges::any_of(rig_of(segment).corrections, [](auto& index) { return !!index; });
   }
 
-  std::vector<double> squares(std::size_t segment, std::span<const Point> points, int level) const;
-  Linearisation residuals(std::size_t segment, const Point& point, int level) const;
-  Linearisation custom_residuals(std::size_t segment, const Point& point, int level) const;
+  std::vector<double> squares(std::size_t segment, std::span<const Point> points,
+                              double level) const;
+  Linearisation residuals(std::size_t segment, const Point& point, double level) const;
+  Linearisation custom_residuals(std::size_t segment, const Point& point, double level) const;
   std::vector<NormalEquations::Block> blocks(std::size_t segment, std::span<const Point> points,
-                                             int level, integrate::Device device = {}) const;
+                                             double level, integrate::Device device = {}) const;
   /// Throws InputError if the segment has corrections, and they or its offset are axes.
   integrate::cuda::Segment gpu_segment(std::size_t index,
                                        std::span<const integrate::cuda::Formula> point,
-                                       int level) const;
+                                       double level) const;
 
   Spec spec;
   const model::Family& family = spec.family();

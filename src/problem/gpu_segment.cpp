@@ -30,7 +30,7 @@ recording::Series corrected_samples(recording::Series data, const std::vector<do
 
 integrate::cuda::Segment Problem::Data::gpu_segment(std::size_t index,
                                                     std::span<const Formula> point,
-                                                    int level) const {
+                                                    double level) const {
   const std::size_t run = segments[index].run;
   integrate::cuda::Segment segment{integrators[index], level, run,
                                    std::vector<Formula>(family.constants())};
@@ -50,12 +50,16 @@ integrate::cuda::Segment Problem::Data::gpu_segment(std::size_t index,
     if (parameter) hold(*parameter);
   }
   const double offset = hold(layout.starts[index].offset[0]);
-  const auto samples = std::make_shared<recording::Series>(corrected_samples(
-      spec.runs[run].data, integrators[index]->times(), {rig_of(index), held}, offset));
-  const integrate::Window whole{samples.get(), 0, samples->time.size()};
-  // Its deleter keeps the samples for as long as the integrator needs them.
-  segment.integrator = {prepare({&whole, 1}).front().release(),
-                        [samples](const integrate::Integrator* done) { delete done; }};
+  struct Corrected {
+    recording::Series samples;
+    std::unique_ptr<integrate::Integrator> integrator;
+  };
+  const auto own = std::make_shared<Corrected>();
+  own->samples = corrected_samples(spec.runs[run].data, integrators[index]->times(),
+                                   {rig_of(index), held}, offset);
+  const integrate::Window whole{&own->samples, 0, own->samples.time.size()};
+  own->integrator = std::move(prepare({&whole, 1}).front());
+  segment.integrator = {own, own->integrator.get()};
   segment.inputs[integrate::InputLayout{1}.offset(0)] = 0.0;
   return segment;
 }

@@ -77,26 +77,40 @@ Steps Problem::calibrate(std::span<const Point> points, double tolerance,
 
 std::vector<Evaluation> Problem::evaluate(std::span<const Point> points, const Steps& steps) const {
   const std::vector<double> table = tabulate(points, steps);
-  const auto width = 1 + std::ssize(spec().runs);
-  std::vector<Evaluation> results;
-  for (auto row = table.begin(); row != table.end(); row += width) {
-    results.push_back({*row, {row + 1, row + width}});
+  std::vector<Evaluation> results(points.size());
+  for (std::size_t n = 0; n < points.size(); ++n) {
+    results[n].objective = table[n];
+    for (std::size_t run = 0; run < spec().runs.size(); ++run)
+      results[n].distances.push_back(table[(1 + run) * points.size() + n]);
   }
   return results;
 }
 
 std::vector<double> Problem::tabulate(std::span<const Point> points, const Steps& steps) const {
-  const std::size_t runs = spec().runs.size();
-  std::vector<double> table(points.size() * (1 + runs));
-  for (std::size_t segment = 0; segment < segments().size(); ++segment) {
-    const std::vector<double> sums = data_->squares(segment, points, steps.levels.at(segment));
-    const std::size_t column = 1 + segments()[segment].run;
-    for (std::size_t n = 0; n < points.size(); ++n) table[n * (1 + runs) + column] += sums[n];
-  }
-  for (std::size_t row = 0; row < table.size(); row += 1 + runs) {
-    table[row] = reduce_to_distances(spec().objective, std::span(table).subspan(row + 1, runs));
-  }
+  std::vector<double> table((1 + spec().runs.size()) * points.size());
+  for (std::size_t segment = 0; segment < segments().size(); ++segment)
+    std::ranges::copy(squares(segment, points, steps.levels.at(segment)),
+                      std::back_inserter(table));
+  add_up(table);
   return table;
+}
+
+std::vector<double> Problem::squares(std::size_t segment, std::span<const Point> points,
+                                     double level) const {
+  return data_->squares(segment, points, level);
+}
+
+void Problem::add_up(std::span<double> table) const {
+  const std::size_t runs = spec().runs.size();
+  const std::size_t count = table.size() / (1 + runs + segments().size());
+  std::vector<double> by_run;
+  for (std::size_t n = 0; n < count; ++n) {
+    by_run.assign(runs, 0);
+    for (std::size_t segment = 0; segment < segments().size(); ++segment)
+      by_run[segments()[segment].run] += table[(1 + runs + segment) * count + n];
+    table[n] = reduce_to_distances(spec().objective, by_run);
+    for (std::size_t run = 0; run < runs; ++run) table[(1 + run) * count + n] = by_run[run];
+  }
 }
 
 void Problem::tabulate_on_gpu(std::span<const integrate::cuda::Formula> point, std::size_t nodes,

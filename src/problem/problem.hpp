@@ -1,6 +1,7 @@
 // One set of coefficients against its runs: the parameters, the residuals and the objective.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -31,7 +32,7 @@ struct Segment {
 
 /// How finely each segment is integrated. Holding it makes the objective smooth in the parameters.
 struct Steps {
-  std::vector<int> levels;
+  std::vector<double> levels;
   double error = 0;  ///< the largest error in the angle that was estimated, in rad
 };
 
@@ -97,13 +98,24 @@ class Problem {
   /// Up to 16 points cost about as much as one.
   std::vector<Evaluation> evaluate(std::span<const Point> points, const Steps& steps) const;
 
-  /// The same as one table, with a row for each point: its objective, and each run's distance.
+  /// The same as a table of arrays over the points: the objective, each run's distance, and each
+  /// segment's sum of squares.
   std::vector<double> tabulate(std::span<const Point> points, const Steps& steps) const;
 
-  /// The same on a GPU, over the nodes of a point whose parameters are constants or axes. `out`
-  /// takes an array of the objectives and then, as far as it has room, one for each run.
+  /// Its two parts: one segment's array, and the first arrays of a table from the segments'.
+  std::vector<double> squares(std::size_t segment, std::span<const Point> points,
+                              double level) const;
+  void add_up(std::span<double> table) const;
+
+  /// The table on a GPU, over the nodes of a point whose parameters are constants or axes. `out`
+  /// takes as many of the arrays as it has room for.
   void tabulate_on_gpu(std::span<const integrate::cuda::Formula> point, std::size_t nodes,
                        const Steps& steps, std::span<double> out) const;
+
+  /// Steps that also serve those nodes of a grid where errors grow most. It takes the segments'
+  /// arrays of `squares` over successive nodes, and gives no segment coarser steps than it had.
+  Steps refined(Steps steps, std::span<const double> squares,
+                const std::function<Point(std::size_t)>& point_at, integrate::Use use) const;
 
   /// The normal equations at each point, by exact derivatives: see normal.hpp.
   std::vector<NormalEquations> linearise(std::span<const Point> points, const Steps& steps,

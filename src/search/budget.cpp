@@ -68,7 +68,7 @@ void advance(const problem::Problem& problem, double budget, double accuracy,
     const double most_steps = std::max(budget, needed);
     problem::Steps steps = problem.calibrate(starts, accuracy);
     if (round > 0) {
-      for (int& level : steps.levels) level += levels_to_halve;
+      for (double& level : steps.levels) level += levels_to_halve;
       needed *= 2;
     }
     DescentOptions own = options;

@@ -24,8 +24,8 @@ std::vector<std::size_t> scattered_indices(std::size_t count) {
   constexpr std::size_t most = 4096;
   std::vector<std::size_t> indices(std::min(count, most));
   for (std::size_t k = 0; k < indices.size(); ++k) {
-    const std::size_t begin = k * count / indices.size();
-    const std::size_t end = (k + 1) * count / indices.size();
+    const std::size_t begin = k * std::max(count, most) / most;
+    const std::size_t end = (k + 1) * std::max(count, most) / most;
     const double turns = static_cast<double>(k) * std::numbers::phi;
     indices[k] = begin + static_cast<std::size_t>((turns - std::floor(turns)) *
                                                   static_cast<double>(end - begin));

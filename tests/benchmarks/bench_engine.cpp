@@ -22,7 +22,7 @@ using problem::Point;
 using problem::Problem;
 using problem::Spec;
 
-constexpr int tight_level = 54;  // CVODE's tolerance is then 3e-14
+constexpr double tight_level = 54;  // CVODE's tolerance is then 3e-14
 
 void report(std::string_view name, double value) { fmt::print("{} {:.6g}\n", name, value); }
 
@@ -91,7 +91,7 @@ std::vector<Point> sample_of(const search::Surface& surface, const search::Grid&
   return points;
 }
 
-problem::Steps all_at(const Problem& problem, int level) {
+problem::Steps all_at(const Problem& problem, double level) {
   return {std::vector(problem.segments().size(), level)};
 }
 
@@ -112,7 +112,7 @@ double error_of(const Problem& problem, const Point& point, const problem::Steps
 }
 
 void measure_scalar(const std::string& name, const search::Surface& surface,
-                    const search::Grid& grid, const integrate::Options& options, int level,
+                    const search::Grid& grid, const integrate::Options& options, double level,
                     int nodes) {
   const Problem problem(with_solver(surface.problem.spec(), options));
   const std::vector<Point> points = sample_of(surface, grid, nodes);
@@ -190,7 +190,7 @@ double mean_steps(const search::Surface& surface, const search::Grid& grid) {
   const search::Tiling tiling(surface, grid);
   double steps = 0;
   for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) {
-    for (const int level : tiling.steps(tile).levels) {
+    for (const double level : tiling.steps(tile).levels) {
       steps += 12 / integrate::lane_step(level) * static_cast<double>(tiling.count(tile));
     }
   }
@@ -230,7 +230,7 @@ void measure_lanes(const Spec& rods, bool quick) {
 
 /// Every sample of one segment at each point, against steps a quarter as long.
 double segment_error(const Problem& problem, std::span<const Point> points, std::size_t segment,
-                     int level) {
+                     double level) {
   const Spec& spec = problem.spec();
   const auto [run, first, last] = problem.segments()[segment];
   const integrate::TunedIntegrator integrator(problem.mechanics(points[0], 0).equations(),
@@ -262,7 +262,7 @@ double whole_grid_error(const search::Surface& surface, const search::Grid& grid
   const search::Tiling tiling(surface, grid);
   double largest = 0;
   for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) {
-    const std::vector<int> levels = tiling.steps(tile).levels;
+    const std::vector<double> levels = tiling.steps(tile).levels;
     for (std::size_t done = 0; done < tiling.count(tile); done += chunk) {
       std::vector<Point> points;
       for (std::size_t i = done; i < std::min(done + chunk, tiling.count(tile)); ++i) {

@@ -92,7 +92,7 @@ def test_chaos_defeats_the_tolerance_of_a_simulation(pendula):
     study = (JOBS / "double.toml").read_text()
     study = re.sub(r"(?m)^((?:viscous|coulomb)\d) = .*", r"\1 = { value = 0 }", study)
     (pendula.folder / "chaos.toml").write_text(study)
-    assert "inexact" in codes(pendula.json("simulate", "chaos.toml", "--duration", 10))
+    assert "inexact" in codes(pendula.json("simulate", "chaos.toml", "--duration", 15))
 
 
 def test_a_few_samples_are_too_short_to_forecast(pendula):

@@ -1,5 +1,6 @@
 """Written equations against closed forms, SciPy and the built-in pendulums."""
 
+import h5py
 import numpy as np
 import pytest
 from scipy.interpolate import CubicSpline
@@ -95,6 +96,20 @@ def test_a_stiff_motor_goes_to_bdf_with_a_message(pendula):
     result = pendula.json("fit", study, "--starts", 0)
     assert "stiff" in {warning["code"] for warning in result["warnings"]}
     assert_covers(result["fits"][0], {"k": 0.2}, 3)
+
+
+def test_a_sweep_of_a_written_term_reaches_a_stiff_node(pendula):
+    time = np.arange(300) / 50
+    angle = swing(lambda t, x, v: -25 * np.sin(x) - 0.05 * v, time, [0.3, 0])
+    study = write(pendula, 'damping = ["viscous"]\nterms = { drag = "k * rate" }',
+                  "k = 0\nomega0 = 5\nphi0 = 0.3\nrate0 = 0\noffset = 0",
+                  "[sweep]\nalpha1 = [0.01, 1e5]",
+                  rig=save(pendula, "run.csv", "time (s),angle (rad)", time, angle), kind="single")
+    pendula("sweep", study, "--out", "out")
+    creep = 2 * np.arctan(np.tan(0.15) * np.exp(-5 / 1e5 * time))
+    with h5py.File(pendula.folder / "out/sweep.h5") as file:
+        np.testing.assert_allclose(file["sweep/objective"], [0, np.linalg.norm(creep - angle)],
+                                   atol=TOLERANCE * np.sqrt(300))
 
 
 def test_the_exponent_of_a_drag_comes_back_within_two_sigma(pendula):

@@ -87,11 +87,11 @@ TEST(Accuracy, TheStridesOfTwoLinksAreOfFifthOrder) {
   Trial trial = Trial::two_links(1, -1);
   const double exact = trial.run({Solver::cvode, 1e-10}, {0, 0.25}).back().angle[1];
   const InitialValueProblem<Model> start(trial.equations, [&](int i) { return trial.inputs[i]; });
-  RungeKutta<Model> method(bogacki_shampine_5, start.model);
   const auto error = [&](int steps) {
-    auto knot = method.start(start.state);
-    for (int n = 0; n < steps; ++n) knot = method.smooth_step(knot, 0.25 / steps);
-    return std::abs(knot.state.angle[1] - exact);
+    auto end = OutOfLine<Model>{start.model}.start(start.state);
+    for (int n = 0; n < steps; ++n)
+      end = RungeKuttaStep(bogacki_shampine_5, end, 0.25 / steps).take(start.model);
+    return std::abs(end.state.angle[1] - exact);
   };
   EXPECT_GT(error(20) / error(80), 0.5 * std::pow(4, 5));
 }

@@ -59,7 +59,7 @@ TEST_P(EachSolver, AJointThatDipsThroughRestWithinAStepIsNotMissed) {
   const std::vector<double> times{0, duration};
   const recording::Series series = whip(0).blank(times);
   const TunedIntegrator integrator(whip(0).equations, {series, 0, 2}, solver());
-  const int level = calibrate(integrator, whip(passes + 0.5).batch(), 1e-5).level;
+  const double level = calibrate(integrator, whip(passes + 0.5).batch(), 1e-5).level;
   for (const double depth : {0.2, 0.1, 0.03, 0.01, 0.003, 0.001}) {
     const Trial trial = whip(stops - depth);
     EXPECT_NEAR(integrator.record(trial.batch(), times, level)[4],

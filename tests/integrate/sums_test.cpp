@@ -25,7 +25,7 @@ recording::Series ragged(int links, double duration, recording::Quantity quantit
 }
 
 std::vector<double> residuals_of(const TunedIntegrator& integrator, const recording::Series& series,
-                                 const std::vector<double>& inputs, int level) {
+                                 const std::vector<double>& inputs, double level) {
   const int links = static_cast<int>(series.value.size());
   const std::vector<double> record = integrator.record({1, inputs.data()}, series.time, level);
   const int sensed = series.quantity == recording::Quantity::rate ? 1 : 0;
@@ -48,7 +48,7 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
 void expect_sums_match(const Trial& trial, const Options& options, const recording::Series& series,
                        const std::vector<int>& varied) {
   const TunedIntegrator integrator(trial.equations, {series, 0, series.time.size()}, options);
-  const int level = options.solver == Solver::cvode ? 50 : 44;
+  const double level = options.solver == Solver::cvode ? 50 : 44;
   const std::size_t n = varied.size();
   std::vector<double> seeds(trial.inputs.size() * n);
   std::vector<std::vector<double>> columns;

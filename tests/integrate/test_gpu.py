@@ -161,6 +161,33 @@ def test_a_fits_starts_descend_as_on_the_cpu(gpu, case):
     np.testing.assert_allclose(ends["gpu"], ends["cpu"], rtol=1e-6, equal_nan=False)
 
 
+def test_a_written_term_reads_each_run_by_its_own_kind_of_sensor(gpu):
+    t = np.arange(200) / 50
+    decay = np.exp(-0.05 * t)
+    for name, column, values in [("a", "angle (rad)", 0.3 * decay * np.cos(5 * t)),
+                                 ("b", "rate (rad/s)", -1.5 * decay * np.sin(5 * t)),
+                                 ("c", "angle (rad)", 0.3 * decay * np.cos(5 * t))]:
+        np.savetxt(gpu.folder / f"{name}.csv", np.c_[t, values], "%.6f", ",",
+                   header=f"time (s),{column}", comments="")
+    (gpu.folder / "study.toml").write_text("""
+        [model]
+        damping = []
+        terms = { drag = "k * rate" }
+        [[rig]]
+        recordings = ["a.csv", "b.csv", "c.csv"]
+        [parameters]
+        omega0 = 5
+        phi0 = 0.3
+        rate0 = 0
+        offset = 0
+        [sweep]
+        k = { from = 0, to = 0.2, points = 20 }
+        """)
+    np.testing.assert_allclose(sweep(gpu, "study.toml", "gpu", "--device", "gpu")[1],
+                               sweep(gpu, "study.toml", "cpu")[1],
+                               atol=TOLERANCE * np.sqrt(200), equal_nan=False)
+
+
 def test_a_node_that_is_too_stiff_for_the_card_goes_to_the_cpu(gpu):
     study = write_case(gpu, "written equations that are driven and stick", ())
     study.write_text(study.read_text() + "b = [0.4, 0.5, 1e6]\n")

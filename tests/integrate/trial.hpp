@@ -61,7 +61,7 @@ struct Trial {
     mechanics.coefficients = inputs;
     const recording::Series series = blank(times);
     const TunedIntegrator integrator(equations, {series, 0, times.size()}, options);
-    const int level = calibrate(integrator, batch(), tolerance(options)).level;
+    const double level = calibrate(integrator, batch(), tolerance(options)).level;
     const std::vector<double> record = integrator.record(batch(), times, level);
     std::vector<model::Kinematics> states(times.size());
     auto next = record.begin();

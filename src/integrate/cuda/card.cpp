@@ -89,16 +89,21 @@ void Card::check(const char* name, int status) const {
 }
 
 Stream::Stream(const std::string& source) {
+  use(source);
   std::unique_lock lock(card_.mutex_);
+  card_.returned_.wait(lock, [&] { return !card_.idle_.empty(); });
+  stream_ = card_.idle_.back();
+  if (stream_ == nullptr) card_.call("cuStreamCreate", &stream_, stream_is_independent);
+  card_.idle_.pop_back();
+}
+
+void Stream::use(const std::string& source) {
+  const std::lock_guard lock(card_.mutex_);
   void*& module = card_.modules_[source];
   const std::string cubin = module == nullptr ? card_.compiler_->cubin(source) : "";
   card_.enter();
   if (module == nullptr) card_.call("cuModuleLoadData", &module, cubin.data());
   module_ = module;
-  card_.returned_.wait(lock, [&] { return !card_.idle_.empty(); });
-  stream_ = card_.idle_.back();
-  if (stream_ == nullptr) card_.call("cuStreamCreate", &stream_, stream_is_independent);
-  card_.idle_.pop_back();
 }
 
 Stream::~Stream() {

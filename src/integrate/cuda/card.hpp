@@ -50,12 +50,14 @@ class Card {
 /// one stream's copies with another's kernels.
 class Stream {
  public:
-  /// For the kernels of this source, which are compiled when first asked for. Waits until a stream
-  /// is idle.
+  /// Uses this source, and waits until a stream is idle.
   explicit Stream(const std::string& source);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   ~Stream();
+
+  /// Later launches take their kernels from this source, which is compiled when first asked for.
+  void use(const std::string& source);
 
   /// Numbers that are NaN until they are written.
   double* allocate(std::size_t count);

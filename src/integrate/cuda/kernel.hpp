@@ -50,7 +50,7 @@ void integrate_pendulum(const Task& task, const Equations& equations) {
   const PendulumTask& segment = task.pendulum;
   lanes::sum_residuals({equations, segment.step, segment.intervals},
                        initial_value_problem<Model>(equations, task.batch, n), segment.rows)
-      .report(directions, [&](int i, lanes::ThreadLane sum) {
+      .report(directions, [&](int i, lanes::Lane sum) {
         if (n != this_thread()) return;
         task.sums[n * sums_size(directions) + i] = sum.value + (i == 0 ? segment.unexplained : 0);
       });

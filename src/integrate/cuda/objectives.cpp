@@ -49,14 +49,15 @@ void objectives(std::span<const Segment> segments, std::size_t nodes, bool sum_o
   Stream stream(segments.front().integrator->gpu_source(0));
   const std::size_t inputs = segments.front().inputs.size();
   double* const points = stream.allocate(segments.size() * nodes * inputs);
-  double* const squares = stream.allocate(segments.size() * nodes);
+  const std::size_t totals = 2 + segments.back().run;
+  double* const results = stream.allocate((totals + segments.size()) * nodes);
   std::vector<Task> tasks;
   Formulas formulas;
   for (const Segment& segment : segments) {
     Task task = segment.integrator->gpu_task(stream, segment.level);
     task.run = segment.run;
     task.batch = {nodes, points + tasks.size() * nodes * inputs};
-    task.sums = squares + tasks.size() * nodes;
+    task.sums = results + (totals + tasks.size()) * nodes;
     tasks.push_back(task);
     for (const Formula& input : segment.inputs) formulas.add(input);
   }
@@ -66,16 +67,21 @@ void objectives(std::span<const Segment> segments, std::size_t nodes, bool sum_o
                             .instructions = stream.upload(formulas.instructions),
                             .formulas = stream.upload(formulas.starts),
                             .tables = stream.upload(formulas.tables),
-                            .results = stream.allocate((2 + segments.back().run) * nodes),
+                            .results = results,
                             .sum_of_squares = sum_of_squares};
   stream.launch("make_inputs", nodes, tasks.size(), arguments);
-  stream.launch("integrate", nodes, tasks.size(), arguments);
+  // Written equations have one system for runs of angles, and another for runs of rates.
+  for (std::size_t first = 0, last = 0; first < tasks.size(); first = last) {
+    while (last < tasks.size() && tasks[last].system.system == tasks[first].system.system) ++last;
+    if (first > 0) stream.use(segments[first].integrator->gpu_source(0));
+    stream.launch("integrate", nodes, last - first, {arguments.tasks + first, last - first});
+  }
   stream.launch("sum_segments", nodes, 1, arguments);
   stream.download(arguments.results, out);
 }
 
 std::vector<double> sums(const Integrator& integrator, const Batch& batch, std::size_t inputs,
-                         int level) {
+                         double level) {
   const std::size_t size = sums_size(batch.directions), directions = batch.directions;
   std::vector<double> out(batch.count * size);
   {

@@ -14,7 +14,7 @@ namespace pendula::integrate::cuda {
 /// A window of a run, which is integrated from an initial state of its own.
 struct Segment {
   std::shared_ptr<const Integrator> integrator;
-  int level = 0;
+  double level = 0;
   std::size_t run = 0;
   std::vector<Formula> inputs;
 };
@@ -24,7 +24,7 @@ struct Segment {
 void open_card();
 
 /// Fills `out` with the objective of each of the nodes and then, as far as it has room, with each
-/// run's distances. The segments have the same equations, and are in the order of their runs.
+/// run's distances and each segment's sums of squares. The segments are in the order of their runs.
 /// A failed trajectory gives NaN. Calls from several threads overlap on the card.
 void objectives(std::span<const Segment> segments, std::size_t nodes, bool sum_of_squares,
                 std::span<double> out);
@@ -32,6 +32,6 @@ void objectives(std::span<const Segment> segments, std::size_t nodes, bool sum_o
 /// What integrator.sums() gives, to which it leaves the trajectories that fail on the card. Each
 /// has so many inputs.
 std::vector<double> sums(const Integrator& integrator, const Batch& batch, std::size_t inputs,
-                         int level);
+                         double level);
 
 }  // namespace pendula::integrate::cuda

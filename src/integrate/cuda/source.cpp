@@ -61,9 +61,8 @@ std::string execute_of(const model::Assembly& assembly) {
 std::string source_of(const model::Equations& equations, int directions) {
   // More blocks on a multiprocessor hide more waiting, but leave each thread fewer registers.
   const int blocks = directions > 0 || !is_multistep(equations) ? 2 : equations.dry ? 4 : 6;
-  const std::string number = directions == 0
-                                 ? "lanes::ThreadLane"
-                                 : fmt::format("model::Dual<lanes::ThreadLane, {}>", directions);
+  const std::string number =
+      directions == 0 ? "lanes::Lane" : fmt::format("model::Dual<lanes::Lane, {}>", directions);
   return fmt::format(R"({0}#include "integrate/cuda/kernel.hpp"
 namespace pendula::integrate::cuda {{
 extern "C" __global__ void __launch_bounds__(block_size, {1}) integrate(Arguments arguments) {{

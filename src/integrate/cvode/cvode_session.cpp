@@ -100,6 +100,7 @@ CvodeSession::CvodeSession(const Shape& shape) : handles_(std::make_unique<Handl
   h.open_silently(shape.stiff ? CV_BDF : CV_ADAMS);
   for (int i = 0; i <= directions; ++i) {
     h.vectors.push_back(N_VNew_Serial(shape.states, h.context));
+    N_VEnableFusedOps_Serial(h.vectors.back(), SUNTRUE);
     N_VConst(0, h.vectors.back());
     h.columns.push_back(NV_DATA_S(h.vectors.back()));
   }

@@ -53,7 +53,7 @@ class InterpretedIntegrator final : public Integrator {
     }
   }
 
-  std::vector<double> sums(const Batch& batch, int level) const override {
+  std::vector<double> sums(const Batch& batch, double level) const override {
     if (is_faster(level)) return tuned_->sums(batch, level - faster_levels);
     std::vector<double> numbers = solve(batch, times(), level, true, options_.solver).numbers;
     if (batch.directions == 0) return numbers;
@@ -73,8 +73,9 @@ class InterpretedIntegrator final : public Integrator {
     return cuda::source_of(directions > 0 ? run_->systems->tangent : run_->systems->plain);
   }
 
-  cuda::Task gpu_task(cuda::Stream& stream, int level) const override {
+  cuda::Task gpu_task(cuda::Stream& stream, double level) const override {
     SystemTask task = task_for(times(), level);
+    task.system = &run_->systems->plain;  // the kernel has its own copy
     task.pieces = stream.upload(run_->pieces);
     task.first_pieces = stream.upload(run_->first_pieces);
     task.readings = stream.upload(readings_);
@@ -83,13 +84,13 @@ class InterpretedIntegrator final : public Integrator {
   }
 
   std::vector<double> record(const Batch& batch, std::span<const double> times,
-                             int level) const override {
+                             double level) const override {
     if (!is_faster(level)) return solve(batch, times, level, false, options_.solver).numbers;
     if (batch.directions > 0) throw std::logic_error("these steps were found for values alone");
     return tuned_->record(batch, times, level - faster_levels);
   }
 
-  std::vector<double> probe(const Batch& batch, std::span<const double> times, int level,
+  std::vector<double> probe(const Batch& batch, std::span<const double> times, double level,
                             bool by_cvode) const override {
     const std::vector<double> all = by_cvode
                                         ? solve(batch, times, level, false, Solver::cvode).numbers
@@ -107,33 +108,33 @@ class InterpretedIntegrator final : public Integrator {
   }
 
   LevelRange lane_levels(const Batch& /*batch*/, double tolerance) const override {
-    constexpr int tightest = 52;  // 1e-13, which leaves the reference above rounding
-    const int level = static_cast<int>(-4 * std::log10(tolerance));
-    const int first = std::min(level + 8, tightest);
+    constexpr double tightest = 52;  // 1e-13, which leaves the reference above rounding
+    const double level = std::trunc(-4 * std::log10(tolerance));
+    const double first = std::min(level + 8, tightest);
     return {std::min(level, first), first, std::min(first + 16, tightest), 1.8};
   }
 
-  const Integrator* faster() const override { return tuned_.get(); }
+  const Integrator* faster(const Batch& batch) const override {
+    const bool serves = tuned_ && tuned_->least_steps(batch) <= most_steps_a_second * times().back();
+    return serves ? tuned_.get() : nullptr;
+  }
 
   double least_steps(const Batch& /*batch*/) const override {
     return times().back() / run_->interval / most_samples_a_step;
   }
 
-  bool is_stiff(const Batch& batch, int level) const override {
+  bool is_stiff(const Batch& batch, double level) const override {
     return !is_faster(level) && solve(batch, times(), level, true, options_.solver).stiff;
   }
 
  private:
-  /// Steps longer than a second have levels below zero.
-  static bool is_faster(int level) { return level > faster_levels / 2; }
-
   struct Solved {
     std::vector<double> numbers;
     bool stiff = false;
   };
 
   /// It lacks the system, the readings and the batch.
-  SystemTask task_for(std::span<const double> times, int level) const {
+  SystemTask task_for(std::span<const double> times, double level) const {
     return {.pieces = run_->pieces.data(),
             .first_pieces = run_->first_pieces.data(),
             .origin = samples_.origin,
@@ -146,7 +147,7 @@ class InterpretedIntegrator final : public Integrator {
                 std::min(1.0, std::sqrt(tolerance_of_full_budget / step_tolerance(level)))};
   }
 
-  Solved solve(const Batch& batch, std::span<const double> times, int level, bool residuals,
+  Solved solve(const Batch& batch, std::span<const double> times, double level, bool residuals,
                Solver solver) const {
     const Systems& systems = *run_->systems;
     SystemTask task = task_for(times, level);

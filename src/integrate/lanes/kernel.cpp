@@ -97,6 +97,7 @@ template <class Model>
         const double u = times.values[next] * per_step / steps - static_cast<double>(n);
         if (u >= 1 && n + 1 < grid.intervals) break;
         for (const bool rate : {false, true}) {
+          if (rate && !times.with_rates) break;
           const auto basis = hermite_basis<N>(u, rate, steps);
           for (int link = 0; link < Model::links; ++link) {
             // From the change of angle, so that rounding leaves a link at rest as it is.
@@ -118,11 +119,11 @@ template <class Model>
 template <int Links>
 constexpr bool is_light = model::Linkage<Links, double>::suits_multistep;
 template <int Links>
-using Values = model::Linkage<Links, Pack<is_light<Links> ? 4 : 3>>;
+using Values = model::Linkage<Links, Pack<is_light<Links> ? 4 : 2>>;
 template <int Links, int Directions = max_directions(Links)>
 using Slopes =
     model::Linkage<Links,
-                   model::Dual<std::conditional_t<is_light<Links>, Pack<1>, Lone>, Directions>>;
+                   model::Dual<std::conditional_t<is_light<Links>, Pack<1>, Lane>, Directions>>;
 
 void sums(const TimeGrid& grid, const Batch& batch, const Rows& rows, double* out) {
   if (grid.terms != nullptr) return accumulate<model::WrittenLink<Pack<4>>>(grid, batch, rows, out);

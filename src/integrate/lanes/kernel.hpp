@@ -25,12 +25,12 @@ namespace pendula::integrate::lanes {
 template <class T, std::size_t N>
 using Jet = std::array<T, N>;
 
-/// The multistep method's steps are so short that a quintic over four of them errs less than they
+/// The multistep method's steps are so short that a quintic over five of them errs little more than they
 /// do. It gains nothing across the jumps of dry friction, where a cubic spans each step.
 constexpr bool has_quintics(const Equations& equations) {
   return is_multistep(equations) && !equations.dry;
 }
-constexpr int steps_between_knots(std::size_t jet_size) { return jet_size == 3 ? 4 : 1; }
+constexpr int steps_between_knots(std::size_t jet_size) { return jet_size == 3 ? 5 : 1; }
 
 /// One residual, linear in a link's jets at two successive knots:
 /// weights · (the jet before, the jet after, the sensor's offset) − target.
@@ -59,6 +59,7 @@ struct Rows {
 struct Times {
   const double* values = nullptr;
   std::size_t count = 0;
+  bool with_rates = true;  ///< or else their places are left as they are
 };
 
 struct Kernel {

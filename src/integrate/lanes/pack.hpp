@@ -1,4 +1,4 @@
-// The number type of several SIMD vectors. Like those of lane.hpp, it is private to one instruction
+// The number type of several SIMD vectors. Like that of lane.hpp, it is private to one instruction
 // set's translation unit.
 #pragma once
 
@@ -36,7 +36,6 @@ struct PackMask {
 template <int N>
 struct Pack {
   static constexpr std::size_t lanes = N * Vector::size;
-  static constexpr bool interleaved = N > 1;
 
   Vector parts[N];
 
@@ -104,6 +103,15 @@ struct Pack {
   }
   friend Pack select(const PackMask<N>& mask, const Pack& yes, const Pack& no) {
     return make([&](int i) { return xsimd::select(mask.parts[i], yes.parts[i], no.parts[i]); });
+  }
+  /// Over the lanes.
+  friend double least(const Pack& a) {
+    Vector low = a.parts[0];
+    for (int i = 1; i < N; ++i) low = xsimd::min(low, a.parts[i]);
+    double values[Vector::size];
+    low.store_unaligned(values);
+    for (const double value : values) values[0] = value < values[0] ? value : values[0];
+    return values[0];
   }
   friend Pack abs(const Pack& a) {
     return make([&](int i) { return xsimd::abs(a.parts[i]); });

@@ -53,16 +53,15 @@ class Stormer {
   using State = model::State<T, 1>;
 
   /// The past is found by stepping backwards within the initial regime.
-  [[gnu::noinline]] Stormer(const Model& model, const State& initial, double step)
+  [[gnu::noinline, gnu::flatten]] Stormer(const Model& model, const State& initial, double step)
       : model_(model.with_time_unit(step)) {
-    RungeKutta<Model> starter(dormand_prince, model_);
-    auto knot = starter.start({initial.angle, {step * initial.rate[0]}});
-    regime_ = knot.regime;
-    first_ = knot.state;
+    auto end = OutOfLine<Model>{model_}.start({initial.angle, {step * initial.rate[0]}});
+    regime_ = end.regime;
+    first_ = end.state;
     for (int j = 0; j < history_length; ++j) {
-      if (j > 0) knot = starter.smooth_step(knot, T(-1.0));
-      if (j == 1) first_increment_ = first_.angle[0] - knot.state.angle[0];
-      history_[j] = knot.dynamics.acceleration[0];
+      if (j > 0) end = RungeKuttaStep(dormand_prince, end, T(-1.0)).take(model_);
+      if (j == 1) first_increment_ = first_.angle[0] - end.state.angle[0];
+      history_[j] = end.dynamics.acceleration[0];
     }
   }
 
@@ -103,7 +102,9 @@ class Stormer {
       rate = increment;
       const auto add_older = [&](int j) { add(j, past[j - 1]); };
       if constexpr (model::directions<T> == 0) {
-        const T angle = may_pass_top ? Principal<T>(state.angle[0]).angle : state.angle[0];
+        T angle = state.angle[0];
+        if (may_pass_top && any(V(std::numbers::pi) < abs(angle))) [[unlikely]]
+          angle = less_whole_turns(angle);
         force = model_.smooth_acceleration(principal_sine(angle, add_older), state);
       } else {
         for (int j = history_length - 1; j > 0; --j) add_older(j);

@@ -8,37 +8,7 @@
 
 namespace pendula::integrate::lanes {
 
-/// A model within one step. Its sines and cosines are advanced from those at the step's start, by
-/// Taylor's series in the increment, whose error is of a higher order than the method's own.
-template <class Model>
-struct WithinStep : Model {
-  using T = typename Model::Number;
-
-  typename Model::Pair first_angle;
-  typename Model::Orientation first;
-
-  WithinStep(const Model& model, const typename Model::Pair& angle) : Model(model) { begin(angle); }
-
-  void begin(const typename Model::Pair& angle) {
-    first_angle = angle;
-    first = Model::Orientation::at(angle);
-  }
-
-  auto operator()(const model::State<T, 2>& state, const model::Regime<T, 2>& regime) const {
-    typename Model::Orientation now;
-    for (int link = 0; link < 2; ++link) {
-      const T x = state.angle[link] - first_angle[link];
-      const T square = x * x;
-      const T sine = x + (x * square) * (square * ((-1.0 / 5040) * square + 1.0 / 120) - 1.0 / 6);
-      const T cosine = square * (square * ((-1.0 / 720) * square + 1.0 / 24) - 0.5) + 1.0;
-      now.sine[link] = first.sine[link] * cosine + first.cosine[link] * sine;
-      now.cosine[link] = first.cosine[link] * cosine - first.sine[link] * sine;
-    }
-    return Model::dynamics(now, state, regime);
-  }
-};
-
-/// Like Stormer, it gives rates as h φ′. Its times are counted in the grid's intervals.
+/// Like Stormer, it gives rates as h φ′. Its times are counted in the intervals between knots.
 template <class Model>
 class VariableStepRk {
  public:
@@ -47,14 +17,14 @@ class VariableStepRk {
   using State = model::State<T, 2>;
 
   [[gnu::noinline]] VariableStepRk(const Model& model, const State& initial, double interval)
-      : model_(model, initial.angle),
-        method_(bogacki_shampine_5, model_),
-        knot_(method_.start(initial)),
-        interval_(interval) {
+      : model_(model), from_(OutOfLine<Model>{model}.start(initial)), interval_(interval) {
     const auto& k = model.k;
     const T inverse_determinant = 1.0 / (k[Model::a] - k[Model::c] * k[Model::c]);
     rest_rate2_ = 0.25 * ((k[Model::g1] + k[Model::a] * k[Model::g2]) * inverse_determinant);
-    top_rate2_ = rest_rate2_ + 2.0 * (k[Model::a] * inverse_determinant * model.energy(initial));
+    const T top_rate2 =
+        rest_rate2_ + 2.0 * (k[Model::a] * inverse_determinant * model.energy(initial));
+    per_top_rate2_ = 1.0 / (usual * usual * top_rate2);
+    prepare(from_.state);
   }
 
   template <class Observe>
@@ -62,91 +32,148 @@ class VariableStepRk {
     // Not a member: for one indexed array, a GPU would keep the whole stepper in memory.
     Ring ring;
     for (int link = 0; link < 2; ++link)
-      ring[0][link] = {knot_.state.angle[link], interval_ * knot_.state.rate[link]};
+      ring[0][link] = {from_.state.angle[link], interval_ * from_.state.rate[link]};
     ring.fill(ring[0]);
-    for (std::size_t n = 0; n < intervals; ++n) {
-      while (any_lags(n + 1)) take_step(n + 1, ring);
-      observe(n, ring[n % ring_size], ring[(n + 1) % ring_size]);
+    for (std::size_t n = 0; n < intervals;) {
+      const std::size_t last = std::min(n + observed_at_once, intervals);
+      while (awaited_ <= static_cast<long>(last)) take_step(ring, n);
+      for (; n < last; ++n) observe(n, ring[n % ring_size], ring[(n + 1) % ring_size]);
     }
   }
 
  private:
-  using Step = DenseStep<WithinStep<Model>>;
-  using Knot = typename Step::Knot;
+  using End = StepEnd<T, 2>;
+  using Orientation = typename Model::Orientation;
 
-  static constexpr double shortest = 0.5, longest = 8;  ///< steps
-  static constexpr double most_lead = 8;                ///< of a lane, over the observer
+  /// Steps. The usual one is taken at the top speed.
+  static constexpr double shortest = 0.5, usual = 2, longest = 8;
+  static constexpr std::size_t observed_at_once = 16;  ///< so that loops seldom end by surprise
   static constexpr std::size_t ring_size = 32;
-  static_assert(most_lead + longest < ring_size);
+  static_assert(observed_at_once + longest < ring_size);
   using Ring = std::array<std::array<Jet<T, 2>, 2>, ring_size>;  ///< the jets at the next knots
 
-  bool any_lags(std::size_t awaited) const {
-    const bool lags = any(value_of(now_) < static_cast<double>(awaited));
-#ifdef __CUDA_ARCH__
-    return __any_sync(__activemask(), lags);  // a warp's threads step together, as lanes do
-#else
-    return lags;
-#endif
-  }
-
-  /// A step is about two intervals at the top speed. It follows the state, rather than an estimate
-  /// of the error, so that the objective stays smooth in the parameters.
-  T steps_per_interval() const {
-    const auto& rate = knot_.state.rate;
+  /// For a step from this state. Its length follows the state, rather than an estimate of the
+  /// error, so that the objective stays smooth in the parameters. Two inlined copies would round differently.
+  [[gnu::noinline, gnu::flatten]] void prepare(const State& state) {
+    const auto& rate = state.rate;
     const T folding = rate[1] - rate[0];  // it changes the mass matrix
     const T rate2 = rest_rate2_ + rate[0] * rate[0] + 0.5 * (rate[1] * rate[1]) + folding * folding;
-    return clamped(0.5 * sqrt(rate2 / top_rate2_), V(1 / longest), V(1 / shortest));
+    per_length_ = sqrt(
+        clamped(rate2 * per_top_rate2_, V(1 / (longest * longest)), V(1 / (shortest * shortest))));
+    length_ = 1.0 / per_length_;
+    orientation_ = Orientation::at(state.angle);
   }
 
-  /// `awaited` is the grid point whose state the observer needs next.
-  [[gnu::noinline, gnu::flatten]] void take_step(std::size_t awaited, Ring& ring) {
-    model_.begin(knot_.state.angle);
-    const T per_length = steps_per_interval();
-    const T length = 1.0 / per_length;
-    const Step dense(method_, knot_, interval_ * length, changes_ < Step::most_changes);
+  /// Advances the sines and cosines of the step's start by Taylor's series. Its error is of a
+  /// higher order than the method's own.
+  Orientation turned(const typename Model::Pair& turns) const {
+    Orientation now;
+    for (int link = 0; link < 2; ++link) {
+      const T& x = turns[link];
+      const T square = x * x;
+      const T sine = x + (x * square) * ((1.0 / 120) * square - 1.0 / 6);
+      const T cosine = square * (square * ((-1.0 / 720) * square + 1.0 / 24) - 0.5) + 1.0;
+      now.sine[link] = orientation_.sine[link] * cosine + orientation_.cosine[link] * sine;
+      now.cosine[link] = orientation_.cosine[link] * cosine - orientation_.sine[link] * sine;
+    }
+    return now;
+  }
 
+  /// Also prepares the next step. Unrolled, the stages would not fit the processor's cache of
+  /// decoded instructions.
+  template <bool Plain>
+  [[gnu::noinline, gnu::flatten]] End smooth_step(const T& step) {
+    constexpr int last = bogacki_shampine_5.stages - 1;
+    RungeKuttaStep<T, 2> method(bogacki_shampine_5, from_, step);
+    PENDULA_GPU_UNROLL()
+    for (int stage = 1; stage < last; ++stage) {
+      const State state = method.from_start(stage);
+      method.set(
+          stage,
+          model_.template dynamics<Plain>(turned(state.angle), state, from_.regime).acceleration);
+    }
+    const State state = method.state(last);
+    prepare(state);
+    return {state, model_.template dynamics<Plain>(orientation_, state, from_.regime),
+            from_.regime};
+  }
+
+  /// The ring's knots from `observed` on are still needed.
+  [[gnu::noinline, gnu::flatten]] void take_step(Ring& ring, std::size_t observed) {
+    const T length = length_, per_length = per_length_;
+    const T step = interval_ * length;
     // A lane that is far ahead waits, and will take the same step again.
-    const auto goes = value_of(now_) < static_cast<double>(awaited) + most_lead;
-    const T then = select(goes, now_ + length * dense.share, now_);
-    // What a lane writes beyond its own step, its next step replaces.
-    for (long n = awaited; any(V(static_cast<double>(n)) <= value_of(then)); ++n) {
+    const V whole = value_of(now_ + length);
+    const V room(static_cast<double>(observed + ring_size));
+    const auto goes = whole < room;
+    // Found this early, they let the processor see soon where its loops end.
+    const auto last = static_cast<long>(-least(select(goes, -whole, V(0.0))));
+    const auto reached = static_cast<long>(least(whole));
+
+    // A single lane, as on a GPU, gains nothing by a second copy.
+    constexpr bool many = V::lanes > 1;
+    End end =
+        many && model_.is_plain(from_.regime) ? smooth_step<many>(step) : smooth_step<false>(step);
+    DenseStep dense(model_, from_, end, step);
+    write(ring, {dense.path(0), dense.path(1)}, per_length, last);
+
+    const T share = dense.cut_short(changes_ < DenseStep<Model>::most_changes);
+    const auto is_cut = value_of(share) < 1.0;
+    if (any(is_cut || room <= whole)) {
+      now_ = select(goes, now_ + length * share, now_);
+      changes_ = select(goes, select(is_cut, changes_ + 1.0, V(0.0)), changes_);
+      move_to(end, goes);
+      prepare(from_.state);
+      awaited_ = 1 + static_cast<long>(least(value_of(now_)));
+    } else {
+      now_ = now_ + length;
+      changes_ = V(0.0);
+      from_ = end;
+      awaited_ = 1 + reached;
+    }
+  }
+
+  /// Each lane's knots after its present time. What it writes beyond its step, its next one
+  /// replaces.
+  [[gnu::noinline, gnu::flatten]] void write(Ring& ring,
+                                             const std::array<Polynomial<T, 5>, 2>& paths,
+                                             const T& per_length, long last) const {
+    for (long n = awaited_; n <= last; ++n) {
       const T u = (static_cast<double>(n) - now_) * per_length;
       const auto ahead = V(0.0) < value_of(u);
       for (int link = 0; link < 2; ++link) {
-        const auto [angle, slope] = dense.path[link].with_slope(u);
+        const auto [angle, slope] = paths[link].with_slope(u);
         Jet<T, 2>& jet = ring[n % ring_size][link];
         jet[0] = select(ahead, angle, jet[0]);
         jet[1] = select(ahead, per_length * slope, jet[1]);
       }
     }
-    now_ = then;
-    const V in_a_row = select(value_of(dense.share) < 1.0, changes_ + 1.0, V(0.0));
-    changes_ = select(goes, in_a_row, changes_);
-    move_to(dense.end, goes);
   }
 
-  void move_to(const Knot& end, const model::Mask<T>& lanes) {
+  void move_to(const End& end, const model::Mask<T>& lanes) {
     const auto take = [&](auto& own, const auto& fresh) {
       for (int i = 0; i < 2; ++i) own[i] = select(lanes, fresh[i], own[i]);
     };
-    take(knot_.state.angle, end.state.angle);
-    take(knot_.state.rate, end.state.rate);
-    take(knot_.dynamics.acceleration, end.dynamics.acceleration);
-    take(knot_.dynamics.holding, end.dynamics.holding);
-    take(knot_.dynamics.reserve, end.dynamics.reserve);
-    take(knot_.regime, end.regime);
+    take(from_.state.angle, end.state.angle);
+    take(from_.state.rate, end.state.rate);
+    take(from_.dynamics.acceleration, end.dynamics.acceleration);
+    take(from_.dynamics.holding, end.dynamics.holding);
+    take(from_.dynamics.reserve, end.dynamics.reserve);
+    take(from_.regime, end.regime);
   }
 
-  WithinStep<Model> model_;
-  RungeKutta<WithinStep<Model>> method_;
-  Knot knot_;
+  Model model_;
+  End from_;  ///< the next step's start
   double interval_;
+  Orientation orientation_;
+  T length_, per_length_;
   /// These are squared rates. At rest there is a share of the two modes' squared frequencies, and
   /// at most what the initial energy allows.
   T rest_rate2_;
-  T top_rate2_;
+  T per_top_rate2_;
   T now_{0.0};
-  V changes_{0.0};  ///< steps in a row that a change of regime cut short
+  long awaited_ = 1;  ///< the first knot that a lane has not reached
+  V changes_{0.0};    ///< steps in a row that a change of regime cut short
 };
 
 }  // namespace pendula::integrate::lanes

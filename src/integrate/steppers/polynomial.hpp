@@ -40,30 +40,24 @@ struct Polynomial {
   }
 };
 
-/// A link's angle over a step.
-template <class T>
-using Path = Polynomial<T, 6>;
-
 /// The quintic with these values, slopes and second derivatives at its ends.
 template <class T>
-Path<T> path_through(const std::array<T, 3>& from, const std::array<T, 3>& to) {
+Polynomial<T, 5> quintic_through(const std::array<T, 3>& from, const std::array<T, 3>& to) {
   const T half = 0.5 * from[2];
   const T value = to[0] - from[0] - from[1] - half;
   const T slope = to[1] - from[1] - from[2];
   const T bend = 0.5 * (to[2] - from[2]);
   return {{from[0], from[1], half, 10.0 * value - 4.0 * slope + bend,
-           7.0 * slope - 15.0 * value - 2.0 * bend, 6.0 * value - 3.0 * slope + bend, T(0.0)}};
+           7.0 * slope - 15.0 * value - 2.0 * bend, 6.0 * value - 3.0 * slope + bend}};
 }
 
-/// Adds `excess` to the second derivative at the middle, by a multiple of u³ (1 − u)³, which leaves
-/// the ends as they are.
+/// The quintic with this second derivative at the middle too. A multiple of u³ (1 − u)³ is added,
+/// which leaves the ends as they are.
 template <class T>
-void bend_middle(Path<T>& path, const T& excess) {
-  const T height = (-8.0 / 3) * excess;
-  path.c[3] = path.c[3] + height;
-  path.c[4] = path.c[4] - 3.0 * height;
-  path.c[5] = path.c[5] + 3.0 * height;
-  path.c[6] = path.c[6] - height;
+Polynomial<T, 6> with_bend_at_middle(const Polynomial<T, 5>& quintic, const T& bend) {
+  const T height = (8.0 / 3) * (quintic.slope().slope().at(0.5) - bend);
+  const auto& c = quintic.c;
+  return {{c[0], c[1], c[2], c[3] + height, c[4] - 3.0 * height, c[5] + 3.0 * height, -height}};
 }
 
 /// Where the polynomial has a trough, or anywhere in the step if it has none.

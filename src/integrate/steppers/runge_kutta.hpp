@@ -76,87 +76,109 @@ inline constexpr Tableau bogacki_shampine_5 =
             0}
         .with_nystrom_form();
 
+/// A state, and what the equations give there.
+template <class T, int Links>
+struct StepEnd {
+  model::State<T, Links> state;
+  model::Dynamics<T, Links> dynamics;
+  model::Regime<T, Links> regime;
+};
+
+/// A model's equations, compiled once for all that is not in an inner loop.
 template <class Model>
-class RungeKutta {
- public:
+struct OutOfLine {
   static constexpr int links = Model::links;
   using T = typename Model::Number;
-  using State = model::State<T, links>;
 
-  /// A state, and what the equations give there.
-  struct Knot {
-    State state;
-    model::Dynamics<T, links> dynamics;
-    model::Regime<T, links> regime;
-  };
+  const Model& model;
 
-  RungeKutta(const Tableau& tableau, const Model& model) : tableau_(tableau), model_(model) {}
-
-  const Model& model() const { return model_; }
-
-  /// The model's equations, compiled once for all that is not a step's stage.
   [[gnu::noinline, gnu::flatten]] model::Dynamics<T, links> operator()(
-      const State& state, const model::Regime<T, links>& regime) const {
-    return model_(state, regime);
+      const model::State<T, links>& state, const model::Regime<T, links>& regime) const {
+    return model(state, regime);
   }
 
-  Knot start(State state) const {
-    const auto regime = initial_regime(*this, model_.dry, state);
+  StepEnd<T, links> start(model::State<T, links> state) const {
+    const auto regime = initial_regime(*this, model.dry, state);
     return {state, (*this)(state, regime), regime};
   }
+};
 
-  /// One step within the regime of `from`, whatever the joints do.
-  [[gnu::noinline, gnu::flatten]] Knot smooth_step(const Knot& from, const T& step) {
-    accelerations_[0] = from.dynamics.acceleration;
-    const int last = tableau_.stages - 1;
+/// One step within the regime of `from`, whatever the joints do.
+template <class T, int Links>
+class RungeKuttaStep {
+ public:
+  using State = model::State<T, Links>;
+
+  RungeKuttaStep(const Tableau& tableau, const StepEnd<T, Links>& from, const T& step)
+      : tableau_(tableau), from_(from), step_(step) {
+    set(0, from.dynamics.acceleration);
+  }
+
+  /// Runs through all the stages.
+  template <class Model>
+  StepEnd<T, Links> take(const Model& model) {
+    StepEnd<T, Links> end = from_;
     PENDULA_GPU_UNROLL(Tableau::most_stages)
-    for (int stage = 1; stage < last; ++stage) {
-      accelerations_[stage] =
-          model_(stage_state(from.state, step, stage), from.regime).acceleration;
+    for (int stage = 1; stage < tableau_.stages; ++stage) {
+      end.state = state(stage);
+      end.dynamics = model(end.state, end.regime);
+      set(stage, end.dynamics.acceleration);
     }
-    const State state = stage_state(from.state, step, last);
-    Knot to{state, (*this)(state, from.regime), from.regime};
-    accelerations_[last] = to.dynamics.acceleration;
-    return to;
+    return end;
   }
 
-  /// The embedded estimate of the last smooth step's error, per unit of its length.
-  State error_rate(const T& step) const {
-    State error = combine(tableau_.error, tableau_.angle_error, tableau_.stages);
-    for (T& angle : error.angle) angle = step * angle;
-    return error;
+  /// Where a stage evaluates the equations, once the earlier ones have been set.
+  State state(int stage) const {
+    State state = from_start(stage);
+    for (int link = 0; link < Links; ++link)
+      state.angle[link] = state.angle[link] + from_.state.angle[link];
+    return state;
   }
 
- private:
-  State combine(const double* rate_weights, const double* angle_weights, int count) const {
-    State sum;
-    for (int link = 0; link < links; ++link) {
-      sum.angle[link] = angle_weights[0] * accelerations_[0][link];
-      sum.rate[link] = rate_weights[0] * accelerations_[0][link];
-    }
-    PENDULA_GPU_UNROLL()
-    for (int i = 1; i < count; ++i) {
-      for (int link = 0; link < links; ++link) {
-        sum.angle[link] = sum.angle[link] + angle_weights[i] * accelerations_[i][link];
-        sum.rate[link] = sum.rate[link] + rate_weights[i] * accelerations_[i][link];
-      }
-    }
-    return sum;
-  }
-
-  State stage_state(const State& from, const T& step, int stage) const {
-    State state = combine(tableau_.a[stage], tableau_.angle_a[stage], stage);
-    for (int link = 0; link < links; ++link) {
-      const T mean_rate = tableau_.nodes[stage] * from.rate[link] + step * state.angle[link];
-      state.angle[link] = from.angle[link] + step * mean_rate;
-      state.rate[link] = from.rate[link] + step * state.rate[link];
+  /// The same, with the angles counted from the step's start. They need not wait for the stage just
+  /// before.
+  State from_start(int stage) const {
+    State state{{}, from_.state.rate};
+    for (int link = 0; link < Links; ++link)
+      state.angle[link] = tableau_.nodes[stage] * state.rate[link];
+    add(state, tableau_.angle_a[stage], tableau_.a[stage], stage - 1);
+    for (int link = 0; link < Links; ++link) {
+      state.angle[link] = step_ * state.angle[link];
+      state.rate[link] =
+          state.rate[link] + tableau_.a[stage][stage - 1] * increments_[stage - 1][link];
     }
     return state;
   }
 
+  void set(int stage, const std::array<T, Links>& acceleration) {
+    for (int link = 0; link < Links; ++link) increments_[stage][link] = step_ * acceleration[link];
+  }
+
+  /// The embedded estimate, after the last stage.
+  State error() const {
+    State error;
+    error.angle.fill(T(0.0));
+    error.rate.fill(T(0.0));
+    add(error, tableau_.angle_error, tableau_.error, tableau_.stages);
+    for (T& angle : error.angle) angle = step_ * angle;
+    return error;
+  }
+
+ private:
+  void add(State& sum, const double* angle_weights, const double* rate_weights, int count) const {
+    PENDULA_GPU_UNROLL()
+    for (int i = 0; i < count; ++i) {
+      for (int link = 0; link < Links; ++link) {
+        sum.angle[link] = sum.angle[link] + angle_weights[i] * increments_[i][link];
+        sum.rate[link] = sum.rate[link] + rate_weights[i] * increments_[i][link];
+      }
+    }
+  }
+
   const Tableau& tableau_;
-  const Model& model_;
-  std::array<std::array<T, links>, Tableau::most_stages> accelerations_;
+  const StepEnd<T, Links>& from_;
+  const T step_;
+  std::array<std::array<T, Links>, Tableau::most_stages> increments_;  ///< of the rates
 };
 
 }  // namespace pendula::integrate

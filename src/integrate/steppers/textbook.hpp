@@ -14,23 +14,23 @@ namespace pendula::integrate {
 /// thousandth of `relative` near zero.
 template <class Model>
 double error_ratio(const StateOf<Model>& from, const StateOf<Model>& to,
-                   const StateOf<Model>& error_rate, double step, double relative) {
-  const auto squared = [&](const auto& before, const auto& after, const auto& error) {
+                   const StateOf<Model>& error, double relative) {
+  const auto squared = [&](const auto& before, const auto& after, const auto& own) {
     const double size = std::max(std::abs(value_of(before)), std::abs(value_of(after)));
-    const double ratio = step * value_of(error) / (relative * (size + 1e-3));
+    const double ratio = value_of(own) / (relative * (size + 1e-3));
     return ratio * ratio;
   };
   double sum = 0;
   for (int link = 0; link < Model::links; ++link) {
-    sum += squared(from.angle[link], to.angle[link], error_rate.angle[link]) +
-           squared(from.rate[link], to.rate[link], error_rate.rate[link]);
+    sum += squared(from.angle[link], to.angle[link], error.angle[link]) +
+           squared(from.rate[link], to.rate[link], error.rate[link]);
   }
   return std::sqrt(sum / (2 * Model::links));
 }
 
 /// The state at the share `u` of a step.
-template <class Model, class Knot>
-StateOf<Model> between(const Knot& from, const Knot& to, double step, double u) {
+template <class Model, class End>
+StateOf<Model> between(const End& from, const End& to, double step, double u) {
   using Curve = Cubic<typename Model::Number>;
   StateOf<Model> state;
   for (int i = 0; i < Model::links; ++i) {
@@ -45,14 +45,16 @@ StateOf<Model> between(const Knot& from, const Knot& to, double step, double u) 
 }
 
 /// One step through any changes of regime.
-template <class Model, class Knot>
-Knot whole_step(RungeKutta<Model>& method, Knot from, double length) {
+template <class Model, class End>
+End whole_step(const Tableau& tableau, const Model& model, End from, double length) {
   typename Model::Number left(length);
   for (int changes = 0;; ++changes) {
-    const DenseStep<Model> dense(method, from, left, changes < DenseStep<Model>::most_changes);
-    if (!(value_of(dense.share) < 1)) return dense.end;
-    from = dense.end;
-    left = left * (1.0 - dense.share);
+    End to = RungeKuttaStep(tableau, from, left).take(OutOfLine<Model>{model});
+    const auto share =
+        DenseStep(model, from, to, left).cut_short(changes < DenseStep<Model>::most_changes);
+    if (!(value_of(share) < 1)) return to;
+    from = to;
+    left = left * (1.0 - share);
   }
 }
 
@@ -64,19 +66,18 @@ bool solve_textbook(const InitialValueProblem<Model>& start, std::span<const dou
   const Tableau& tableau = options.solver == Solver::euler  ? forward_euler
                            : options.solver == Solver::rk23 ? bogacki_shampine
                                                             : dormand_prince;
-  RungeKutta<Model> method(tableau, start.model);
-  auto knot = method.start(start.state);
+  const OutOfLine<Model> model{start.model};
+  auto from = model.start(start.state);
   double now = 0;
   std::size_t next = 0;
   for (long attempt = 0; next < times.size(); ++attempt) {
     if (attempt == most_steps || !(step > 1e-9 * now)) return false;
-    auto to = knot;
+    RungeKuttaStep method(tableau, from, typename Model::Number(step));
+    auto to = method.take(model);
     double growth = 1;
     if (tableau.error_order > 0) {
-      to = method.smooth_step(knot, typename Model::Number(step));
       const double ratio =
-          error_ratio<Model>(knot.state, to.state, method.error_rate(typename Model::Number(step)),
-                             step, tolerance(options));
+          error_ratio<Model>(from.state, to.state, method.error(), tolerance(options));
       if (std::isnan(ratio)) return false;
       growth = std::clamp(0.9 * std::pow(ratio, -1.0 / tableau.error_order), 0.2, 10.0);
       if (ratio > 1) {
@@ -84,15 +85,11 @@ bool solve_textbook(const InitialValueProblem<Model>& start, std::span<const dou
         continue;
       }
     }
-    if (start.model.dry) {
-      to = whole_step(method, knot, step);
-    } else if (tableau.error_order == 0) {
-      to = method.smooth_step(knot, typename Model::Number(step));
-    }
+    if (start.model.dry) to = whole_step(tableau, start.model, from, step);
     for (; next < times.size() && times[next] <= now + step; ++next) {
-      visit(next, between<Model>(knot, to, step, (times[next] - now) / step));
+      visit(next, between<Model>(from, to, step, (times[next] - now) / step));
     }
-    knot = to;
+    from = to;
     now += step;
     step = std::min(step * growth, std::max(step, times.back()));
   }

@@ -10,7 +10,6 @@
 
 #include "integrate/cuda/formula.hpp"
 #include "search/sweep/refit.hpp"
-#include "search/sweep/suspects.hpp"
 
 namespace pendula::search {
 namespace {
@@ -79,15 +78,6 @@ std::pair<double, double> span_of(const Grid& grid, std::size_t axis,
   return {value(low), value(high)};
 }
 
-/// Writes rows of `width` numbers into the first `arrays` arrays of `nodes` numbers each.
-void store_rows(const std::vector<double>& table, std::size_t width, std::size_t arrays,
-                std::size_t nodes, std::span<double> out) {
-  for (std::size_t array = 0; array < arrays; ++array) {
-    for (std::size_t i = 0; i < table.size() / width; ++i)
-      out[array * nodes + i] = table[i * width + array];
-  }
-}
-
 }  // namespace
 
 Tiling::Tiling(const Surface& surface, const Grid& grid, std::span<const std::size_t> listed)
@@ -153,7 +143,6 @@ TileValues Tiling::compute(std::size_t tile, bool per_run) const {
   const std::size_t nodes = count(tile);
   const problem::Spec& spec = surface_.problem.spec();
   const std::vector<std::size_t> refitted = surface_.refitted();
-  TileValues values{0, std::vector<double>(nodes * payload_arrays(spec, per_run))};
   problem::Steps found = steps(tile);
   std::vector<problem::Point> solved(refitted.empty() ? 0 : nodes, surface_.held);
   if (!solved.empty()) {
@@ -165,31 +154,32 @@ TileValues Tiling::compute(std::size_t tile, bool per_run) const {
     }
     found = steps(tile, std::move(probes));
   }
-  const auto fill = [&] {
-    if (!solved.empty()) {
-      store_rows(surface_.problem.tabulate(solved, found), 1 + spec.runs.size(),
-                 values.arrays.size() / nodes, nodes, values.arrays);
-    } else if (surface_.device == integrate::Device::cpu) {
-      compute_on_cpu(tile, found, values.arrays);
-    } else {
-      compute_on_gpu(tile, found, values.arrays);
-      compare_with_cpu(tile, found, values.arrays);
-    }
-  };
-  fill();
-
   const auto point_at = [&](std::size_t i) {
-    return solved.empty() ? surface_.at(grid_, grid_.coordinates(node_at(first(tile) + i)))
-                          : solved[i];
+    if (!solved.empty()) return solved[i];
+    problem::Point point = surface_.held;
+    place(grid_.coordinates(node_at(first(tile) + i)), point);
+    return point;
   };
-  const std::vector<problem::Point> worst =
-      least_exact(surface_.problem, found, std::span(values.arrays).first(nodes), point_at);
-  const problem::Steps theirs = worst.empty() ? found : surface_.problem.calibrate(worst, 0, use());
-  if (!std::ranges::equal(theirs.levels, found.levels, std::less_equal())) {
-    found = steps(tile, worst);
-    fill();
+  // The errors of a free swing are largest at a tile's corners.
+  const bool screens = !spec.family().swings_freely() && integrate::is_refined(spec.solver.solver);
+  const std::size_t kept = payload_arrays(spec, per_run), totals = 1 + spec.runs.size();
+  const bool on_gpu = surface_.device == integrate::Device::gpu && solved.empty();
+  TileValues values{
+      0, std::vector<double>(nodes * (on_gpu && !screens ? kept : totals + found.levels.size()))};
+  const auto fill = [&](const std::vector<double>& done) {
+    if (!on_gpu) return compute_on_cpu(tile, solved, found, done, values.arrays);
+    compute_on_gpu(tile, found, values.arrays);
+    compare_with_cpu(tile, found, values.arrays);
+  };
+  fill({});
+  if (screens) {
+    const std::vector<double> done = found.levels;
+    found = surface_.problem.refined(found, std::span(values.arrays).subspan(totals * nodes),
+                                     point_at, use());
+    if (found.levels != done) fill(done);
   }
-  values.error = std::max(found.error, theirs.error);
+  values.error = found.error;
+  values.arrays.resize(kept * nodes);
 
   for (const std::size_t index : refitted) {
     for (std::size_t i = 0; i < nodes; ++i) {
@@ -199,19 +189,25 @@ TileValues Tiling::compute(std::size_t tile, bool per_run) const {
   return values;
 }
 
-void Tiling::compute_on_cpu(std::size_t tile, const problem::Steps& found,
-                            std::span<double> out) const {
+void Tiling::compute_on_cpu(std::size_t tile, std::span<const problem::Point> solved,
+                            const problem::Steps& found, const std::vector<double>& done,
+                            std::span<double> table) const {
   constexpr std::size_t chunk = 192;  // a whole number of packs in any instruction set
-  const std::size_t nodes = count(tile);
-  const problem::Spec& spec = surface_.problem.spec();
-  const std::size_t arrays = out.size() / nodes;
+  const std::size_t nodes = count(tile), segments = found.levels.size();
+  const std::span<double> squares = table.last(segments * nodes);
   std::vector<problem::Point> points(chunk, surface_.held);
-  for (std::size_t done = 0; done < nodes; done += chunk) {
-    points.resize(std::min(chunk, nodes - done));
-    place_all(first(tile) + done, points);
-    store_rows(surface_.problem.tabulate(points, found), 1 + spec.runs.size(), arrays, nodes,
-               out.subspan(done));
+  for (std::size_t i = 0; i < nodes; i += chunk) {
+    points.resize(std::min(chunk, nodes - i));
+    if (solved.empty()) place_all(first(tile) + i, points);
+    const auto own =
+        solved.empty() ? std::span<const problem::Point>(points) : solved.subspan(i, points.size());
+    for (std::size_t s = 0; s < segments; ++s) {
+      if (done.empty() || done[s] != found.levels[s])
+        std::ranges::copy(surface_.problem.squares(s, own, found.levels[s]),
+                          &squares[s * nodes + i]);
+    }
   }
+  surface_.problem.add_up(table);
 }
 
 void Tiling::compute_on_gpu(std::size_t tile, const problem::Steps& found,

@@ -42,8 +42,11 @@ class Tiling {
   /// The place of a node of the tile. Successive turns spread evenly over it.
   std::size_t inner_node(std::size_t tile, std::size_t turn) const;
 
-  /// These fill the tile's arrays.
-  void compute_on_cpu(std::size_t tile, const problem::Steps& found, std::span<double> out) const;
+  /// These fill the tile's table. The CPU takes the points that a refit has `solved`, if any, and
+  /// passes over the segments that are already `done` at their level.
+  void compute_on_cpu(std::size_t tile, std::span<const problem::Point> solved,
+                      const problem::Steps& found, const std::vector<double>& done,
+                      std::span<double> table) const;
   void compute_on_gpu(std::size_t tile, const problem::Steps& found, std::span<double> out) const;
 
   /// Throws if the GPU's objectives are not those of the SIMD lanes, which CVODE checks in turn.
