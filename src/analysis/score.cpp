@@ -7,8 +7,8 @@
 #include <cmath>
 #include <utility>
 
-#include "pendula/error.hpp"
 #include "problem/variations.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -34,9 +34,8 @@ std::vector<problem::Spec> held_rigs(const std::vector<EarlierFit>& earlier) {
 /// The laws of `held`, on a rig that they were not fitted to. Its ω0 is its own.
 problem::Spec on_new_rig(problem::Spec held, const model::Rig& build) {
   if (!model::pivot_inertia(build) != !model::pivot_inertia(held.rigs.front().build)) {
-    throw InputError(
-        fmt::format("--parameters: rig '{}' must have a mass if, and only if, the earlier rigs had",
-                    build.name));
+    refuse("--parameters: rig '{}' must have a mass if, and only if, the earlier rigs had",
+           build.name);
   }
   held.rigs.front().build = build;
   for (const char* name : {"length", "omega0"}) erase_setting(held, name);
@@ -50,20 +49,20 @@ problem::Spec held_for(const std::vector<problem::Spec>& held, const problem::Sp
       indices_where(names, [&](const std::string& name) { return name == rig.name; });
   if (named.size() == 1) return held[named.front()];
   if (named.size() > 1) {
-    throw InputError(fmt::format(
+    refuse(
         "--parameters: the earlier result has {} fits of the rig '{}', and must have one: fit its "
         "runs together, with coefficients = \"per_rig\"",
-        named.size(), rig.name));
+        named.size(), rig.name);
   }
   if (held.front().is_overall() && model::natural_frequency(rig)) {
     return on_new_rig(held.front(), rig);
   }
   const auto is_known = [&](const problem::Rig& other) { return other.build.name == names[0]; };
   if (held.size() == 1 && std::ranges::none_of(recordings.rigs, is_known)) return held.front();
-  throw InputError(fmt::format(
+  refuse(
       "--parameters: the earlier result has no rig '{}'; in a study, give the rig one of its "
       "names: {}",
-      rig.name, fmt::join(names, ", ")));
+      rig.name, fmt::join(names, ", "));
 }
 
 /// What the earlier study said of its runs' initial states does not hold for new ones.
@@ -82,14 +81,14 @@ void take_initial_states(const model::Family& family, problem::Settings& setting
 std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
                                const problem::Spec& recordings, tasks::Runner& runner) {
   const std::vector<problem::Spec> held = held_rigs(earlier);
-  if (held.empty()) throw InputError("--parameters: the earlier result holds no fit");
+  if (held.empty()) refuse("--parameters: the earlier result holds no fit");
   const model::Family& model = held.front().family();
   if (model.outputs != recordings.family().outputs ||
       model.inputs.size() != recordings.family().inputs.size()) {
-    throw InputError(
-        fmt::format("--parameters: the earlier fit is of {} and the recordings are of {}; the two "
-                    "must agree in what is measured",
-                    model.name, recordings.family().name));
+    refuse(
+        "--parameters: the earlier fit is of {} and the recordings are of {}; the two "
+        "must agree in what is measured",
+        model.name, recordings.family().name);
   }
   std::vector<problem::Problem> problems;
   problem::Spec by_rig = recordings;

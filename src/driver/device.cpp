@@ -1,9 +1,7 @@
 #include "driver/device.hpp"
 
-#include <fmt/format.h>
-
 #include "integrate/cuda/objectives.hpp"
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::driver {
 
@@ -11,9 +9,8 @@ integrate::Device prepare_device(const study::Study& study, const Part& part) {
   if (study.device == integrate::Device::cpu) return study.device;
   if (const integrate::Solver solver = study.spec.solver.solver;
       solver != integrate::Solver::simd) {
-    throw InputError(fmt::format(
-        "--device gpu has only the solver simd, not {}; use --solver simd, or --device cpu",
-        name(solver)));
+    refuse("--device gpu has only the solver simd, not {}; use --solver simd, or --device cpu",
+           name(solver));
   }
   // A trial runs on the login node, which seldom has a card.
   if (part.kind == Part::Kind::trial) return integrate::Device::cpu;

@@ -56,7 +56,9 @@ Calibration calibrate(const Integrator& integrator, const Batch& batch, double t
   const Integrator* faster = use == Use::values ? integrator.faster(batch) : nullptr;
   if (in_use && !Integrator::is_faster(*in_use)) faster = nullptr;
   if (faster != nullptr) {
-    const Calibration found = calibrate(*faster, batch, tolerance, use, in_use ? std::optional(*in_use - Integrator::faster_levels) : in_use);
+    const Calibration found =
+        calibrate(*faster, batch, tolerance, use,
+                  in_use ? std::optional(*in_use - Integrator::faster_levels) : in_use);
     const bool stable = std::ranges::all_of(faster->sums(batch, found.level),
                                             [](double sum) { return std::isfinite(sum); });
     if (stable && found.error <= tolerance / 2)

@@ -72,7 +72,8 @@ LevelRange TunedIntegrator::lane_levels(const Batch& batch, double tolerance) co
       rates_of(equations_, batch, InputLayout{equations_.links}.size() + term_inputs_);
   const double stable = stable_step(equations_, rates);
   // Within the step of a turn the cubic errs by up to jump × step² / 61, which probes seldom meet.
-  const double smooth = std::sqrt(40 * tolerance / rates.jump);
+  // Like the other errors, it may take half the tolerance.
+  const double smooth = std::sqrt(30 * tolerance / rates.jump);
   const double accurate = 0.1 / rates.swing * std::pow(tolerance / 1e-5, 1.0 / 6);
   constexpr double most_steps = 2e7;
   const double affordable = level_of_step(std::max(times().back(), 1e-3) / most_steps);

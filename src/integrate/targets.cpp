@@ -1,12 +1,11 @@
 // Chooses the kernel's instruction set at run time: login and compute nodes differ.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "integrate/lanes/kernel.hpp"
 #include "integrate/options.hpp"
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::integrate {
 namespace {
@@ -32,7 +31,7 @@ std::vector<Target> usable_targets() {
   if (const char* best = std::getenv("PENDULA_SIMD"); best != nullptr && *best != '\0') {
     const auto first = std::ranges::find(targets, std::string_view(best), &Target::name);
     if (first == targets.end()) {
-      throw InputError(fmt::format("PENDULA_SIMD is '{}'; choose avx512, avx2 or baseline", best));
+      refuse("PENDULA_SIMD is '{}'; choose avx512, avx2 or baseline", best);
     }
     targets.erase(targets.begin(), first);
   }
@@ -59,7 +58,7 @@ void use_simd_target(std::string_view target) {
   const std::vector<Target> targets = usable_targets();
   const auto found = std::ranges::find(targets, target, &Target::name);
   if (found == targets.end()) {
-    throw InputError(fmt::format("this processor cannot run the instruction set '{}'", target));
+    refuse("this processor cannot run the instruction set '{}'", target);
   }
   chosen_target() = *found;
 }

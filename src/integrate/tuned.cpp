@@ -1,7 +1,5 @@
 #include "integrate/tuned.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <utility>
 
@@ -9,7 +7,7 @@
 #include "integrate/cuda/card.hpp"
 #include "integrate/cuda/source.hpp"
 #include "integrate/scalar.hpp"
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::integrate {
 
@@ -22,8 +20,8 @@ TunedIntegrator::TunedIntegrator(const Equations& equations, Samples samples,
   }
   constexpr double most_steps = 1e8;
   if (options_.solver == Solver::euler && times().back() / textbook_step() > most_steps) {
-    throw InputError(fmt::format("step = {} s is too short: {} s would take over {:g} steps",
-                                 textbook_step(), times().back(), most_steps));
+    refuse("step = {} s is too short: {} s would take over {:g} steps", textbook_step(),
+           times().back(), most_steps);
   }
 }
 

@@ -1,13 +1,11 @@
 #include "methods/estimate.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <utility>
 
 #include "methods/energy/balance.hpp"
 #include "methods/estimators.hpp"
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::methods {
 namespace {
@@ -30,7 +28,7 @@ std::vector<problem::Problem> pose(const std::vector<problem::Spec>& specs,
   std::vector<problem::Problem> problems;
   for (problem::Spec spec : specs) {
     if (const auto reason = refusal(spec, options)) {
-      throw InputError(fmt::format("{}: {}", spec.name, *reason));
+      refuse("{}: {}", spec.name, *reason);
     }
     if (options.method == Method::bisection) {
       spec.sharing = problem::Sharing::per_run;

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::model {
 namespace {
@@ -163,10 +163,10 @@ std::optional<TwoLinkConstants> two_link_constants(const Rig& rig) {
   k.g1 = k.gravity * (*links[0].first + k.m2 * k.l1);
   k.g2 = k.gravity * *links[1].first;
   if (k.a * k.b <= k.c * k.c) {
-    throw InputError(fmt::format(
+    refuse(
         "rig '{}' is impossible: a link's inertia about its joint must exceed mass × com². If "
         "'inertia' is about the centre of mass, call it 'inertia_com'",
-        rig.name));
+        rig.name);
   }
   return k;
 }

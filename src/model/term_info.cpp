@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/terms.hpp"
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::model {
 
@@ -21,8 +21,8 @@ const TermInfo& find_term(std::string_view name, int links) {
     if (term.name == name) return term;
     choices.push_back(term.name);
   }
-  throw InputError(fmt::format("damping '{}' is not a term of {}; choose from {}", name,
-                               links == 1 ? "one link" : "two links", fmt::join(choices, ", ")));
+  refuse("damping '{}' is not a term of {}; choose from {}", name,
+         links == 1 ? "one link" : "two links", fmt::join(choices, ", "));
 }
 
 }  // namespace pendula::model

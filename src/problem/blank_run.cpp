@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::problem {
 
@@ -18,9 +18,8 @@ recording::Series blank_run(const model::Family& family, const std::vector<model
 recording::Series blank_run(const model::Family& family, const std::vector<model::Formula>& inputs,
                             const std::vector<double>& times) {
   if (inputs.size() != family.inputs.size()) {
-    throw InputError(fmt::format(
-        "[simulate] needs the model's inputs, such as inputs = {{ {} = \"sin(3 * t)\" }}",
-        family.inputs.front().name));
+    refuse("[simulate] needs the model's inputs, such as inputs = {{ {} = \"sin(3 * t)\" }}",
+           family.inputs.front().name);
   }
   recording::Series data{
       .time = times,

@@ -1,9 +1,8 @@
 // A segment as the GPU takes it, with its inputs as formulas of the node.
-#include <fmt/format.h>
 
-#include "pendula/error.hpp"
 #include "problem/data.hpp"
 #include "problem/parameters/corrections.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::problem {
 namespace {
@@ -42,9 +41,8 @@ integrate::cuda::Segment Problem::Data::gpu_segment(std::size_t index,
   Point held(point.size());
   const auto hold = [&](std::size_t parameter) {
     if (point[parameter].is_constant()) return held[parameter] = point[parameter].constant();
-    throw InputError(fmt::format(
-        "--device gpu: in a model with corrections, '{}' cannot be an axis; use --device cpu",
-        layout.parameters[parameter].name));
+    refuse("--device gpu: in a model with corrections, '{}' cannot be an axis; use --device cpu",
+           layout.parameters[parameter].name);
   };
   for (const std::optional<std::size_t>& parameter : rig_of(index).corrections) {
     if (parameter) hold(*parameter);

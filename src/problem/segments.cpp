@@ -1,12 +1,10 @@
 #include "problem/segments.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "pendula/error.hpp"
 #include "signal/sampling.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::problem {
 namespace {
@@ -14,36 +12,35 @@ namespace {
 void require_usable(const Spec& spec, const Run& run) {
   const recording::Series& data = run.data;
   if (std::ssize(data.value) != spec.links) {
-    throw InputError(fmt::format("run '{}' has {} angles a sample, but the model has {}", run.name,
-                                 data.value.size(), spec.family().name));
+    refuse("run '{}' has {} angles a sample, but the model has {}", run.name, data.value.size(),
+           spec.family().name);
   }
-  if (data.time.empty()) throw InputError(fmt::format("run '{}' has no samples", run.name));
+  if (data.time.empty()) refuse("run '{}' has no samples", run.name);
   if (data.quantity != recording::Quantity::rate) return;
   const bool takes_rates = spec.family().has_omega0;
   if (!takes_rates || spec.initial_state == InitialState::first_sample) {
-    throw InputError(
-        fmt::format("run '{}' holds rates, but {} needs angles", run.name,
-                    takes_rates ? "\"first_sample\"" : "a fit of " + spec.family().name));
+    refuse("run '{}' holds rates, but {} needs angles", run.name,
+           takes_rates ? "\"first_sample\"" : "a fit of " + spec.family().name);
   }
 }
 
 void require_usable(const Spec& spec) {
   if (spec.runs.empty() || spec.rigs.empty()) {
-    throw InputError(fmt::format("'{}' has no recording to fit", spec.name));
+    refuse("'{}' has no recording to fit", spec.name);
   }
   for (const Run& run : spec.runs) require_usable(spec, run);
   if (spec.family().has_omega0) return;
   if (spec.is_overall()) {
-    throw InputError("coefficients = \"overall\" or \"per_unit_length\" serves one link only");
+    refuse("coefficients = \"overall\" or \"per_unit_length\" serves one link only");
   }
   if (spec.initial_state == InitialState::first_sample && std::isfinite(spec.segment) &&
       spec.family().is_pendulum()) {
-    throw InputError(
+    refuse(
         "initial_state = \"first_sample\" serves one link only: two links are fitted in segments, "
         "each from a state of its own");
   }
   if (!(spec.segment > 0)) {
-    throw InputError(fmt::format("segment = {} must be above 0 seconds", spec.segment));
+    refuse("segment = {} must be above 0 seconds", spec.segment);
   }
 }
 

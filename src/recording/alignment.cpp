@@ -1,18 +1,16 @@
 #include "recording/alignment.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <unsupported/Eigen/FFT>
 
-#include "pendula/error.hpp"
 #include "recording/infer/trial.hpp"
 #include "recording/text.hpp"
 #include "signal/derivatives.hpp"
 #include "signal/oscillation.hpp"
 #include "signal/regression.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::recording {
 namespace {
@@ -26,8 +24,7 @@ struct Trace {
   explicit Trace(const Recording& recording) {
     const Series &used = recording.used, &rest = recording.left_out;
     if (used.quantity != Quantity::angle) {
-      throw InputError(
-          fmt::format("{} holds a rate, and only angles can be aligned", quote(recording.name)));
+      refuse("{} holds a rate, and only angles can be aligned", quote(recording.name));
     }
     time = rest.time;
     if (!rest.value.empty()) angle = rest.value[0];
@@ -218,9 +215,8 @@ Alignment align(const Recording& first, const Recording& second) {
   std::vector<Candidate> candidates = by_rates(a, b, step, period / 4);
   std::ranges::sort(candidates, std::greater(), &Candidate::score);
   if (candidates[0].correlation < least_correlation) {
-    throw InputError(fmt::format(
-        "{} and {} do not show the same motion: at best their rates correlate by {:.2f}",
-        quote(first.name), quote(second.name), candidates[0].correlation));
+    refuse("{} and {} do not show the same motion: at best their rates correlate by {:.2f}",
+           quote(first.name), quote(second.name), candidates[0].correlation);
   }
   constexpr double usual_scale_sigma = 0.002, least_scale_sigma = 1e-4;
   const double scale_sigma =
@@ -229,11 +225,11 @@ Alignment align(const Recording& first, const Recording& second) {
   keep_likely(candidates, a, b, period, scale_sigma);
   constexpr double clear = 8;  // odds of 55 to 1
   if (candidates.size() > 1 && candidates[1].surprise < candidates[0].surprise + clear) {
-    throw InputError(fmt::format(
+    refuse(
         "{} and {} fit alike at lags of {:.3f} and {:.3f} s, since each swing is so like the next: "
         "let both record the release or a knock, or give --scale-sigma 0 if their scales are exact",
         quote(first.name), quote(second.name), candidates[0].alignment.lag,
-        candidates[1].alignment.lag));
+        candidates[1].alignment.lag);
   }
   Alignment result = candidates[0].alignment;
   result.by_shape = candidates.size() == 1;

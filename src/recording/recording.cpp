@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pendula/error.hpp"
 #include "recording/apply/samples.hpp"
 #include "recording/infer/meaning.hpp"
 #include "recording/pendulum.hpp"
 #include "recording/text.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::recording {
 namespace {
@@ -180,9 +180,8 @@ Recording read_channels(const Source& source, const std::string& name) {
 std::vector<Recording> read(const Source& source, const Model& model) {
   const auto links = static_cast<std::size_t>(source.links);
   if (source.files.empty() || (source.files.size() > links && source.channels.empty())) {
-    throw InputError(
-        fmt::format("a recording of {} needs one file, or one for each link, and has {}",
-                    counted(links, "link"), source.files.size()));
+    refuse("a recording of {} needs one file, or one for each link, and has {}",
+           counted(links, "link"), source.files.size());
   }
   const std::string name = source.name.empty() ? source.files[0].stem().string() : source.name;
   if (!source.channels.empty()) return {read_channels(source, name)};

@@ -12,7 +12,7 @@
 #include <ranges>
 #include <span>
 
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::recording {
 namespace {
@@ -102,7 +102,7 @@ std::string to_utf8(std::string_view bytes) {
   std::string text;
   text.resize(std::max(convert(text), 0));  // with no room, it only measures
   convert(text);
-  if (status.isFailure() != 0) throw InputError("the text is too long, at over 2 GiB in UTF-8");
+  if (status.isFailure() != 0) refuse("the text is too long, at over 2 GiB in UTF-8");
   if (text.starts_with("\uFEFF")) text.erase(0, 3);
   return text;
 }

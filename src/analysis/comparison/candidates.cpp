@@ -8,9 +8,9 @@
 
 #include "analysis/laws/ranking.hpp"
 #include "methods/coefficients.hpp"
-#include "pendula/error.hpp"
 #include "problem/parameters/laws.hpp"
 #include "problem/variations.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -27,7 +27,7 @@ std::vector<Candidate> by_omission(const problem::Spec& whole, const methods::Op
                    method});
   }
   if (all.empty())
-    throw InputError("compare leaves out each parameter that has min = 0 in turn, and none has");
+    refuse("compare leaves out each parameter that has min = 0 in turn, and none has");
   all.push_back({{"full", 1}, whole, method});  // it has one term more than each of the others
   return all;
 }
@@ -62,8 +62,7 @@ std::vector<Candidate> by_damping(problem::Spec whole, const methods::Options& m
   }
   for (const model::TermInfo& term : whole.family().terms) terms.emplace_back(term.name);
   if (terms.size() > most_terms) {
-    throw InputError(
-        fmt::format("compare tries every set of the terms, and takes at most {}", most_terms));
+    refuse("compare tries every set of the terms, and takes at most {}", most_terms);
   }
   std::vector<Candidate> all;
   for (unsigned subset = 1; subset < 1U << terms.size(); ++subset) {

@@ -9,8 +9,8 @@
 #include "analysis/comparison/candidates.hpp"
 #include "analysis/diagnostics/amendments.hpp"
 #include "methods/estimate.hpp"
-#include "pendula/error.hpp"
 #include "problem/variations.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -84,7 +84,7 @@ Reviewed review_whole(problem::Spec whole, const CompareOptions& options, tasks:
 /// Puts the sets of laws in the order of the full fit's ranking, whose first is its choice.
 void rank_by_law(std::vector<Candidate>& all, const FitReport& full) {
   const problem::Table* ranking = find_named(full.findings.tables, "law_ranking");
-  if (!ranking) throw InputError("no rig can be fitted alone, so no law is ranked");
+  if (!ranking) refuse("no rig can be fitted alone, so no law is ranked");
   const std::vector<std::string>& names = ranking->columns[0].texts;
   const auto row_of = [&](const Candidate& candidate) {
     return std::ranges::find(names, candidate.name) - names.begin();
@@ -237,7 +237,7 @@ problem::Table comparison_table(const std::vector<Candidate>& all, By by, const 
 
 Comparison compare(problem::Spec whole, const CompareOptions& options, tasks::Runner& runner) {
   if (options.by == By::law) {
-    if (whole.rigs.size() < 2) throw InputError("compare --by law needs a study with several rigs");
+    if (whole.rigs.size() < 2) refuse("compare --by law needs a study with several rigs");
     whole.sharing = problem::Sharing::overall;
     whole.laws.clear();
   }

@@ -1,7 +1,5 @@
 #include "analysis/laws/gravity.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -9,7 +7,7 @@
 
 #include "analysis/uncertainty/quadratic.hpp"
 #include "analysis/uncertainty/spread.hpp"
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -68,20 +66,19 @@ Gravity fit_gravity(const std::vector<RigPeriod>& periods) {
 
 void require_lengths(const problem::Spec& spec) {
   if (std::ranges::count(spec.family().parameters, "period") > 0) {
-    throw InputError(
-        "--find-gravity needs the swing's `period`: rename your parameter of that name");
+    refuse("--find-gravity needs the swing's `period`: rename your parameter of that name");
   }
   if (spec.family().has_omega0 && !spec.family().swings_freely()) {
-    throw InputError(
+    refuse(
         "--find-gravity needs the period of a free swing, which a pendulum lacks if a term depends "
         "on an input, on `t` or on `phi`");
   }
   for (const problem::Rig& rig : spec.rigs) {
     if (spec.family().has_omega0 && rig.build.links[0].length) continue;
-    throw InputError(fmt::format(
+    refuse(
         "--find-gravity needs one link and its `length`, which rig '{}' does not give; `pendula "
         "init` writes a study in which to state it",
-        rig.build.name));
+        rig.build.name);
   }
 }
 

@@ -1,13 +1,12 @@
 // The swing that a node of a plan stands for.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "analysis/planning/plan.hpp"
 #include "analysis/readings.hpp"
-#include "pendula/error.hpp"
 #include "problem/blank_run.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -17,20 +16,18 @@ constexpr std::size_t most_nodes = 1'000'000;
 
 void check_sampling(const PlanOptions& options) {
   if (!(options.noise > 0)) {
-    throw InputError(fmt::format(
+    refuse(
         "[simulate] noise is {:g}, and must be positive: a plan's sigmas are in proportion to it",
-        options.noise));
+        options.noise);
   }
   const double samples = options.duration * options.sample_rate;
   const bool usable = options.duration > 0 && samples >= 10 && samples <= most_samples;
   if (!usable) {
-    throw InputError(fmt::format(
-        "[simulate] duration and sample_rate give {:g} samples, and a plan needs 10 to {:g}",
-        samples, most_samples));
+    refuse("[simulate] duration and sample_rate give {:g} samples, and a plan needs 10 to {:g}",
+           samples, most_samples);
   }
   if (options.grid.nodes() > most_nodes) {
-    throw InputError(fmt::format("[sweep] has {} nodes, and a plan takes at most {}",
-                                 options.grid.nodes(), most_nodes));
+    refuse("[sweep] has {} nodes, and a plan takes at most {}", options.grid.nodes(), most_nodes);
   }
 }
 
@@ -41,24 +38,22 @@ void check_truth(const PlannedSwing& swing, const search::Grid& grid) {
     return swing.truth[swing.problem.find(name).at(0)];
   };
   if (family.has_omega0 && !(truth("omega0") > 0)) {
-    throw InputError(
-        "a plan needs omega0: give it a value in [parameters], or the rig its mass and inertia");
+    refuse("a plan needs omega0: give it a value in [parameters], or the rig its mass and inertia");
   }
   const auto moves = [&](const std::string& name) { return truth(name) != 0 || is_axis(name); };
   if (!family.is_driven && std::ranges::none_of(family.initial_state, moves)) {
-    throw InputError(fmt::format("a plan needs a release: make {} an axis of [sweep]",
-                                 family.initial_state.front()));
+    refuse("a plan needs a release: make {} an axis of [sweep]", family.initial_state.front());
   }
   for (const problem::Parameter& parameter : swing.problem.parameters()) {
     if (!parameter.written || parameter.given || is_axis(parameter.name)) continue;
-    throw InputError(fmt::format("a plan needs a value for {} in [parameters]", parameter.name));
+    refuse("a plan needs a value for {} in [parameters]", parameter.name);
   }
   const auto is_sought = [&](std::size_t index) {
     const problem::Parameter& parameter = swing.problem.parameters()[index];
     return parameter.is_coefficient() && (swing.truth[index] != 0 || is_axis(parameter.name));
   };
   if (std::ranges::none_of(estimated(swing.problem), is_sought)) {
-    throw InputError(
+    refuse(
         "a plan needs the damping that you expect: in [parameters], give a value other than 0 to a "
         "coefficient that is not fixed");
   }
@@ -68,19 +63,17 @@ void check_truth(const PlannedSwing& swing, const search::Grid& grid) {
 
 void check_plan(const problem::Spec& spec, const PlanOptions& options) {
   if (spec.family().has_ratios) {
-    throw InputError(
-        "[model] kind is \"double\", and a plan serves \"single\" and \"custom\" only");
+    refuse("[model] kind is \"double\", and a plan serves \"single\" and \"custom\" only");
   }
   if (spec.rigs.size() != 1) {
-    throw InputError(fmt::format(
+    refuse(
         "the study has {} rigs, and a plan takes one: for several lengths, make the length of a "
         "rod an axis of [sweep]",
-        spec.rigs.size()));
+        spec.rigs.size());
   }
   if (find_named(options.grid.axes, "length") && spec.family().has_omega0 &&
       !spec.rigs.front().build.follows_length()) {
-    throw InputError(
-        "[sweep] length needs a rig with a `shape` or a `rod`, which follows its length");
+    refuse("[sweep] length needs a rig with a `shape` or a `rod`, which follows its length");
   }
   check_sampling(options);
   check_truth(planned_swing(spec, options, 0), options.grid);
@@ -111,8 +104,7 @@ PlannedSwing planned_swing(const problem::Spec& spec, const PlanOptions& options
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     const std::vector<std::size_t> indices = swing.problem.find(axes[axis].name);
     if (indices.empty() && axes[axis].name != "length") {
-      throw InputError(fmt::format("[sweep] {} is not a parameter of this model, and must be one",
-                                   axes[axis].name));
+      refuse("[sweep] {} is not a parameter of this model, and must be one", axes[axis].name);
     }
     for (const std::size_t index : indices) swing.truth[index] = coordinates[axis];
   }

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::integrate::cuda {
 namespace {
@@ -79,7 +79,7 @@ Card::Card() : idle_(stream_count) {
 void Card::check(const char* name, int status) const {
   if (status == 0) return;
   if (status == error_out_of_memory) {
-    throw InputError(
+    refuse(
         "--device gpu: the GPU has too little free memory. See with nvidia-smi what else uses it, "
         "or use --device cpu");
   }

@@ -9,8 +9,8 @@
 #include <sstream>
 #include <vector>
 
-#include "pendula/error.hpp"
 #include "pendula/version.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::integrate::cuda {
 namespace {
@@ -32,20 +32,20 @@ Library find_nvrtc(int architecture, int driver_version) {
   constexpr int oldest_version = 12;     // the first with C++20
   constexpr int oldest_card_of_13 = 75;  // CUDA 13 dropped the V100
   if (driver_version < oldest_version) {
-    throw InputError(fmt::format(
+    refuse(
         "--device gpu needs a driver for CUDA {} or later, and this one is for {}. Update it, or "
         "use --device cpu",
-        oldest_version, driver_version));
+        oldest_version, driver_version);
   }
   const int newest = architecture < oldest_card_of_13 ? oldest_version : driver_version;
   for (int major = newest; major >= oldest_version; --major) {
     const Library library(fmt::format("libnvrtc.so.{}", major));
     if (library.is_loaded()) return library;
   }
-  throw InputError(fmt::format(
+  refuse(
       "--device gpu needs CUDA's run-time compiler, and libnvrtc.so.{} was not found. Load the "
       "CUDA module or add its folder to LD_LIBRARY_PATH, or use --device cpu",
-      newest));
+      newest);
 }
 
 std::string hash_of(std::string_view text) {

@@ -1,13 +1,11 @@
 #include "integrate/cuda/objectives.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "integrate/cuda/card.hpp"
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::integrate::cuda {
 namespace {
@@ -41,9 +39,9 @@ void open_card() { Card::of_this_process(); }
 void objectives(std::span<const Segment> segments, std::size_t nodes, bool sum_of_squares,
                 std::span<double> out) {
   if (segments.size() > most_segments) {
-    throw InputError(fmt::format(
+    refuse(
         "--device gpu takes at most {} runs or segments, and this study has {}; use --device cpu",
-        most_segments, segments.size()));
+        most_segments, segments.size());
   }
   // Sending all this with each call takes far less time than the kernel, and leaves no state.
   Stream stream(segments.front().integrator->gpu_source(0));

@@ -1,7 +1,5 @@
 #include "integrate/interpreted/interpreted.hpp"
 
-#include <fmt/format.h>
-
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
@@ -12,7 +10,7 @@
 #include "integrate/lanes/kernel.hpp"
 #include "integrate/tuned.hpp"
 #include "model/written/link.hpp"
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::integrate {
 namespace {
@@ -115,7 +113,8 @@ class InterpretedIntegrator final : public Integrator {
   }
 
   const Integrator* faster(const Batch& batch) const override {
-    const bool serves = tuned_ && tuned_->least_steps(batch) <= most_steps_a_second * times().back();
+    const bool serves =
+        tuned_ && tuned_->least_steps(batch) <= most_steps_a_second * times().back();
     return serves ? tuned_.get() : nullptr;
   }
 
@@ -205,8 +204,8 @@ std::vector<std::unique_ptr<Integrator>> prepare_interpreted(
     const model::Family& family, const std::vector<const model::TermInfo*>& damping,
     const Equations& equations, std::span<const Window> windows, const Options& options) {
   if (!is_refined(options.solver)) {
-    throw InputError(fmt::format(
-        "--solver {} serves only the built-in equations; use simd or cvode", name(options.solver)));
+    refuse("--solver {} serves only the built-in equations; use simd or cvode",
+           name(options.solver));
   }
   const bool tunable = family.torques && family.torques->slots <= model::most_term_slots &&
                        options.solver == Solver::simd;

@@ -25,8 +25,8 @@ namespace pendula::integrate::lanes {
 template <class T, std::size_t N>
 using Jet = std::array<T, N>;
 
-/// The multistep method's steps are so short that a quintic over five of them errs little more than they
-/// do. It gains nothing across the jumps of dry friction, where a cubic spans each step.
+/// The multistep method's steps are so short that a quintic over five of them errs little more than
+/// they do. It gains nothing across the jumps of dry friction, where a cubic spans each step.
 constexpr bool has_quintics(const Equations& equations) {
   return is_multistep(equations) && !equations.dry;
 }

@@ -53,7 +53,8 @@ class VariableStepRk {
   using Ring = std::array<std::array<Jet<T, 2>, 2>, ring_size>;  ///< the jets at the next knots
 
   /// For a step from this state. Its length follows the state, rather than an estimate of the
-  /// error, so that the objective stays smooth in the parameters. Two inlined copies would round differently.
+  /// error, so that the objective stays smooth in the parameters. Two inlined copies would round
+  /// differently.
   [[gnu::noinline, gnu::flatten]] void prepare(const State& state) {
     const auto& rate = state.rate;
     const T folding = rate[1] - rate[0];  // it changes the mass matrix

@@ -1,13 +1,12 @@
 // Salamon et al., 5.1: a sweep, and the best crossing of the runs' valleys as the estimate.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "methods/estimators.hpp"
 #include "methods/valleys/valleys.hpp"
-#include "pendula/error.hpp"
 #include "problem/variations.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::methods {
 namespace {
@@ -58,8 +57,8 @@ search::Fit best_crossing(const search::Fit& held, const Options& options, tasks
             : search::Surface{held.problem, held.point};
   Valleys valleys = map_valleys(surface, grid, runner);
   if (valleys.crossings.empty()) {
-    throw InputError(fmt::format("--method intersection found no crossing for {}: {}", spec.name,
-                                 valleys.findings.warnings.front().message));
+    refuse("--method intersection found no crossing for {}: {}", spec.name,
+           valleys.findings.warnings.front().message);
   }
   // The plane is unbounded. estimate() warns of a negative coefficient, as for every method.
   spec.allow_negative |=

@@ -10,8 +10,8 @@
 
 #include "methods/coefficients.hpp"
 #include "methods/valleys/trough.hpp"
-#include "pendula/error.hpp"
 #include "search/sweep/refit.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::methods {
 namespace {
@@ -32,26 +32,23 @@ using Plane = std::array<std::size_t, 2>;
 Plane choose_plane(const search::Grid& grid, const std::vector<std::string>& wanted) {
   const std::vector<std::string> names = transformed(grid.axes, &search::Axis::name);
   if (names.size() < 2) {
-    throw InputError(
-        fmt::format("valleys need a sweep over two axes or more, but this one has only {}",
-                    fmt::join(names, ", ")));
+    refuse("valleys need a sweep over two axes or more, but this one has only {}",
+           fmt::join(names, ", "));
   }
   if (!wanted.empty() && (wanted.size() != 2 || wanted[0] == wanted[1])) {
-    throw InputError(fmt::format("--axes is '{}', but must name two different axes of {}",
-                                 fmt::join(wanted, ","), fmt::join(names, ", ")));
+    refuse("--axes is '{}', but must name two different axes of {}", fmt::join(wanted, ","),
+           fmt::join(names, ", "));
   }
   Plane plane{0, 1};
   for (std::size_t k = 0; k < wanted.size(); ++k) {
     plane[k] = std::find(names.begin(), names.end(), wanted[k]) - names.begin();
     if (plane[k] == names.size()) {
-      throw InputError(fmt::format("--axes names '{}', but the sweep's axes are {}", wanted[k],
-                                   fmt::join(names, ", ")));
+      refuse("--axes names '{}', but the sweep's axes are {}", wanted[k], fmt::join(names, ", "));
     }
   }
   for (const std::size_t axis : plane) {
     if (const std::size_t count = distinct_values(grid.axes[axis]).size(); count < 3) {
-      throw InputError(fmt::format("the axis {} has {} values, but a valley needs at least 3",
-                                   names[axis], count));
+      refuse("the axis {} has {} values, but a valley needs at least 3", names[axis], count);
     }
   }
   return plane;

@@ -1,11 +1,9 @@
 #include "model/expression/graph.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::model {
 namespace {
@@ -48,8 +46,7 @@ Expression chain_rule(Operation operation, const Expression& result,
 
 Expression Graph::add(const Node& node) {
   if (nodes_.size() == most_nodes) {
-    throw InputError(fmt::format(
-        "the model is too large: with its derivatives it may take {} operations", most_nodes));
+    refuse("the model is too large: with its derivatives it may take {} operations", most_nodes);
   }
   nodes_.push_back(node);
   return {this, static_cast<std::uint32_t>(nodes_.size() - 1)};

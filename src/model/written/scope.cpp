@@ -5,22 +5,21 @@
 
 #include <algorithm>
 
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 #include "support/suggestion.hpp"
 
 namespace pendula::model {
 
 void Scope::bind(const std::string& name, const Expression& value) {
   if (!can_be_defined(name)) {
-    throw InputError(fmt::format(
+    refuse(
         "{}: '{}' cannot be a name in a model. A name has letters, digits and _, begins with no "
         "digit, and is not t, pi or a function",
-        definition_.place, name));
+        definition_.place, name);
   }
   const bool defined = std::ranges::count(definition_.define, name, &Formula::name) > 0;
   if (defined || !values_.emplace(name, value).second) {
-    throw InputError(fmt::format("{}: the name '{}' stands for two things; rename one of them",
-                                 definition_.place, name));
+    refuse("{}: the name '{}' stands for two things; rename one of them", definition_.place, name);
   }
 }
 

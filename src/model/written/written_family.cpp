@@ -5,7 +5,7 @@
 
 #include "model/single_link.hpp"
 #include "model/written/scope.hpp"
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 #include "support/suggestion.hpp"
 
 namespace pendula::model {
@@ -21,15 +21,15 @@ void check_coordinate_tables(const Definition& definition) {
   for (const auto* table : {&definition.forces, &definition.dry, &definition.accelerations}) {
     for (const Formula& formula : *table) {
       if (std::ranges::count(known, formula.name) > 0) continue;
-      throw InputError(fmt::format("{}: '{}' is no coordinate; {}", formula.place, formula.name,
-                                   support::suggest(formula.name, {known.begin(), known.end()})));
+      refuse("{}: '{}' is no coordinate; {}", formula.place, formula.name,
+             support::suggest(formula.name, {known.begin(), known.end()}));
     }
   }
 }
 
 void check_shape(const Definition& d) {
   const auto require = [&](bool holds, std::string_view rule) {
-    if (!holds) throw InputError(fmt::format("{}: {}", d.place, rule));
+    if (!holds) refuse("{}: {}", d.place, rule);
   };
   require(2 * d.coordinates.size() + d.states.size() <= most_states,
           fmt::format("a model may have {} states, of which a coordinate takes two", most_states));

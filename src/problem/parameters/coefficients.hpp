@@ -8,8 +8,8 @@
 #include "integrate/cuda/formula.hpp"
 #include "integrate/inputs.hpp"
 #include "model/dual.hpp"
-#include "pendula/error.hpp"
 #include "problem/parameters/layout.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::problem {
 
@@ -31,7 +31,7 @@ auto through(const auto& f, const model::Dual<double, N>& a, const model::Dual<d
 auto through(const auto& f, const integrate::cuda::Formula& a, const integrate::cuda::Formula& b) {
   if (b.is_constant()) return a.map([&](double value) { return f(value, b.constant()); });
   if (a.is_constant()) return b.map([&](double value) { return f(a.constant(), value); });
-  throw InputError("--device gpu: of length, length_offset and a power, only one can be an axis");
+  refuse("--device gpu: of length, length_offset and a power, only one can be an axis");
 }
 
 /// One link's size at a point.
@@ -54,16 +54,14 @@ Scale<T> scale_of(const model::Rig& build, const Layout& layout, const Layout::R
   const bool tied = std::ranges::any_of(layout.terms, [](const Layout::Term& term) {
     return term.info->action == model::Action::inertia;
   });
-  const auto inertia = [&](double l, double d) {
-    return rig.inertia ? model::body_of(build, l, d).inertia : 1;
+  const auto body = [&](double l, double d) {
+    return l == stated && d == 0 ? rig.body : model::body_of(build, l, d);
   };
-  const auto weight = [&](double l, double d) {
-    return build.gravity.value * model::body_of(build, l, d).mass;
-  };
+  const auto inertia = [&](double l, double d) { return rig.inertia ? body(l, d).inertia : 1; };
+  const auto weight = [&](double l, double d) { return build.gravity.value * body(l, d).mass; };
   const auto ratio = [&](double l, double d) {
     if (l == stated && (d == 0 || !tied)) return 1.0;
-    return model::body_of(build, l, d).frequency /
-           model::body_of(build, stated, tied ? 0 : d).frequency;
+    return body(l, d).frequency / body(stated, tied ? 0 : d).frequency;
   };
   return {through(std::plus(), length, offset), through(inertia, length, offset),
           through(weight, length, offset), through(ratio, length, offset)};

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <set>
 
-#include "pendula/error.hpp"
 #include "problem/lists.hpp"
 #include "problem/parameters/laws.hpp"
 #include "problem/parameters/seeds.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::problem {
 namespace {
@@ -21,11 +21,11 @@ constexpr double largest_power = 8;
 void apply_setting(const Setting& setting, bool has_default, Parameter& parameter) {
   const std::string& name = parameter.name;
   if (setting.min && setting.max && *setting.min > *setting.max) {
-    throw InputError(fmt::format("the bounds of {} are reversed: min = {} is above max = {}", name,
-                                 *setting.min, *setting.max));
+    refuse("the bounds of {} are reversed: min = {} is above max = {}", name, *setting.min,
+           *setting.max);
   }
   if (setting.fixed && !setting.value && !has_default) {
-    throw InputError(fmt::format("{} is fixed but has no value; give it one", name));
+    refuse("{} is fixed but has no value; give it one", name);
   }
   parameter.fixed = parameter.fixed || setting.fixed;
   parameter.given = setting.value.has_value();
@@ -34,15 +34,15 @@ void apply_setting(const Setting& setting, bool has_default, Parameter& paramete
   parameter.lower = setting.min.value_or(parameter.lower);
   parameter.upper = setting.max.value_or(parameter.upper);
   if (parameter.lower > parameter.upper) {
-    throw InputError(
-        fmt::format("the bounds of {} are reversed: max = {} is below the default min "
-                    "of {}; give a min too",
-                    name, parameter.upper, parameter.lower));
+    refuse(
+        "the bounds of {} are reversed: max = {} is below the default min "
+        "of {}; give a min too",
+        name, parameter.upper, parameter.lower);
   }
   const double within = std::clamp(parameter.value, parameter.lower, parameter.upper);
   if (within != parameter.value && (parameter.given || parameter.fixed)) {
-    throw InputError(fmt::format("{} = {} lies outside its bounds [{}, {}]", name, parameter.value,
-                                 parameter.lower, parameter.upper));
+    refuse("{} = {} lies outside its bounds [{}, {}]", name, parameter.value, parameter.lower,
+           parameter.upper);
   }
   parameter.value = within;
   parameter.fixed = parameter.fixed || parameter.lower == parameter.upper;
@@ -51,9 +51,8 @@ void apply_setting(const Setting& setting, bool has_default, Parameter& paramete
 /// The unit of a two-link coefficient that is divided by B, for want of the rig's numbers.
 std::string unit_over_inertia(const model::TermInfo& term) {
   if (term.needs_load) {
-    throw InputError(fmt::format(
-        "the term {} follows the joints' loads, and so needs the rig's length, mass and inertia",
-        term.name));
+    refuse("the term {} follows the joints' loads, and so needs the rig's length, mass and inertia",
+           term.name);
   }
   return term.si_unit == "N m" ? "1/s^2" : term.si_unit == "N m s" ? "1/s" : "1";
 }
@@ -107,8 +106,7 @@ class LayoutBuilder {
     if (!spec_.settings.contains("length_offset")) return;
     for (const Rig& rig : spec_.rigs) {
       if (rig.build.links[0].length && model::natural_frequency(rig.build)) continue;
-      throw InputError(
-          fmt::format("length_offset needs the length and the shape of rig '{}'", rig.build.name));
+      refuse("length_offset needs the length and the shape of rig '{}'", rig.build.name);
     }
     layout_.length_offset = add({.name = "length_offset", .unit = "m"}, 0, true);
   }
@@ -118,7 +116,7 @@ class LayoutBuilder {
     if (std::ranges::count(spec_.corrections, name) == 0 && setting_of(name, rig) == nullptr)
       return;
     if (!family_.swings_freely()) {
-      throw InputError(fmt::format("the correction {} serves one link that swings freely", name));
+      refuse("the correction {} serves one link that swings freely", name);
     }
     const bool rates = spec_.runs.front().data.quantity == recording::Quantity::rate;
     const std::array<const char*, 3> units{"1/s", "1", rates ? "rad/s^2" : "rad/s"};
@@ -210,16 +208,16 @@ class LayoutBuilder {
     const bool held = has_inertia_term || (setting != nullptr && setting->fixed) ||
                       (length != nullptr && !length->fixed && build.follows_length());
     if (held && !natural && (setting == nullptr || !setting->value)) {
-      throw InputError(fmt::format(
+      refuse(
           "{}, but rig '{}' does not give it: state the rig's mass, length (or com) and inertia, "
           "or a value for omega0 under [parameters]",
           has_inertia_term ? "added_inertia needs a known omega0, since a recording shows only "
                              "omega0²/(1 + alpha_a)"
                            : "omega0 is fixed",
-          build.name));
+          build.name);
     }
     if (setting != nullptr && setting->value && !(*setting->value > 0)) {
-      throw InputError(fmt::format("omega0 = {} must be above 0", *setting->value));
+      refuse("omega0 = {} must be above 0", *setting->value);
     }
     return {
         .name = "omega0", .unit = "rad/s", .value = natural.value_or(0), .lower = 0, .fixed = held};
@@ -229,10 +227,11 @@ class LayoutBuilder {
     const model::Rig& build = spec_.rigs[rig].build;
     Layout::Rig result;
     const std::optional<model::Uncertain>& length = build.links[0].length;
+    result.body = model::body_of(build, length.value_or(model::Uncertain{1}).value);
     result.inertia = model::pivot_inertia(build);
     if (spec_.is_overall() && !result.inertia && length && build.follows_length()) {
       result.per_kilogram = true;
-      result.inertia = model::body_of(build, length->value).inertia;
+      result.inertia = result.body.inertia;
     }
     if (!has_own_frequencies(rig)) result.omega0 = {add_to_rig(frequency_of(rig), rig)};
     const Setting* setting = setting_of("length", rig);
@@ -245,9 +244,9 @@ class LayoutBuilder {
                                   .fixed = setting == nullptr},
                                  rig);
     } else if (setting != nullptr && !setting->fixed) {
-      throw InputError(fmt::format(
+      refuse(
           "the length of rig '{}' cannot be fitted: it needs a `length`, and a `shape` or a `rod`",
-          build.name));
+          build.name);
     }
     return result;
   }
@@ -274,14 +273,13 @@ class LayoutBuilder {
       for (const Spelling& spelling : all) {
         if (!settings.contains(spelling.name)) continue;
         if (spec_.is_overall() && spelling.source == nullptr) {
-          throw InputError(
-              fmt::format("{} differs from rig to rig; in an overall fit, write a law's "
-                          "coefficient, such as {}",
-                          spelling.name, all[2].name));
+          refuse(
+              "{} differs from rig to rig; in an overall fit, write a law's "
+              "coefficient, such as {}",
+              spelling.name, all[2].name);
         }
         if (found && !spec_.is_overall()) {
-          throw InputError(fmt::format("{} and {} are the same coefficient; give only one",
-                                       found->name, spelling.name));
+          refuse("{} and {} are the same coefficient; give only one", found->name, spelling.name);
         }
         found = spelling;
       }
@@ -291,10 +289,10 @@ class LayoutBuilder {
     for (const Rig& rig : spec_.rigs) {
       const std::optional<Spelling> own = written_in(rig.settings);
       if (own && spec_.rigs.size() > 1) {
-        throw InputError(
-            fmt::format("rig '{}' sets {}, but all rigs share that coefficient; move "
-                        "it to [parameters]",
-                        rig.build.name, own->name));
+        refuse(
+            "rig '{}' sets {}, but all rigs share that coefficient; move "
+            "it to [parameters]",
+            rig.build.name, own->name);
       }
       if (own) written = own;
     }
@@ -312,17 +310,15 @@ class LayoutBuilder {
       const model::Rig& build = spec_.rigs[rig].build;
       const auto require = [&](bool given, const char* what) {
         if (given) return;
-        throw InputError(fmt::format("{} needs the {} of rig '{}', which is not given",
-                                     spelling.name, what, build.name));
+        refuse("{} needs the {} of rig '{}', which is not given", spelling.name, what, build.name);
       };
       require(build.links[0].length || (source.power == 0 && !build.follows_length()), "length");
       require(layout_.rigs[rig].inertia.has_value(),
               build.follows_length() ? "mass" : "inertia, or the shape,");
       require(!source.by_weight || model::body_of(build, 1).mass > 0, "mass");
       if (layout_.rigs[rig].per_kilogram == layout_.rigs[0].per_kilogram) continue;
-      throw InputError(
-          fmt::format("of the rigs '{}' and '{}' only one has a mass; give all or none",
-                      spec_.rigs[0].build.name, build.name));
+      refuse("of the rigs '{}' and '{}' only one has a mass; give all or none",
+             spec_.rigs[0].build.name, build.name);
     }
   }
 

@@ -44,6 +44,7 @@ struct Layout {
     std::vector<std::size_t> omega0;  ///< the rig's, or else that of each of its runs
     std::array<std::optional<std::size_t>, correction_names.size()> corrections;
     std::optional<std::size_t> length;  ///< of a rig that follows its length
+    model::Body body{};                 ///< one link, at its stated length or else at 1 m
     std::optional<double> inertia;
     bool per_kilogram = false;  ///< the rig has no mass, and `inertia` is that of one kilogram
     std::array<std::size_t, 4> ratios{};

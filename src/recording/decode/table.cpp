@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "pendula/error.hpp"
 #include "recording/decode/formats.hpp"
 #include "recording/text.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::recording {
 namespace {
@@ -90,7 +90,7 @@ Table load_table(const Source& source, Choices& choices) {
 std::vector<fs::path> list_folder(const fs::path& folder) {
   std::error_code error;
   const fs::directory_iterator entries(folder, error);
-  if (error) throw InputError(fmt::format("{}: {}", folder.string(), error.message()));
+  if (error) refuse("{}: {}", folder.string(), error.message());
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : entries) {
     const std::string stem = lower(entry.path().stem().string());

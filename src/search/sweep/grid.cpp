@@ -1,10 +1,8 @@
 #include "search/sweep/grid.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::search {
 
@@ -14,7 +12,7 @@ std::size_t Grid::nodes() const {
   double count = 1;
   for (const Axis& axis : axes) count *= static_cast<double>(axis.values.size());
   if (count > most) {
-    throw InputError(fmt::format("the grid has {:.3g} nodes, too large for any disk", count));
+    refuse("the grid has {:.3g} nodes, too large for any disk", count);
   }
   return static_cast<std::size_t>(count);
 }

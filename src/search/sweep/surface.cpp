@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "pendula/error.hpp"
 #include "problem/lists.hpp"
 #include "problem/variations.hpp"
 #include "search/sweep/sweep.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::search {
 namespace {
@@ -23,28 +23,25 @@ void require_parameter(const Problem& problem, const std::string& name) {
     for (const Parameter& parameter : problem.parameters()) {
       if (std::ranges::count(names, parameter.name) == 0) names.push_back(parameter.name);
     }
-    throw InputError(fmt::format(
-        "the axis '{}' is not a parameter of this model, which has {}{}", name,
-        fmt::join(names, ", "),
-        name == "length" ? "; a length varies for a `shape` or a `rod`, in an overall fit" : ""));
+    refuse("the axis '{}' is not a parameter of this model, which has {}{}", name,
+           fmt::join(names, ", "),
+           name == "length" ? "; a length varies for a `shape` or a `rod`, in an overall fit" : "");
   }
   if (problem.parameters()[found[0]].segment && found.size() > problem.spec().runs.size()) {
-    throw InputError(
-        fmt::format("'{}' cannot be an axis: each segment has its own initial state", name));
+    refuse("'{}' cannot be an axis: each segment has its own initial state", name);
   }
 }
 
 Problem with_axes_fixed(Spec spec, const Grid& grid) {
   for (const Axis& axis : grid.axes) {
-    if (axis.values.empty()) throw InputError(fmt::format("the axis '{}' is empty", axis.name));
+    if (axis.values.empty()) refuse("the axis '{}' is empty", axis.name);
     spec =
         problem::with_setting(std::move(spec), axis.name, {.value = axis.values[0], .fixed = true});
   }
   Problem problem(std::move(spec));
   for (const Axis& axis : grid.axes) {
     if (!problem.spec().settings.contains(axis.name)) {
-      throw InputError(
-          fmt::format("two axes, '{}' and a later one, are the same coefficient", axis.name));
+      refuse("two axes, '{}' and a later one, are the same coefficient", axis.name);
     }
     require_parameter(problem, axis.name);
   }

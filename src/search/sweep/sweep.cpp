@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pendula/error.hpp"
 #include "search/sweep/tiling.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::search {
 namespace {
@@ -196,10 +196,10 @@ AdaptiveMap sweep_adaptively(const Surface& surface, const Grid& grid, bool per_
   for (std::vector<std::size_t> nodes; !(nodes = refinement.next()).empty();) {
     if (const std::size_t count = tally.summary.evaluated + nodes.size();
         count * width > most_numbers) {
-      throw InputError(fmt::format(
+      refuse(
           "--adaptive: the valleys of {} take more than {} nodes, with {} numbers each, which is "
           "too many to keep in memory. Use fewer points, or `per_run = false` under [output]",
-          spec.name, count, width));
+          spec.name, count, width);
     }
     const Tiling tiling(surface, grid, nodes);
     const auto compute = [&](std::size_t tile) { return tiling.compute(tile, per_run); };
