@@ -16,7 +16,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 RODS = HERE.parent / "data" / "rods"
 DOUBLE = HERE.parents[1] / "jobs" / "double.toml"
-MULTIPLIES_A_STEP = 14 + 10 + 4 + 6  # the Störmer sums, the sine, the equation and the residuals
+# The Störmer sums, the sine, the equation, and a fifth of the residuals at a knot.
+MULTIPLIES_A_STEP = 14 + 10 + 4 + 24 / 5
 
 PEAK_KERNEL = """
 extern "C" __global__ void peak(double* out, double factor, int rounds) {

@@ -16,7 +16,8 @@ HERE = Path(__file__).resolve().parent
 RODS = HERE.parent / "data" / "rods"
 DRY_TERMS = ("coulomb", "bearing")
 TRAJECTORIES = 4 * 301 * 301
-MULTIPLIES_A_STEP = 14 + 10 + 4 + 6  # the Störmer sums, the sine, the equation and the residuals
+# The Störmer sums, the sine, the equation, and a fifth of the residuals at a knot.
+MULTIPLIES_A_STEP = 14 + 10 + 4 + 24 / 5
 
 
 def figures(*command):

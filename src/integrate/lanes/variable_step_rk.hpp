@@ -47,7 +47,7 @@ class VariableStepRk {
 
   /// Steps. The usual one is taken at the top speed.
   static constexpr double shortest = 0.5, usual = 2, longest = 8;
-  static constexpr std::size_t observed_at_once = 16;  ///< so that loops seldom end by surprise
+  static constexpr std::size_t observed_at_once = 16;  ///< fewer mispredicted ends of loops
   static constexpr std::size_t ring_size = 32;
   static_assert(observed_at_once + longest < ring_size);
   using Ring = std::array<std::array<Jet<T, 2>, 2>, ring_size>;  ///< the jets at the next knots
@@ -80,8 +80,7 @@ class VariableStepRk {
     return now;
   }
 
-  /// Also prepares the next step. Unrolled, the stages would not fit the processor's cache of
-  /// decoded instructions.
+  /// One step within the present regime. It also prepares the next.
   template <bool Plain>
   [[gnu::noinline, gnu::flatten]] End smooth_step(const T& step) {
     constexpr int last = bogacki_shampine_5.stages - 1;
@@ -107,7 +106,7 @@ class VariableStepRk {
     const V whole = value_of(now_ + length);
     const V room(static_cast<double>(observed + ring_size));
     const auto goes = whole < room;
-    // Found this early, they let the processor see soon where its loops end.
+    // With their bounds known before the stages, a mispredicted end of a loop costs little.
     const auto last = static_cast<long>(-least(select(goes, -whole, V(0.0))));
     const auto reached = static_cast<long>(least(whole));
 

@@ -180,6 +180,7 @@ TileValues Tiling::compute(std::size_t tile, bool per_run) const {
   }
   values.error = found.error;
   values.arrays.resize(kept * nodes);
+  values.arrays.shrink_to_fit();
 
   for (const std::size_t index : refitted) {
     for (std::size_t i = 0; i < nodes; ++i) {
