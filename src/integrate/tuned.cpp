@@ -1,6 +1,5 @@
 #include "integrate/tuned.hpp"
 
-#include <cmath>
 #include <utility>
 
 #include "integrate/chain_rule.hpp"

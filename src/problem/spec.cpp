@@ -1,7 +1,5 @@
 #include "problem/spec.hpp"
 
-#include <algorithm>
-
 #include "problem/lists.hpp"
 #include "problem/parameters/layout.hpp"
 

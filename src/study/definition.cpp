@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "problem/parameters/layout.hpp"
 #include "study/tables.hpp"
 #include "support/refusal.hpp"
 
