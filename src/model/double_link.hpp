@@ -48,12 +48,7 @@ struct DoubleLink : DoubleLayout {
     return dynamics(Orientation::at(state.angle), state, regime);
   }
 
-  /// Whether dry friction's torques are constant within this regime.
-  bool is_plain(const Regime<T, links>& regime) const {
-    return !loaded && !any(regime[0] * regime[1] == 0.0);
-  }
-
-  /// With `Plain`, the caller knows that is_plain() holds, and the code has no branch.
+  /// With `Plain`, no joint may stick and no term need the loads. The code then has no branch.
   template <bool Plain = false>
   Dynamics<T, links> dynamics(const Orientation& orientation, const State<T, links>& state,
                               const Regime<T, links>& regime) const {

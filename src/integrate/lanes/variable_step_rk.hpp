@@ -82,7 +82,7 @@ class VariableStepRk {
 
   /// One step within the present regime. It also prepares the next.
   template <bool Plain>
-  [[gnu::noinline, gnu::flatten]] End smooth_step(const T& step) {
+  [[gnu::noinline, gnu::flatten]] End stages(const T& step) {
     constexpr int last = bogacki_shampine_5.stages - 1;
     RungeKuttaStep<T, 2> method(bogacki_shampine_5, from_, step);
     PENDULA_GPU_UNROLL()
@@ -98,6 +98,20 @@ class VariableStepRk {
             from_.regime};
   }
 
+  /// The two copies of the stages round differently, so each lane's own regime chooses its copy.
+  End smooth_step(const T& step) {
+    constexpr bool many = V::lanes > 1;  // a single lane gains nothing by a second copy
+    const V senses = abs(from_.regime[0] * from_.regime[1]);
+    const bool plain = many && !model_.loaded && any(senses == 1.0);
+    End end = plain ? stages<many>(step) : stages<false>(step);
+    if (plain && any(senses == 0.0)) [[unlikely]] {
+      prepare(from_.state);
+      end.replace(senses == 0.0, stages<false>(step));
+      prepare(end.state);
+    }
+    return end;
+  }
+
   /// The ring's knots from `observed` on are still needed.
   [[gnu::noinline, gnu::flatten]] void take_step(Ring& ring, std::size_t observed) {
     const T length = length_, per_length = per_length_;
@@ -110,10 +124,7 @@ class VariableStepRk {
     const auto last = static_cast<long>(-least(select(goes, -whole, V(0.0))));
     const auto reached = static_cast<long>(least(whole));
 
-    // A single lane, as on a GPU, gains nothing by a second copy.
-    constexpr bool many = V::lanes > 1;
-    End end =
-        many && model_.is_plain(from_.regime) ? smooth_step<many>(step) : smooth_step<false>(step);
+    End end = smooth_step(step);
     DenseStep dense(model_, from_, end, step);
     write(ring, {dense.path(0), dense.path(1)}, per_length, last);
 
@@ -122,7 +133,7 @@ class VariableStepRk {
     if (any(is_cut || room <= whole)) {
       now_ = select(goes, now_ + length * share, now_);
       changes_ = select(goes, select(is_cut, changes_ + 1.0, V(0.0)), changes_);
-      move_to(end, goes);
+      from_.replace(goes, end);
       prepare(from_.state);
       awaited_ = 1 + static_cast<long>(least(value_of(now_)));
     } else {
@@ -148,18 +159,6 @@ class VariableStepRk {
         jet[1] = select(ahead, per_length * slope, jet[1]);
       }
     }
-  }
-
-  void move_to(const End& end, const model::Mask<T>& lanes) {
-    const auto take = [&](auto& own, const auto& fresh) {
-      for (int i = 0; i < 2; ++i) own[i] = select(lanes, fresh[i], own[i]);
-    };
-    take(from_.state.angle, end.state.angle);
-    take(from_.state.rate, end.state.rate);
-    take(from_.dynamics.acceleration, end.dynamics.acceleration);
-    take(from_.dynamics.holding, end.dynamics.holding);
-    take(from_.dynamics.reserve, end.dynamics.reserve);
-    take(from_.regime, end.regime);
   }
 
   Model model_;

@@ -52,15 +52,13 @@ class DenseStep {
   }
 
   /// A joint may turn twice within a step, so the sign at its end is not enough. The cubic through
-  /// the rates at both ends lies within its Bézier points.
+  /// the rates at both ends lies within its Bézier points. A joint that sticks always may end.
   Mask may_end(int joint) const {
     const V& sense = from_.regime[joint];
     const auto heading = [&](const End& at, double share_of_step) {
       const V rate = value_of(model::at_joint(at.state.rate, joint));
       const V pull = value_of(model::at_joint(at.dynamics.acceleration, joint));
-      return sense *
-                 (share_of_step == 0 ? rate : rate + (share_of_step * value_of(step_)) * pull) <=
-             0.0;
+      return sense * (rate + (share_of_step * value_of(step_)) * pull) <= 0.0;
     };
     return heading(from_, 1.0 / 3) || heading(end_, -1.0 / 3) || heading(end_, 0);
   }
@@ -145,24 +143,19 @@ class DenseStep {
   }
 
   /// Moves the end to the `state` in which the regime of the `ended` joints ends.
-  void change_regime(const model::State<T, links>& state, const std::array<Mask, links>& ended,
+  void change_regime(model::State<T, links> state, const std::array<Mask, links>& ended,
                      const model::Regime<T, links>& sides) {
     const Mask changes = either(ended);
-    // The other lanes sit this out as if they slid, since they must keep their regimes.
-    const model::Regime<T, links> kept = end_.regime;
+    // The other lanes sit this out as if they slid, which asks for no evaluation.
     model::Regime<T, links> regime;
     for (int joint = 0; joint < links; ++joint) {
-      end_.state.angle[joint] = select(changes, state.angle[joint], end_.state.angle[joint]);
-      end_.state.rate[joint] = select(changes, state.rate[joint], end_.state.rate[joint]);
-      const V next = select(kept[joint] == 0.0, sides[joint], V(0.0));
-      regime[joint] = select(ended[joint], next, select(changes, kept[joint], V(1.0)));
+      const V next = select(end_.regime[joint] == 0.0, sides[joint], V(0.0));
+      regime[joint] = select(ended[joint], next, select(changes, end_.regime[joint], V(1.0)));
     }
-    release_joints(model_, end_.state, regime);
-    for (int joint = 0; joint < links; ++joint) {
-      stop_joint(end_.state, joint, ended[joint] && (regime[joint] == 0.0));
-      end_.regime[joint] = select(changes, regime[joint], kept[joint]);
-    }
-    end_.dynamics = model_(end_.state, end_.regime);
+    release_joints(model_, state, regime);
+    for (int joint = 0; joint < links; ++joint)
+      stop_joint(state, joint, ended[joint] && (regime[joint] == 0.0));
+    end_.replace(changes, {state, model_(state, regime), regime});
   }
 
   OutOfLine<Model> model_;

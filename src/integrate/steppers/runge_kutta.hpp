@@ -82,6 +82,19 @@ struct StepEnd {
   model::State<T, Links> state;
   model::Dynamics<T, Links> dynamics;
   model::Regime<T, Links> regime;
+
+  /// Becomes the other in these lanes, and keeps its bits in the rest.
+  void replace(const model::Mask<T>& lanes, const StepEnd& other) {
+    const auto take = [&](auto& own, const auto& fresh) {
+      for (int i = 0; i < Links; ++i) own[i] = select(lanes, fresh[i], own[i]);
+    };
+    take(state.angle, other.state.angle);
+    take(state.rate, other.state.rate);
+    take(dynamics.acceleration, other.dynamics.acceleration);
+    take(dynamics.holding, other.dynamics.holding);
+    take(dynamics.reserve, other.dynamics.reserve);
+    take(regime, other.regime);
+  }
 };
 
 /// A model's equations, compiled once for all that is not in an inner loop.

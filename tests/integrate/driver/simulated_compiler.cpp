@@ -24,8 +24,6 @@ extern "C" double sin(double), cos(double), sqrt(double), fabs(double), exp(doub
     tanh(double), atan(double), atan2(double, double), pow(double, double), nan(const char*);
 inline bool isfinite(double x) { return __builtin_isfinite(x); }
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
-inline unsigned __activemask() { return 1; }
-inline bool __any_sync(unsigned, bool holds) { return holds; }
 static thread_local struct { unsigned x, y; } blockIdx, threadIdx;
 extern "C" void place_thread(unsigned block, unsigned row, unsigned thread) {
   blockIdx = {block, row};
