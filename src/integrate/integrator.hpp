@@ -72,7 +72,7 @@ class Integrator {
   /// A faster method that gives no derivatives, and may not meet the tolerance. This integrator
   /// passes on to it the levels from `faster_levels` on.
   virtual const Integrator* faster(const Batch& /*batch*/) const { return nullptr; }
-  static constexpr int faster_levels = 1000;
+  static constexpr double faster_levels = 1000;
   /// Steps longer than a second have levels below zero.
   static bool is_faster(double level) { return level > faster_levels / 2; }
 

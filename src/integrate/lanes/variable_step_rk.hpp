@@ -103,7 +103,7 @@ class VariableStepRk {
     constexpr bool many = V::lanes > 1;  // a single lane gains nothing by a second copy
     const V senses = abs(from_.regime[0] * from_.regime[1]);
     const bool plain = many && !model_.loaded && any(senses == 1.0);
-    End end = plain ? stages<many>(step) : stages<false>(step);
+    End end = plain ? stages<true>(step) : stages<false>(step);
     if (plain && any(senses == 0.0)) [[unlikely]] {
       prepare(from_.state);
       end.replace(senses == 0.0, stages<false>(step));
