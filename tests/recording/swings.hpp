@@ -198,4 +198,12 @@ inline bool has_note(const recording::Recording& found, Code code) {
   return std::ranges::count(found.notes, code, &recording::Note::code) > 0;
 }
 
+inline const Motion clean = simulate({});
+
+inline std::string with_angle(const Motion& motion, const std::function<double(double)>& reading) {
+  return rows(motion, [&](const State& state) {
+    return fmt::format("{},{}", state.time, reading(state.angle));
+  });
+}
+
 }  // namespace pendula::test

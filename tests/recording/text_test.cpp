@@ -12,8 +12,6 @@ namespace {
 
 using namespace test;
 
-const Motion clean = simulate({});
-
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
   replace_all(text, from, to);
   return text;

@@ -186,9 +186,11 @@ Verdict infer_angle_unit(const Samples& samples, const Model& model, const Choic
                              samples.time_heading.role != Role::x && !choices.angle_column.given();
   const Evidence shown = evidence(longest_swing(samples, scale_of(verdict.unit), choices), model);
   if (shown == Evidence::contradicts || (like_position && shown == Evidence::none)) {
+    const std::string& name = samples.headings[0].base;  // perhaps a spoilt first sample
     choices.refuse(
-        "the values have no unit, and the period does not {} an angle in {}. If they are a "
+        "the values{} have no unit, and the period does not {} an angle in {}. If they are a "
         "position, give both x and y; if they are an angle, give --angle-unit rad, deg or counts:N",
+        name.empty() ? "" : " under " + quote(name),
         shown == Evidence::none ? "show that they are" : "change as it would for",
         angle_unit_name(verdict.unit));
   }

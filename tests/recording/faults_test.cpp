@@ -1,0 +1,74 @@
+#include "swings.hpp"
+
+namespace pendula::recording {
+namespace {
+
+using namespace test;
+
+TEST(Faults, OutliersAreLeftOutUnlessKeptOnRequest) {
+  Motion spoilt = noisy(clean, 0.002), rest = spoilt;
+  for (const int i : {402, 401, 400, 251, 100}) {
+    spoilt[i].angle += i == 100 ? -0.2 : 1.5;
+    rest.erase(rest.begin() + i);
+  }
+  const Recording kept = read_one(csv(spoilt), {{"outliers", "keep"}});
+  EXPECT_TRUE(holds(kept, spoilt));
+  EXPECT_TRUE(has_note(kept, Code::outliers));
+  EXPECT_TRUE(holds(read_one(csv(spoilt)), rest));
+}
+
+TEST(Faults, OutliersAreFoundAtTheEndsAndCloseTogether) {
+  for (const int first : {0, 1, 2, 498, 499, 500}) {
+    Motion spoilt = noisy(clean, 0.002);
+    for (const int i : {first, 200, 202, 300, 303}) spoilt[i].angle += 0.5;
+    const Series used = read_one(csv(spoilt)).used;
+    EXPECT_GE(used.time.size(), clean.size() - 10) << first;
+    for (std::size_t i = 0; i < used.time.size(); ++i)
+      EXPECT_NEAR(used.value[0][i], clean[std::lround(50 * used.time[i])].angle, 0.01) << first;
+  }
+}
+
+TEST(Faults, SlightOutliersAreOnlyNoted) {
+  Motion spoilt = noisy(clean, 0.002);
+  spoilt[200].angle += 0.06;
+  const Recording found = read_one(csv(spoilt));
+  EXPECT_TRUE(holds(found, spoilt));
+  EXPECT_TRUE(has_note(found, Code::outliers));
+}
+
+TEST(Faults, ErrorCodesAreLeftOutWhereverTheyAre) {
+  for (const double code : {-999.0, 9999.0, 400.0}) {
+    Motion spoilt = noisy(clean, 0.002), rest;
+    for (std::size_t i = 0; i < spoilt.size(); ++i) {
+      const bool lost = i == 0 || i % 37 == 5 || (i > 300 && i < 320) || i == 500;
+      if (lost) spoilt[i].angle = code / degrees;
+      if (!lost) rest.push_back(spoilt[i]);
+    }
+    EXPECT_TRUE(holds(read_one(rows(spoilt, "{0},{3}\n")), rest)) << code;
+  }
+}
+
+TEST(Faults, WhatAGyroscopeClipsIsLeftOut) {
+  const Motion motion = simulate({.duration = 15, .sample_rate = 100});
+  Motion clipped = motion, rest;
+  for (State& state : clipped) state.rate = std::clamp(state.rate, -3.5, 3.5);
+  std::ranges::copy_if(motion, std::back_inserter(rest),
+                       [](const State& state) { return std::abs(state.rate) < 3.5; });
+  const Recording found = read_one("time (s),gyro (rad/s)\n" + rows(clipped, "{0},{2}\n"));
+  EXPECT_GT(found.used.time.size(), 1000U);
+  EXPECT_TRUE(holds(found, {rest.end() - std::ssize(found.used.time), rest.end()}));
+}
+
+TEST(Weights, AreInverseDeviationsWithAnRmsOfOne) {
+  const std::string file =
+      "t,angle,std\n" + rows(simulate({.duration = 9.98}), [](const State& state) {
+        return fmt::format("{},{},{}", state.time, state.angle, state.time < 5 ? 0.01 : 0.02);
+      });
+  EXPECT_TRUE(read_one(file).used.weight.empty());
+  const std::vector<double> weight = read_one(file, {{"sigma_column", "std"}}).used.weight.at(0);
+  EXPECT_NEAR(weight.front(), std::sqrt(1.6), 1e-12);
+  EXPECT_NEAR(weight.back(), std::sqrt(0.4), 1e-12);
+}
+
+}  // namespace
+}  // namespace pendula::recording
