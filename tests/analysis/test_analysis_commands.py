@@ -189,6 +189,14 @@ def test_a_wrong_rig_of_two_links_is_pointed_out(pendula):
     assert warned(summary, "ratio_moved") == ["bench"]
 
 
+def test_segments_that_lose_the_path_even_when_halved_are_halved_again(pendula):
+    study = Path(__file__).parents[1] / "data/cases/long-segments/study.toml"
+    short = pendula.json("fit", study, "--starts", 0, "--segment", 0.5)["fits"][0]
+    summary = pendula.json("fit", study, "--starts", 0, "--segment", 12, PENDULA_SIMD="baseline")
+    assert warned(summary, "short_segments") == [short["name"]]
+    assert summary["fits"][0]["rms"] == pytest.approx(short["rms"], rel=0.2)
+
+
 def test_a_fit_on_shorter_segments_keeps_its_energy_tables_and_its_derivatives(pendula):
     study = Path(__file__).parents[1] / "data/cases/long-segments/study.toml"
     summary = pendula.json("fit", study, "--window", "9", "--starts", "0", "--segment", "4")

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace pendula::analysis {
 namespace {
@@ -62,21 +63,26 @@ double worst_misfit(const Examined& examined) {
   return std::ranges::max(examined.patterns, {}, &Pattern::misfit).misfit;
 }
 
-std::optional<problem::Spec> with_halved_segments(const Examined& examined) {
+/// A path that is lost on long segments may be lost on their halves too, so a poor fit goes on.
+std::optional<problem::Spec> with_halved_segments(const Examined& examined, int halvings) {
   const problem::Spec& spec = examined.fit.problem.spec();
-  if (!spec.is_segmented() || spec.written || spec.segment / 2 < shortest_halved_segment ||
-      worst_misfit(examined) < doubtful_misfit) {
+  const double seconds = std::ldexp(spec.segment, -halvings);
+  if (!examined.may_improve() || !spec.is_segmented() || spec.written ||
+      seconds < shortest_halved_segment || worst_misfit(examined) < doubtful_misfit ||
+      (halvings > 1 && examined.judgement.verdict != Verdict::poor)) {
     return std::nullopt;
   }
   problem::Spec halved = spec;
-  halved.segment /= 2;
+  halved.segment = seconds;
   return halved;
 }
 
 std::string gain_of_halving(const Examined& before, const Examined& after) {
-  if (!(least_gain_of_halving * worst_misfit(after) < worst_misfit(before))) return "";
-  return fmt::format("longer segments lose the path, so they last at most {:g} s",
-                     after.fit.problem.spec().segment);
+  const double seconds = after.fit.problem.spec().segment;
+  const double halvings = std::log2(before.fit.problem.spec().segment / seconds);
+  if (!(std::pow(least_gain_of_halving, halvings) * worst_misfit(after) < worst_misfit(before)))
+    return "";
+  return fmt::format("longer segments lose the path, so they last at most {:g} s", seconds);
 }
 
 }  // namespace
@@ -84,8 +90,12 @@ std::string gain_of_halving(const Examined& before, const Examined& after) {
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner) {
   try_amendment(Code::own_frequencies, with_own_frequencies, gain_of_frequencies, fits, options,
                 runner);
-  while (try_amendment(Code::short_segments, with_halved_segments, gain_of_halving, fits, options,
-                       runner)) {
+  int halvings = 1;
+  const auto halved = [&](const Examined& fit) { return with_halved_segments(fit, halvings); };
+  while (std::ranges::any_of(fits, [&](const Examined& fit) { return halved(fit).has_value(); })) {
+    const bool adopted =
+        try_amendment(Code::short_segments, halved, gain_of_halving, fits, options, runner);
+    halvings = adopted ? 1 : halvings + 1;
   }
   try_corrections(fits, runner);
 }
