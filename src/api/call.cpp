@@ -79,7 +79,8 @@ Call::Call(const Study& given, const Settings& settings)
   job.progress = [show = settings.progress](const driver::Progress& now) {
     if (show) show({std::string(now.stage), now.done, now.tasks, now.seconds_left});
   };
-  study = load(given, study::flags_from(keywords));
+  flags = study::flags_from(keywords);
+  study = load(given, flags);
 }
 
 void Call::warn(const problem::Warning& warning) const {

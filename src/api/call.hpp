@@ -19,6 +19,7 @@ struct Call {
   /// Runs the tasks on the call's threads, and joins their numbers. Warns if they are inexact.
   std::vector<double> join(const tasks::Stage<Part>& stage) const;
 
+  study::Flags flags;
   study::Study study;
   driver::Request request;
 };

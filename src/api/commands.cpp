@@ -90,7 +90,7 @@ Result fit(const Study& study, const Settings& settings) {
   driver::Outcome outcome = api::stoppable([&] {
     return settings.parameters.empty()
                ? driver::fit(call.study, call.request)
-               : driver::score(call.study, settings.parameters, call.request);
+               : driver::score(call.study, settings.parameters, call.flags, call.request);
   });
   return to_public(std::move(outcome->result), settings.each);
 }

@@ -1,7 +1,6 @@
 // The list of commands, and those of them that only hand their flags to the driver.
 #include "cli/console.hpp"
 #include "cli/program.hpp"
-#include "support/refusal.hpp"
 
 namespace pendula::cli {
 namespace {
@@ -27,10 +26,7 @@ int fit(Command& command) {
   // The study's own key is for its sweep.
   if (!command.flags.contains("map.device")) study.device = integrate::Device::cpu;
   if (earlier.empty()) return command.conclude(driver::fit(study, command.request));
-  if (command.flags.contains("model.damping") || command.flags.contains("fit.method")) {
-    refuse("--parameters holds the earlier fit's damping: leave out --damping and --method");
-  }
-  return command.conclude(driver::score(study, earlier, command.request));
+  return command.conclude(driver::score(study, earlier, command.flags, command.request));
 }
 
 int compare(Command& command) {
@@ -42,6 +38,7 @@ int compare(Command& command) {
                           value.choice({analysis::by_names.begin(), analysis::by_names.end()}));
                     });
   add_estimation_flags(command);
+  command.app.remove_option(command.app.get_option("--find-gravity"));
   command.parse();
   return command.conclude(driver::compare(command.load_study(), by, command.request));
 }

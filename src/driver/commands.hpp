@@ -52,8 +52,10 @@ using Outcome = std::optional<Finished>;
 /// It also writes fitted.toml.
 Outcome fit(const study::Study& study, const Request& request);
 
-/// Fits the initial states alone, with all else as in the result file `earlier`.
-Outcome score(study::Study study, const std::filesystem::path& earlier, const Request& request);
+/// Fits the initial states alone, with all else as in the result file `earlier`. It refuses
+/// the `flags` that would then have no effect.
+Outcome score(study::Study study, const std::filesystem::path& earlier, const study::Flags& flags,
+              const Request& request);
 
 Outcome compare(const study::Study& study, analysis::By by, const Request& request);
 

@@ -168,7 +168,12 @@ Outcome fit(const study::Study& study, const Request& request) {
   });
 }
 
-Outcome score(study::Study study, const std::filesystem::path& earlier, const Request& request) {
+Outcome score(study::Study study, const std::filesystem::path& earlier, const study::Flags& flags,
+              const Request& request) {
+  if (flags.contains("model.damping") || flags.contains("fit.method"))
+    refuse("--parameters holds the earlier fit's damping: leave out --damping and --method");
+  if (flags.contains("fit.find_gravity"))
+    refuse("--parameters holds the earlier fit's periods: give --find-gravity to that fit");
   if (study.device == integrate::Device::gpu)
     refuse("--parameters leaves no starts for a GPU; use --device cpu");
   const store::ResultReader reader(earlier);

@@ -121,6 +121,12 @@ def test_gravity_from_one_period_without_a_sigma_has_none(pendula, study):
     assert gravity["value"] == pytest.approx(9.81, abs=0.01) and gravity["sigma"] is None
 
 
+def test_a_command_that_finds_no_gravity_refuses_to_be_asked_for_it(pendula, study):
+    path = study("bob", "")
+    for command in (["compare", path], ["fit", path, "--parameters", "fit.h5"]):
+        assert "--find-gravity" in pendula(*command, "--find-gravity", status=2).stderr
+
+
 def test_gravity_does_not_take_a_users_parameter_for_the_period(pendula, study):
     term = 'terms = { faint = "1e-9 * rate / period" }'
     path = study("bob", term, more="[parameters]\nperiod = { value = 3, fixed = true }\n")

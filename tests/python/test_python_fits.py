@@ -218,6 +218,9 @@ def test_a_result_survives_pickling_and_saves_as_the_usual_file(pendula, result,
     write(tmp_path / "b.csv", TIME, measured(2))
     scored = pendula.json("fit", "b.csv", "--parameters", "kept.h5")
     assert scored["fits"][0]["rms"] == pn.fit("b.csv", parameters="kept.h5").fits[0].rms < 0.0022
+    for ignored in ({"damping": "coulomb"}, {"method": "energy"}, {"find_gravity": True}):
+        with pytest.raises(pn.InputError, match="holds the earlier fit's"):
+            pn.fit("b.csv", parameters="kept.h5", **ignored)
 
 
 def test_plots_go_into_the_axes_that_are_given(result):
