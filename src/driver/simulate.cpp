@@ -134,11 +134,10 @@ void add_swing(problem::Findings& findings, const std::string& file, const Synth
     append(swings, family.initial_state[2 * i], family.is_pendulum() ? "rad" : "",
            swing.release[i]);
   if (!is_refined(spec.solver.solver) || swing.solver_error <= tolerance(spec.solver)) return;
-  findings.warnings.push_back(
-      {.code = Code::inexact,
-       .message = fmt::format("{} may be {:.2g} rad from the exact swing: its motion is too "
-                              "chaotic, or too fast, to follow for so long",
-                              file, swing.solver_error)});
+  findings.warn(Code::inexact, "",
+                "{} may be {:.2g} rad from the exact swing: its motion is too chaotic, or too "
+                "fast, to follow for so long",
+                file, swing.solver_error);
 }
 
 /// Writes the swings and the study that fits them, and returns a table each of the true values and

@@ -115,25 +115,26 @@ std::pair<double, problem::Point> integrate_at(const Crossing& crossing,
 std::vector<Trough> find_troughs(const search::Surface& surface, const search::Grid& grid,
                                  const Plane& plane, const ReadDistances& read, Valleys& valleys) {
   const problem::Spec& spec = surface.problem.spec();
+  problem::Findings& findings = valleys.findings;
   std::vector<Trough> troughs;
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
     const std::string& name = spec.runs[run].name;
-    const auto warn = [&](Code code, const std::string& message) {
-      valleys.findings.warnings.push_back({code, spec.name, name, message});
-    };
     std::optional<Trough> trough =
         find_trough(read_cuts(grid, plane[0], plane[1], run, read, most_cells, surface.listed));
     if (!trough) {
-      warn(
-          Code::no_valley,
-          fmt::format("{} has no trough inside the grid of {} and {}: widen the grid, or refine it",
-                      name, valleys.x, valleys.y));
+      findings
+          .warn(Code::no_valley, spec.name,
+                "{} has no trough inside the grid of {} and {}: widen the grid, or refine it", name,
+                valleys.x, valleys.y)
+          .run = name;
       continue;
     }
     if (trough->valley.straightness < least_straightness) {
-      warn(Code::curved_valley,
-           fmt::format("the floor of {} is far from straight ({:.3f}), so its line is a poor guide",
-                       name, trough->valley.straightness));
+      findings
+          .warn(Code::curved_valley, spec.name,
+                "the floor of {} is far from straight ({:.3f}), so its line is a poor guide", name,
+                trough->valley.straightness)
+          .run = name;
     }
     trough->valley.run = name;
     valleys.lines.push_back(trough->valley);
