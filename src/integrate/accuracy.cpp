@@ -1,5 +1,6 @@
 #include "integrate/accuracy.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -34,9 +35,8 @@ double largest_difference(const std::vector<double>& a, const std::vector<double
     const bool b_failed = !std::isfinite(b[first + size - 1]);
     if (a_failed != b_failed) return infinity;
     if (a_failed) continue;
-    for (std::size_t i = first; i < first + size; ++i) {
-      largest = std::max(largest, std::abs(a[i] - b[i]));
-    }
+    const Eigen::Map<const Eigen::ArrayXd> x(&a[first], size), y(&b[first], size);
+    largest = std::max(largest, (x - y).abs().maxCoeff<Eigen::PropagateNumbers>());
   }
   return largest;
 }
@@ -68,7 +68,7 @@ Calibration calibrate(const Integrator& integrator, const Batch& batch, double t
       solver == Solver::simd ? integrator.lane_levels(batch, tolerance) : cvode_range(tolerance);
   if (in_use && !Integrator::is_faster(*in_use)) range.coarsest = range.first = *in_use;
   const std::vector<double> times = probe_times(integrator.times().back());
-  const double target = tolerance / 2;
+  const double target = range.share * tolerance;
 
   double reference_level = 0;
   std::vector<double> reference;
@@ -77,8 +77,13 @@ Calibration calibrate(const Integrator& integrator, const Batch& batch, double t
       reference_level = level + 4;
       reference = integrator.probe(batch, times, reference_level, false);
     }
-    return Calibration{level, largest_difference(integrator.probe(batch, times, level, false),
-                                                 reference, batch.count)};
+    Calibration found{level};
+    for (int trial = 0; trial < range.trials && found.error <= target; ++trial) {
+      const std::vector<double> own =
+          integrator.probe(batch, times, level + level_spacing * trial / range.trials, false);
+      found.error = std::max(found.error, largest_difference(own, reference, batch.count));
+    }
+    return found;
   };
   const auto levels_to_target = [&](double error) {
     return std::clamp(level_at_least(std::log(error / target) / std::log(range.gain)), -4.0, 4.0);

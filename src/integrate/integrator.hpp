@@ -36,7 +36,9 @@ struct LevelRange {
   double coarsest = 0;
   double first = 0;
   double finest = 0;
-  double gain = 0;  ///< the factor by which a level usually cuts the error
+  double gain = 0;     ///< the factor by which a level usually cuts the error
+  double share = 0.5;  ///< of the tolerance that the probes may take, since others may err more
+  int trials = 1;      ///< of slightly different steps, all of which a level must pass
 };
 
 /// One segment of a recording on one solver. Safe to share between threads. A failed trajectory

@@ -36,8 +36,7 @@ double triangulate(std::vector<std::array<double, Size>>& rows) {
 
 /// For jets of N numbers.
 template <std::size_t N>
-void lay_out(const Samples& samples, int links, double step, std::size_t intervals,
-             Schedule& plan) {
+void lay_out(const Samples& samples, int links, double step, Schedule& plan) {
   constexpr std::size_t offset = 2 * N, target = offset + 1;  // the columns after the two jets
   using Augmented = std::array<double, target + 1>;
   constexpr double steps = lanes::steps_between_knots(N);
@@ -45,11 +44,11 @@ void lay_out(const Samples& samples, int links, double step, std::size_t interva
   const auto place = [&](std::size_t sample) { return samples.time[sample] / (steps * step); };
 
   std::vector<std::vector<Augmented>> blocks(links);
-  for (std::size_t n = 0, end = 0; n < intervals; ++n) {
-    plan.first.push_back(static_cast<std::uint32_t>(plan.rows.size()));
+  for (std::size_t n = 0, end = 0; n < plan.intervals; ++n) {
     const std::size_t begin = end;
     while (end < samples.time.size() && static_cast<std::size_t>(place(end)) <= n) ++end;
     for (int link = 0; link < links; ++link) {
+      plan.first.push_back(static_cast<std::uint32_t>(plan.rows.size()));
       std::vector<Augmented>& block = blocks[link];
       for (std::size_t i = begin; i < end; ++i) {
         const double weight = samples.weight_of(link, i);
@@ -61,11 +60,12 @@ void lay_out(const Samples& samples, int links, double step, std::size_t interva
         row[offset] = weight;
         row[target] = weight * samples.value[link][i];
       }
-      if (block.size() > N) plan.unexplained += triangulate(block);
+      plan.unexplained += triangulate(block);
       // The later rows no longer hold the earlier knot, and pass on to the next interval.
-      const auto passed = n + 1 < intervals && block.size() > N ? block.begin() + N : block.end();
+      const auto passed =
+          n + 1 < plan.intervals && block.size() > N ? block.begin() + N : block.end();
       for (auto row = block.begin(); row != passed; ++row) {
-        plan.rows.push_back({.target = (*row)[target], .link = link});
+        plan.rows.push_back({.target = (*row)[target]});
         std::copy_n(row->begin(), target, plan.rows.back().weights);
       }
       block.erase(block.begin(), passed);
@@ -84,11 +84,9 @@ std::size_t intervals_to_cover(double duration, const Equations& equations, doub
   return static_cast<std::size_t>(duration / (steps * step)) + 1;
 }
 
-Schedule::Schedule(const Samples& samples, const Equations& equations, double step) {
-  (lanes::has_quintics(equations)
-       ? lay_out<3>
-       : lay_out<2>)(samples, equations.links, step,
-                     intervals_to_cover(samples.time.back(), equations, step), *this);
+Schedule::Schedule(const Samples& samples, const Equations& equations, double step)
+    : intervals(intervals_to_cover(samples.time.back(), equations, step)) {
+  (lanes::has_quintics(equations) ? lay_out<3> : lay_out<2>)(samples, equations.links, step, *this);
 }
 
 }  // namespace pendula::integrate

@@ -15,8 +15,9 @@ namespace pendula::integrate {
 struct Schedule {
   Schedule(const Samples& samples, const Equations& equations, double step);
 
+  std::size_t intervals;
   std::vector<lanes::Row> rows;
-  std::vector<std::uint32_t> first;  ///< each interval's first row, and then the number of rows
+  std::vector<std::uint32_t> first;  ///< as in lanes::Rows
   double unexplained = 0;            ///< the sum of squares that no motion can take up
 };
 

@@ -11,28 +11,34 @@ namespace {
 struct Rates {
   double swing = 0;  ///< from gravity and the rate that the initial energy allows, in 1/s
   double decay = 0;  ///< from the damping at that rate, in 1/s
-  double jump = 0;   ///< of the acceleration where dry friction reverses, in rad/s²
+  double jump = 0;   ///< of any link's acceleration where dry friction reverses, in rad/s²
 };
 
 template <class Model>
 Rates rates_of(const Equations& equations, const double* inputs) {
   const InitialValueProblem<Model> start(equations, [&](int i) { return inputs[i]; });
   constexpr int last = Model::links - 1;
-  const auto acceleration = [&](double angle, double rate, int reversed_joint = -1) {
+  const auto accelerations = [&](double angle, double rate, int reversed_joint = -1) {
     model::State<double, Model::links> state{};
     model::Regime<double, Model::links> regime{};
     state.angle[last] = angle;
     state.rate[last] = rate;
     for (int j = 0; j <= last; ++j) regime[j] = j == reversed_joint ? -1 : 1;
-    return start.model(state, regime).acceleration[last];
+    return start.model(state, regime).acceleration;
+  };
+  const auto acceleration = [&](double angle, double rate) {
+    return accelerations(angle, rate)[last];
   };
   constexpr double nudge = 1e-3;
   const double rate = std::sqrt(2 * std::abs(start.model.energy(start.state)));
   const double stiffness = std::abs(acceleration(nudge, 0) - acceleration(0, 0)) / nudge;
   Rates rates{std::sqrt(stiffness + rate * rate / 2),
               std::abs(acceleration(0, rate + nudge) - acceleration(0, rate)) / nudge};
+  const auto before = accelerations(0, rate);
   for (int j = 0; j <= last; ++j) {
-    rates.jump = std::max(rates.jump, std::abs(acceleration(0, rate, j) - acceleration(0, rate)));
+    const auto after = accelerations(0, rate, j);
+    for (int link = 0; link <= last; ++link)
+      rates.jump = std::max(rates.jump, std::abs(after[link] - before[link]));
   }
   return rates;
 }
@@ -71,15 +77,24 @@ LevelRange TunedIntegrator::lane_levels(const Batch& batch, double tolerance) co
   const Rates rates =
       rates_of(equations_, batch, InputLayout{equations_.links}.size() + term_inputs_);
   const double stable = stable_step(equations_, rates);
-  // Within the step of a turn the cubic errs by up to jump × step² / 61, which probes seldom meet.
-  // Like the other errors, it may take half the tolerance.
-  const double smooth = std::sqrt(30 * tolerance / rates.jump);
+  // Within the step of a turn the cubic errs by up to this share of jump × step², which probes
+  // seldom meet. Like the other errors, it may take half the tolerance.
+  constexpr double error_of_turn = 1.0 / 60;
+  const double smooth = std::sqrt(tolerance / 2 / (error_of_turn * rates.jump));
   const double accurate = 0.1 / rates.swing * std::pow(tolerance / 1e-5, 1.0 / 6);
   constexpr double most_steps = 2e7;
   const double affordable = level_of_step(std::max(times().back(), 1e-3) / most_steps);
   const double coarsest = std::min(level_of_step(std::min(stable, smooth)), affordable);
   const double first = std::clamp(level_of_step(accurate), coarsest, affordable);
-  return {coarsest, first, std::min(first + 12, affordable), is_multistep(equations_) ? 3.0 : 2.4};
+  LevelRange range{coarsest, first, std::min(first + 12, affordable),
+                   is_multistep(equations_) ? 3.0 : 2.4};
+  // A load that passes close to zero has a kink. The error there depends on how the stages happen
+  // to fall, so one trajectory at one step may meet the tolerance by chance.
+  if (equations_.loaded) {
+    range.share = 0.25;
+    range.trials = 4;
+  }
+  return range;
 }
 
 }  // namespace pendula::integrate

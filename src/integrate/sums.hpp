@@ -11,18 +11,17 @@ class Sums {
   using V = model::Value<T>;
 
   Sums() {
-    for (V& entry : entries_) entry = V(0.0);
+    for (T& row : rows_) row = T(0.0);
   }
 
   void add(const T& residual) {
-    const V& r = model::value_of(residual);
-    entries_[0] = entries_[0] + r * r;
+    rows_[0] = rows_[0] + model::value_of(residual) * residual;
     if constexpr (n > 0) {
+      const auto entries = static_cast<int>(residual.slope.size());
       for (int i = 0; i < n; ++i) {
-        V* row = &entries_[1 + i * (n + 1)];
-        row[0] = row[0] + residual.slope[i] * r;
-        for (int j = 0; j <= i; ++j)
-          row[1 + j] = row[1 + j] + residual.slope[i] * residual.slope[j];
+        auto& row = rows_[1 + i].slope;
+        for (int j = 0; j <= i && j < entries; ++j)
+          row[j] = row[j] + residual.along(i) * residual.slope[j];
       }
     }
   }
@@ -30,14 +29,13 @@ class Sums {
   /// Calls `write(index, sum)` in the order that sums_size() describes.
   template <class Write>
   void report(int directions, const Write& write) const {
-    write(0, entries_[0]);
+    write(0, model::value_of(rows_[0]));
     if constexpr (n > 0) {
       for (int i = 0; i < directions; ++i) {
-        const V* row = &entries_[1 + i * (n + 1)];
-        write(1 + i, row[0]);
+        write(1 + i, rows_[0].along(i));
         for (int j = 0; j <= i; ++j) {
-          write(1 + directions * (1 + i) + j, row[1 + j]);
-          write(1 + directions * (1 + j) + i, row[1 + j]);
+          write(1 + directions * (1 + i) + j, rows_[1 + i].along(j));
+          write(1 + directions * (1 + j) + i, rows_[1 + i].along(j));
         }
       }
     }
@@ -45,7 +43,7 @@ class Sums {
 
  private:
   static constexpr int n = model::directions<T>;
-  std::array<V, 1 + (n + 1) * n> entries_;
+  std::array<T, 1 + n> rows_;  ///< rᵀr with Jᵀr as its slopes, and then the lower triangle of JᵀJ
 };
 
 }  // namespace pendula::integrate

@@ -37,9 +37,8 @@ std::vector<double> TunedIntegrator::sums(const Batch& batch, double level) cons
     return out;
   }
   const Schedule& plan = schedule(level);
-  lanes::current_kernel().sums(
-      {equations_, lane_step(level), plan.first.size() - 1, terms_, term_inputs_}, batch,
-      {plan.rows.data(), plan.first.data()}, out.data());
+  lanes::current_kernel().sums({equations_, lane_step(level), plan.intervals, terms_, term_inputs_},
+                               batch, {plan.rows.data(), plan.first.data()}, out.data());
   for (std::size_t n = 0; n < batch.count; ++n) out[n * size] += plan.unexplained;
   return out;
 }
@@ -86,7 +85,7 @@ std::string TunedIntegrator::gpu_source(int directions) const {
 cuda::Task TunedIntegrator::gpu_task(cuda::Stream& stream, double level) const {
   const Schedule& plan = schedule(level);
   return {.pendulum = {lane_step(level),
-                       plan.first.size() - 1,
+                       plan.intervals,
                        {stream.upload(plan.rows), stream.upload(plan.first)},
                        plan.unexplained}};
 }

@@ -12,22 +12,32 @@ namespace pendula::model {
 template <class C, class T>
 concept ConstantFor = std::same_as<C, T> || std::same_as<C, double>;
 
-template <class T, int N>
+/// A `Slope` may be a pack of SIMD lanes, each of which is then a direction.
+template <class T, int N, class Slope = T>
 struct Dual {
   T value;
-  std::array<T, N> slope;
+  std::array<Slope, N> slope;
 
   Dual() = default;
 
   template <ConstantFor<T> C>
   explicit Dual(const C& constant) : value(constant) {
-    for (T& entry : slope) entry = T(0.0);
+    for (Slope& entry : slope) entry = Slope(0.0);
   }
 
   /// The number whose derivative along direction i is `slope_of(i)`.
   template <class F>
   Dual(const T& its_value, const F& slope_of) : value(its_value) {
     for (int i = 0; i < N; ++i) slope[i] = slope_of(i);
+  }
+
+  /// The derivative along one direction.
+  T along(int direction) const {
+    if constexpr (std::same_as<Slope, T>) {
+      return slope[direction];
+    } else {
+      return slope[direction / Slope::lanes][direction % Slope::lanes];
+    }
   }
 
   /// f(this), given f and f′ at this value.
@@ -87,13 +97,13 @@ struct Dual {
   }
 };
 
-template <class T, int N>
-struct ValueOf<Dual<T, N>> {
+template <class T, int N, class Slope>
+struct ValueOf<Dual<T, N, Slope>> {
   using Type = T;
 };
 
-template <class T, int N>
-const T& value_of(const Dual<T, N>& number) {
+template <class T, int N, class Slope>
+const T& value_of(const Dual<T, N, Slope>& number) {
   return number.value;
 }
 
@@ -102,6 +112,9 @@ template <class T>
 inline constexpr int directions = 0;
 
 template <class T, int N>
-inline constexpr int directions<Dual<T, N>> = N;
+inline constexpr int directions<Dual<T, N, T>> = N;
+
+template <class T, int N, class Pack>
+inline constexpr int directions<Dual<T, N, Pack>> = static_cast<int>(Pack::lanes) * N;
 
 }  // namespace pendula::model

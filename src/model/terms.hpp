@@ -1,4 +1,5 @@
-// The damping terms. Each is its names, and the torque that it gives for a coefficient of 1.
+// The damping terms. Each is its names, and the torque that it gives for a coefficient of 1. A term
+// may give its torque `per_rate` instead, and all such terms then share one multiplication.
 #pragma once
 
 #include <utility>
@@ -27,8 +28,8 @@ struct Viscous {
                                  .omega_power = 1};
 
   template <class T>
-  static T torque(const Joint<T>& joint) {
-    return joint.rate;
+  static double per_rate(const Joint<T>& /*joint*/) {
+    return 1;
   }
 };
 
@@ -42,8 +43,8 @@ struct Quadratic {
                                  .si = "c2"};
 
   template <class T>
-  static T torque(const Joint<T>& joint) {
-    return joint.rate * abs(joint.rate);
+  static T per_rate(const Joint<T>& joint) {
+    return abs(joint.rate);
   }
 };
 
@@ -128,23 +129,38 @@ using Terms = TermList<Viscous, Quadratic, Coulomb, LoadedBearing, Air, AddedIne
 /// order.
 template <int Links, Action... Kinds, class T, class Register = Terms>
 T total_torque(const T* coefficients, const Joint<T>& joint, Register /*terms*/ = {}) {
-  T total(0.0);
-  bool first = true;  // decided at compile time, where adding to 0.0 would not be
+  struct Sum {
+    T value = T(0.0);
+    bool empty = true;  // decided at compile time, where adding to 0.0 would not be
+
+    void add(const T& term) {
+      value = empty ? term : value + term;
+      empty = false;
+    }
+  } total, per_rate;
   Register::each([&]<class Term>(Term, int index) {
     if constexpr (((Term::info.action == Kinds) || ...) && Term::info.serves(Links)) {
-      const T torque = Term::torque(joint) * coefficients[index];
-      total = first ? torque : total + torque;
-      first = false;
+      if constexpr (requires { Term::per_rate(joint); }) {
+        per_rate.add(Term::per_rate(joint) * coefficients[index]);
+      } else {
+        total.add(Term::torque(joint) * coefficients[index]);
+      }
     }
   });
-  return total;
+  if (!per_rate.empty) total.add(joint.rate * per_rate.value);
+  return total.value;
 }
 
 /// The term's torque for a coefficient of 1, with the sign of the motion that it resists.
 inline double unit_torque(const TermInfo& term, const Joint<double>& joint) {
   double torque = 0;
   Terms::each([&]<class Term>(Term, int index) {
-    if (index == index_of(term)) torque = Term::torque(joint);
+    if (index != index_of(term)) return;
+    if constexpr (requires { Term::per_rate(joint); }) {
+      torque = joint.rate * Term::per_rate(joint);
+    } else {
+      torque = Term::torque(joint);
+    }
   });
   if (term.action != Action::dry) return torque;
   return joint.rate == 0 ? 0 : torque * sign(joint.rate);

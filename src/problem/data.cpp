@@ -7,33 +7,34 @@
 
 namespace pendula::problem {
 
-std::vector<double> Problem::Data::squares(std::size_t segment, std::span<const Point> points,
-                                           double level) const {
-  const integrate::Integrator& integrator = *integrators[segment];
-  if (!is_corrected(segment)) return integrator.sums(inputs(segment, points).batch(), level);
+std::vector<double> Problem::squares(std::size_t segment, std::span<const Point> points,
+                                     double level) const {
+  const integrate::Integrator& integrator = *data_->integrators[segment];
+  if (!data_->is_corrected(segment))
+    return integrator.sums(data_->inputs(segment, points).batch(), level);
 
   constexpr std::size_t most_recorded = 16;  // points at once: they fill the lanes
-  const recording::Series& data = spec.runs[segments[segment].run].data;
+  const recording::Series& data = spec().runs[segments()[segment].run].data;
   const bool rates = data.quantity == recording::Quantity::rate;
   const std::vector<double>& times = integrator.times();
   std::vector<double> sums;
   while (!points.empty()) {
-    const Corrections first(rig_of(segment), points.front());
+    const Corrections first(data_->rig_of(segment), points.front());
     std::size_t count = 1;
     while (count < std::min(points.size(), most_recorded) &&
-           Corrections(rig_of(segment), points[count]).value[drift] == first.value[drift]) {
+           Corrections(data_->rig_of(segment), points[count]).value[drift] == first.value[drift]) {
       ++count;
     }
     const std::vector<double> record = integrator.record(
-        inputs(segment, points.first(count)).batch(), first.model_times(times), level);
+        data_->inputs(segment, points.first(count)).batch(), first.model_times(times), level);
     const double* state = record.data();
     for (const Point& point : points.first(count)) {
-      const Corrections own(rig_of(segment), point);
+      const Corrections own(data_->rig_of(segment), point);
       double sum = 0;
       for (std::size_t i = 0; i < times.size(); ++i, state += 2) {
         const double sensed = rates ? own.pace(times[i]) * state[1] : state[0];
         const double residual = own.reading(sensed, times[i]) +
-                                point[layout.starts[segment].offset[0]] - data.value[0][i];
+                                point[data_->layout.starts[segment].offset[0]] - data.value[0][i];
         sum += std::pow(data.weight.empty() ? residual : data.weight[0][i] * residual, 2);
       }
       sums.push_back(sum);

@@ -84,8 +84,6 @@ struct Problem::Data {
     return std::ranges::any_of(rig_of(segment).corrections, [](auto& index) { return !!index; });
   }
 
-  std::vector<double> squares(std::size_t segment, std::span<const Point> points,
-                              double level) const;
   Linearisation residuals(std::size_t segment, const Point& point, double level) const;
   Linearisation custom_residuals(std::size_t segment, const Point& point, double level) const;
   std::vector<NormalEquations::Block> blocks(std::size_t segment, std::span<const Point> points,

@@ -95,11 +95,6 @@ std::vector<double> Problem::tabulate(std::span<const Point> points, const Steps
   return table;
 }
 
-std::vector<double> Problem::squares(std::size_t segment, std::span<const Point> points,
-                                     double level) const {
-  return data_->squares(segment, points, level);
-}
-
 void Problem::add_up(std::span<double> table) const {
   const std::size_t runs = spec().runs.size();
   const std::size_t count = table.size() / (1 + runs + segments().size());

@@ -114,7 +114,7 @@ class Problem {
 
   /// Steps that also serve those nodes of a grid where errors grow most. It takes the segments'
   /// arrays of `squares` over successive nodes, and gives no segment coarser steps than it had.
-  Steps refined(Steps steps, std::span<const double> squares,
+  Steps refined(Steps steps, std::span<const double> sums,
                 const std::function<Point(std::size_t)>& point_at, integrate::Use use) const;
 
   /// The normal equations at each point, by exact derivatives: see normal.hpp.

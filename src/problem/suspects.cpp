@@ -44,25 +44,26 @@ std::vector<std::size_t> largest_of(const std::vector<double>& sizes, double thr
 
 }  // namespace
 
-Steps Problem::refined(Steps steps, std::span<const double> squares,
+Steps Problem::refined(Steps steps, std::span<const double> sums,
                        const std::function<Point(std::size_t)>& point_at,
                        integrate::Use use) const {
   constexpr std::size_t most_suspects = 768;  // a core's whole tile, but a share of a GPU's
   constexpr int fewer_levels = 4;             // half the work, and thirty times the error
   constexpr double visible_share = 0.1;       // of an error in the angle, in the distance
   const double tolerance = integrate::tolerance(spec().solver);
-  const std::size_t nodes = squares.size() / segments().size();
+  const std::size_t nodes = sums.size() / segments().size();
   for (std::size_t segment = 0; segment < segments().size(); ++segment) {
-    const auto own = squares.subspan(segment * nodes, nodes);
+    const auto own = sums.subspan(segment * nodes, nodes);
     const integrate::Integrator& integrator = *data_->integrators[segment];
     const auto residuals = static_cast<double>(integrator.times().size() * spec().links);
     const double visible = visible_share * tolerance * std::sqrt(residuals);
     const std::vector<std::size_t> suspects = largest_of(roughness(own), visible, most_suspects);
+    if (suspects.empty()) continue;
     std::vector<Point> points(suspects.size());
     std::ranges::transform(suspects, points.begin(), point_at);
 
     double& level = steps.levels[segment];
-    std::vector<double> changes = data_->squares(segment, points, level - fewer_levels);
+    std::vector<double> changes = squares(segment, points, level - fewer_levels);
     for (std::size_t k = 0; k < suspects.size(); ++k) {
       // A node that fails only at the coarser steps is the most suspect.
       const double distance = std::sqrt(own[suspects[k]]);

@@ -128,10 +128,10 @@ void measure_scalar(const std::string& name, const search::Surface& surface,
 }
 
 /// Microseconds a trajectory, with the search for each tile's steps.
-double sweep_cost(const search::Surface& surface, const search::Grid& grid) {
+double sweep_cost(const search::Surface& surface, const search::Grid& grid, std::size_t turns = 5) {
   const search::Tiling tiling(surface, grid);
-  const double total =
-      sum_of(least_times(tiling.tiles(), 5, [&](std::size_t tile) { tiling.compute(tile, true); }));
+  const double total = sum_of(
+      least_times(tiling.tiles(), turns, [&](std::size_t tile) { tiling.compute(tile, true); }));
   return total / static_cast<double>(grid.nodes() * surface.problem.segments().size());
 }
 
@@ -224,7 +224,8 @@ void measure_lanes(const Spec& rods, bool quick) {
   report("iteration.trajectories", iteration_cost(rods));
   for (const std::string term : {"coulomb", "bearing"}) {
     const auto [links, links_grid] = two_link_sweep(term);
-    report("two_links." + term + ".simd.us", sweep_cost(links, links_grid));
+    // Its few tiles need more turns to outlast a slow spell of the machine.
+    report("two_links." + term + ".simd.us", sweep_cost(links, links_grid, quick ? 5 : 40));
   }
 }
 
@@ -257,21 +258,33 @@ double segment_error(const Problem& problem, std::span<const Point> points, std:
   return largest;
 }
 
+/// The steps that a sweep ends with: for two links, those that its own values call for.
+problem::Steps final_steps(const Problem& problem, const problem::Steps& first,
+                           const std::vector<Point>& points) {
+  if (problem.spec().family().swings_freely()) return first;
+  std::vector<double> sums;
+  for (std::size_t segment = 0; segment < first.levels.size(); ++segment) {
+    std::ranges::copy(problem.squares(segment, points, first.levels[segment]),
+                      std::back_inserter(sums));
+  }
+  return problem.refined(
+      first, sums, [&](std::size_t i) { return points[i]; }, integrate::Use::values);
+}
+
 double whole_grid_error(const search::Surface& surface, const search::Grid& grid) {
   constexpr std::size_t chunk = 48;
   const search::Tiling tiling(surface, grid);
   double largest = 0;
   for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) {
-    const std::vector<double> levels = tiling.steps(tile).levels;
-    for (std::size_t done = 0; done < tiling.count(tile); done += chunk) {
-      std::vector<Point> points;
-      for (std::size_t i = done; i < std::min(done + chunk, tiling.count(tile)); ++i) {
-        points.push_back(surface.at(grid, grid.coordinates(tiling.first(tile) + i)));
-      }
-      for (std::size_t segment = 0; segment < levels.size(); ++segment) {
-        largest =
-            std::max(largest, segment_error(surface.problem, points, segment, levels[segment]));
-      }
+    std::vector<Point> points(tiling.count(tile));
+    for (std::size_t i = 0; i < points.size(); ++i)
+      points[i] = surface.at(grid, grid.coordinates(tiling.first(tile) + i));
+    const std::vector<double> levels =
+        final_steps(surface.problem, tiling.steps(tile), points).levels;
+    for (std::size_t done = 0; done < points.size(); done += chunk) {
+      const auto some = std::span(points).subspan(done, std::min(chunk, points.size() - done));
+      for (std::size_t segment = 0; segment < levels.size(); ++segment)
+        largest = std::max(largest, segment_error(surface.problem, some, segment, levels[segment]));
     }
   }
   return largest;

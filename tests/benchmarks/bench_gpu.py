@@ -17,7 +17,7 @@ HERE = Path(__file__).resolve().parent
 RODS = HERE.parent / "data" / "rods"
 DOUBLE = HERE.parents[1] / "jobs" / "double.toml"
 # The Störmer sums, the sine, the equation, and a fifth of the residuals at a knot.
-MULTIPLIES_A_STEP = 14 + 10 + 4 + 24 / 5
+MULTIPLIES_A_STEP = 12 + 9 + 3 + 21 / 5
 
 PEAK_KERNEL = """
 extern "C" __global__ void peak(double* out, double factor, int rounds) {

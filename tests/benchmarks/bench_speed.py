@@ -17,7 +17,7 @@ RODS = HERE.parent / "data" / "rods"
 DRY_TERMS = ("coulomb", "bearing")
 TRAJECTORIES = 4 * 301 * 301
 # The Störmer sums, the sine, the equation, and a fifth of the residuals at a knot.
-MULTIPLIES_A_STEP = 14 + 10 + 4 + 24 / 5
+MULTIPLIES_A_STEP = 12 + 9 + 3 + 21 / 5
 
 
 def figures(*command):

@@ -1,4 +1,4 @@
-pendula_tests(integrate)
+pendula_tests(integrate SUNDIALS::cvodes)
 
 if(CMAKE_NM AND NOT PENDULA_SANITIZE)
   get_property(kernels GLOBAL PROPERTY pendula_kernels)

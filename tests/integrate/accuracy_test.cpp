@@ -73,6 +73,39 @@ TEST(Accuracy, RandomSegmentsOfTwoLinksMeetTheTolerance) {
   }
 }
 
+TEST(Accuracy, TheTurnsOfAShortUpperLinkMeetTheTolerance) {
+  std::mt19937_64 random(10);
+  std::uniform_real_distribution<double> u(-1, 1);
+  for (int n = 0; n < 100; ++n) {
+    Trial trial = Trial::two_links(0.2 * u(random), 0.2 * u(random));
+    std::ranges::copy(std::array{0.1, 0.15, 6.0, 20.0}, trial.inputs.begin());
+    trial.with("coulomb", {0.1 + 0.1 * u(random), 0});
+    const std::vector<double> times = evenly(2, 2000);
+    EXPECT_LT(largest_gap(trial.run({}, times), trial.run({Solver::cvode, 1e-9}, times)), 1e-5)
+        << n;
+  }
+}
+
+// From these angles and rates, a single trial of the steps meets the tolerance by chance.
+TEST(Accuracy, TheStepsOfALoadedBearingHoldForItsNeighbours) {
+  const std::vector<double> times = evenly(1, 500);
+  for (const auto& start : {std::array{2.13, -2.77, 6.13, 6.67},
+                            {-2.65, -1.19, 3.7, -7.32},
+                            {-2.72, 2.05, -5.11, -10.91},
+                            {2.78, 0.48, -6.2, -12.57}}) {
+    Trial trial = Trial::two_links(0, 0).with("bearing", {1, 0.3});
+    std::ranges::copy(start, &trial.inputs[InputLayout{2}.angle(0)]);
+    const recording::Series series = trial.blank(times);
+    const TunedIntegrator integrator(trial.equations, {series, 0, times.size()}, {});
+    const double level = calibrate(integrator, trial.batch(), 1e-5).level;
+    for (int k = 0; k < 16; ++k) {
+      trial.with("bearing", {1 + 0.002 * k, 0.3});
+      EXPECT_LT(difference_from_cvode(integrator, trial.batch(), level, 1e-5), 1e-5)
+          << start[0] << ", neighbour " << k;
+    }
+  }
+}
+
 TEST(Accuracy, AnErrorThatCannotBeMetIsReported) {
   const Trial trial = Trial::one_link(10, std::numbers::pi - 1e-7);
   const recording::Series series = trial.blank({0, 30});

@@ -108,6 +108,24 @@ TEST_P(EachSolver, TwoLinksDerivativesMatchFiniteDifferencesThroughSticking) {
   }
 }
 
+TEST_P(EachSolver, TwoLinksDerivativesMatchFiniteDifferencesInEveryCountOfDirections) {
+  constexpr InputLayout at{2};
+  Trial trial = Trial::two_links(1.5, -1.5);
+  trial.inputs[at.rate(0)] = 0.3;
+  trial.inputs[at.rate(1)] = -0.2;
+  std::vector<int> varied{0, 1, 2, 3};
+  for (int link = 0; link < 2; ++link) {
+    varied.insert(varied.end(), {at.angle(link), at.rate(link), at.offset(link)});
+    for (const char* term : {"viscous", "quadratic", "coulomb", "bearing", "air"}) {
+      trial.with(term, {0.01, 0.01});
+      varied.push_back(trial.place_of(term, link));
+    }
+  }
+  ASSERT_EQ(varied.size(), max_directions(2));
+  const recording::Series series = ragged(2, 0.3, recording::Quantity::angle);
+  for (; !varied.empty(); varied.pop_back()) expect_sums_match(trial, solver(), series, varied);
+}
+
 TEST_P(EachSolver, ALaneIsUnmovedByItsNeighboursEvenIfTheyFail) {
   std::mt19937_64 random(6);
   std::uniform_real_distribution<double> u(0, 1);

@@ -12,16 +12,31 @@
 #include <string>
 #include <vector>
 
+#include "integrate/cvode/short_vector.hpp"
 #include "integrate/inputs.hpp"
 
 namespace pendula::integrate {
+
+struct CvodeUserData {
+  const Flow* flow = nullptr;
+  double tolerance = 0;  ///< both relative and absolute
+};
+
 namespace {
 
 void require_success(int flag, const char* call) {
   if (flag < 0) throw std::runtime_error(std::string("CVODES failed in ") + call);
 }
 
-const Flow& flow_of(void* data) { return **static_cast<const Flow**>(data); }
+const Flow& flow_of(void* data) { return *static_cast<CvodeUserData*>(data)->flow; }
+
+/// CVODE's own formula, which takes it four operations on vectors.
+int error_weights(N_Vector state, N_Vector weights, void* data) {
+  const double tolerance = static_cast<CvodeUserData*>(data)->tolerance;
+  for (int i = 0; i < NV_LENGTH_S(state); ++i)
+    NV_Ith_S(weights, i) = 1 / (tolerance * std::abs(NV_Ith_S(state, i)) + tolerance);
+  return 0;
+}
 
 int call_rates(sunrealtype time, N_Vector state, N_Vector out, void* data) {
   flow_of(data).rates(time, NV_DATA_S(state), NV_DATA_S(out));
@@ -50,7 +65,7 @@ int call_sensitivity_rates(int count, sunrealtype /*time*/, N_Vector state, N_Ve
 
 struct CvodeSession::Handles {
   int directions = 0;
-  const Flow* flow = nullptr;
+  CvodeUserData user;
   SUNContext context = nullptr;
   void* memory = nullptr;
   std::vector<N_Vector> vectors;
@@ -99,13 +114,13 @@ CvodeSession::CvodeSession(const Shape& shape) : handles_(std::make_unique<Handl
   const int directions = h.directions = shape.directions;
   h.open_silently(shape.stiff ? CV_BDF : CV_ADAMS);
   for (int i = 0; i <= directions; ++i) {
-    h.vectors.push_back(N_VNew_Serial(shape.states, h.context));
-    N_VEnableFusedOps_Serial(h.vectors.back(), SUNTRUE);
+    h.vectors.push_back(new_short_vector(shape.states, h.context));
     N_VConst(0, h.vectors.back());
     h.columns.push_back(NV_DATA_S(h.vectors.back()));
   }
   require_success(CVodeInit(h.memory, call_rates, 0, h.vectors[0]), "CVodeInit");
-  CVodeSetUserData(h.memory, &h.flow);
+  CVodeSetUserData(h.memory, &h.user);
+  require_success(CVodeWFtolerances(h.memory, error_weights), "CVodeWFtolerances");
   if (shape.stiff) {
     h.jacobian = SUNDenseMatrix(shape.states, shape.states, h.context);
     h.linear_solver = SUNLinSol_Dense(h.vectors[0], h.jacobian, h.context);
@@ -136,9 +151,8 @@ double* const* CvodeSession::columns() { return handles_->columns.data(); }
 
 void CvodeSession::restart(const Flow& flow, double time, double tolerance, double longest_step) {
   Handles& h = *handles_;
-  h.flow = &flow;
+  h.user = {&flow, tolerance};
   require_success(CVodeReInit(h.memory, time, h.vectors[0]), "CVodeReInit");
-  require_success(CVodeSStolerances(h.memory, tolerance, tolerance), "CVodeSStolerances");
   require_success(CVodeSetMaxStep(h.memory, longest_step), "CVodeSetMaxStep");
   if (h.directions == 0) return;
 

@@ -40,12 +40,16 @@ template <class Model, class V>
                                                                    const Group<V>& group) {
   using T = typename Model::Number;
   const std::size_t size = InputLayout{Model::links}.size() + grid.term_inputs;
+  const int n = batch.directions;
   const auto read = [&](int input) {
     const V value = group.gather(batch.inputs + input, size);
     if constexpr (model::directions<T> == 0) {
       return value;
+    } else if constexpr (V::lanes == 1) {
+      double seeds[model::directions<T>]{};
+      for (int i = 0; i < n; ++i) seeds[i] = batch.seeds[(group.first * size + input) * n + i];
+      return T(value, [&](int) { return Pack<model::directions<T> / Vector::size>::load(seeds); });
     } else {
-      const int n = batch.directions;
       return T(value, [&](int i) {
         return i < n ? group.gather(batch.seeds + input * n + i, size * n) : V(0.0);
       });
@@ -86,7 +90,8 @@ template <class Model>
     const auto write = [&](const T& number, double* entry) {
       group.scatter(model::value_of(number), entry, size);
       if constexpr (model::directions<T> != 0) {
-        for (std::size_t i = 1; i < width; ++i) group.scatter(number.slope[i - 1], entry + i, size);
+        for (int i = 0; i < batch.directions; ++i)
+          group.scatter(number.along(i), entry + 1 + i, size);
       }
     };
     std::size_t next = 0;
@@ -115,22 +120,26 @@ template <class Model>
 }
 
 /// The multistep method has registers for four vectors, and its derivatives are few enough to leave
-/// the lanes to the starts.
+/// the lanes to the starts. Those of two links fill the lanes themselves.
 template <int Links>
 constexpr bool is_light = model::Linkage<Links, double>::suits_multistep;
 template <int Links>
 using Values = model::Linkage<Links, Pack<is_light<Links> ? 4 : 2>>;
 template <int Links, int Directions = max_directions(Links)>
-using Slopes =
-    model::Linkage<Links,
-                   model::Dual<std::conditional_t<is_light<Links>, Pack<1>, Lane>, Directions>>;
+using Slopes = model::Linkage<
+    Links,
+    std::conditional_t<is_light<Links>, model::Dual<Pack<1>, Directions>,
+                       model::Dual<Lane, 1, Pack<(Directions + Vector::size - 1) / Vector::size>>>>;
 
 void sums(const TimeGrid& grid, const Batch& batch, const Rows& rows, double* out) {
   if (grid.terms != nullptr) return accumulate<model::WrittenLink<Pack<4>>>(grid, batch, rows, out);
   model::for_links(grid.equations.links, [&]<int Links>() {
-    constexpr int few = is_light<Links> ? 3 : max_directions(Links);
+    constexpr int few = is_light<Links> ? 3 : 16;  // two links then have three terms at each joint
     if (batch.directions == 0) return accumulate<Values<Links>>(grid, batch, rows, out);
     if (batch.directions <= few) return accumulate<Slopes<Links, few>>(grid, batch, rows, out);
+    if constexpr (is_light<Links>) {  // a profile fits ω0, the initial state and the offset
+      if (batch.directions == 4) return accumulate<Slopes<Links, 4>>(grid, batch, rows, out);
+    }
     accumulate<Slopes<Links>>(grid, batch, rows, out);
   });
 }

@@ -38,7 +38,6 @@ constexpr int steps_between_knots(std::size_t jet_size) { return jet_size == 3 ?
 struct alignas(16) Row {
   double weights[7];
   double target;
-  int link;
 };
 
 /// Evenly spaced knots from time zero.
@@ -50,7 +49,9 @@ struct TimeGrid {
   std::size_t term_inputs = 0;             ///< their constants, which follow the other inputs
 };
 
-/// The residuals of a segment. Interval n has the rows from first[n] up to first[n + 1].
+/// The residuals of a segment. `first` has the number of the first row of each link in each
+/// interval, and then the count of all rows. Those rows are triangular: the first k weights of the
+/// one numbered k are zero.
 struct Rows {
   const Row* rows = nullptr;
   const std::uint32_t* first = nullptr;

@@ -21,14 +21,29 @@ T less_whole_turns(const T& whole) {
   return whole - turn * (((1 / turn) * whole + rounder) - rounder);
 }
 
-/// Horner's rule. Each of its steps waits for the last, and a processor does not look far enough
-/// ahead for other work, so `fill(N − 1)` down to `fill(1)` come between them.
-template <class T, std::size_t N, class Fill>
-T polynomial(const T& x, const double (&coefficients)[N], const Fill& fill) {
-  T sum = T::shared(coefficients[N - 1]);
+/// A polynomial as its leading coefficient and the lower ones over that, by rising power.
+template <int Degree>
+struct Monic {
+  double leading;
+  double lower[Degree];
+};
+
+template <int N>
+consteval Monic<N - 1> monic(const double (&coefficients)[N]) {
+  Monic<N - 1> result{coefficients[N - 1]};
+  for (int i = 0; i < N - 1; ++i) result.lower[i] = coefficients[i] / result.leading;
+  return result;
+}
+
+/// Horner's rule, without the leading coefficient. Each of its steps waits for the last, and a
+/// processor does not look far enough ahead for other work, so `fill(Degree − 1)` down to `fill(1)`
+/// come between them.
+template <class T, int Degree, class Fill>
+T horner(const T& x, const Monic<Degree>& polynomial, const Fill& fill) {
+  T sum = x + T::shared(polynomial.lower[Degree - 1]);
 #pragma GCC unroll 16
-  for (int i = N - 1; i > 0; --i) {
-    sum = sum * x + T::shared(coefficients[i - 1]);
+  for (int i = Degree - 1; i > 0; --i) {
+    sum = sum * x + T::shared(polynomial.lower[i - 1]);
     fill(i);
   }
   return sum;
@@ -36,33 +51,33 @@ T polynomial(const T& x, const double (&coefficients)[N], const Fill& fill) {
 
 /// Chebyshev interpolants over a whole turn, which need no test of the quadrant. The sine errs by
 /// at most 3e-13, and its zeros are exact: the time spent near the top depends on them.
-PENDULA_TABLE double sine_quotient[] = {
-    0.10132118364231753,   -0.0066208816854429545,  0.00017350762730980866, -2.523410773518885e-06,
-    2.353882731902102e-08, -1.5326993488829686e-10, 7.330196044294915e-13,  -2.431977785228242e-15};
+PENDULA_TABLE auto sine_quotient =
+    monic({0.10132118364231753, -0.0066208816854429545, 0.00017350762730980866,
+           -2.523410773518885e-06, 2.353882731902102e-08, -1.5326993488829686e-10,
+           7.330196044294915e-13, -2.431977785228242e-15});
 
-/// Within half a turn of zero.
+/// The sine over `sine_quotient.leading`, within half a turn of zero.
 template <class T, class Fill>
-T principal_sine(const T& x, const Fill& fill) {
+T unscaled_sine(const T& x, const Fill& fill) {
   const T square = x * x;
-  return x * (std::numbers::pi * std::numbers::pi - square) *
-         polynomial(square, sine_quotient, fill);
+  return x * (std::numbers::pi * std::numbers::pi - square) * horner(square, sine_quotient, fill);
 }
 
 template <class T>
 T sine(const T& angle) {
-  return principal_sine(less_whole_turns(angle), [](int) {});
+  return sine_quotient.leading * unscaled_sine(less_whole_turns(angle), [](int) {});
 }
 
 /// Errs by at most 1e-12.
-PENDULA_TABLE double cosine_series[] = {
-    0.9999999999990493,     -0.4999999999844096,     0.04166666662455228,
-    -0.0013888888450566859, 2.4801564426684697e-05,  -2.755664766836188e-07,
-    2.08651477970925e-09,   -1.1353227536277838e-11, 4.130467761882189e-14};
+PENDULA_TABLE auto cosine_series =
+    monic({0.9999999999990493, -0.4999999999844096, 0.04166666662455228, -0.0013888888450566859,
+           2.4801564426684697e-05, -2.755664766836188e-07, 2.08651477970925e-09,
+           -1.1353227536277838e-11, 4.130467761882189e-14});
 
 template <class T>
 T cosine(const T& angle) {
   const T x = less_whole_turns(angle);
-  return polynomial(x * x, cosine_series, [](int) {});
+  return cosine_series.leading * horner(x * x, cosine_series, [](int) {});
 }
 
 /// One lane: that of a GPU's thread, or the value of a dual number. There it leaves the vectors to

@@ -44,6 +44,8 @@ struct Pack {
     for (Vector& part : parts) part = Vector(value);
   }
 
+  Pack(Lane lane) : Pack(lane.value) {}  // a dual number's value, beside a pack of its slopes
+
   // Left to itself the compiler copies in halves of a vector, and the next whole load then stalls.
   Pack(const Pack& other) { *this = other; }
   Pack& operator=(const Pack& other) {  // NOLINT(bugprone-unhandled-self-assignment)
@@ -67,6 +69,10 @@ struct Pack {
   }
   void store(double* values) const {
     for (int i = 0; i < N; ++i) parts[i].store_unaligned(values + i * Vector::size);
+  }
+
+  double operator[](std::size_t lane) const {
+    return parts[lane / Vector::size].data[lane % Vector::size];
   }
 
   template <class Result = Pack, class F>
@@ -104,6 +110,7 @@ struct Pack {
   friend Pack select(const PackMask<N>& mask, const Pack& yes, const Pack& no) {
     return make([&](int i) { return xsimd::select(mask.parts[i], yes.parts[i], no.parts[i]); });
   }
+  friend Pack select(bool mask, const Pack& yes, const Pack& no) { return mask ? yes : no; }
   /// Over the lanes.
   friend double least(const Pack& a) {
     Vector low = a.parts[0];

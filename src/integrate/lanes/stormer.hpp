@@ -1,7 +1,8 @@
-// The stepper for one link: an explicit Störmer multistep method, which evaluates the equation once
-// a step. With Fj = h² φ″ at the last few steps and d the last step's change of angle,
+// The stepper for one link: Störmer's explicit eight-step method, which evaluates the equation once
+// a step. Gauss and Jackson's summed form of it needs two multiplications fewer. With Fj = h² φ″ at
+// the last six steps, the newest first,
 //
-//   h φ′ = d + Σ ρj Fj,    d ← d + Σ σj Fj,    φ ← φ + d
+//   s ← s + F0,    S ← S + s,    φ = S + Σ σj Fj,    h φ′ = s + Σ ρj Fj
 #pragma once
 
 #include "integrate/lanes/kernel.hpp"
@@ -11,38 +12,32 @@
 
 namespace pendula::integrate::lanes {
 
-inline constexpr int history_length = 8;
-/// The rate feeds only the damping and the residuals, and two more terms buy no longer steps.
-inline constexpr int rate_history = 6;
+inline constexpr int history_length = 6;
 
-/// The weights that integrate the polynomial through the last n steps against a kernel, with time s
-/// in steps. `moment(p)` is the kernel's integral with s^p.
-template <int n, class Moment>
-consteval auto quadrature(Moment moment) {
-  struct {
-    double of[n];
-  } weights{};
-  for (int j = 0; j < n; ++j) {
-    long double basis[n] = {1};  // 1 at s = −j, and 0 at the other steps
-    for (int i = 0; i < n; ++i) {
-      for (int p = n - 1; p >= 0 && i != j; --p) {
-        basis[p] = (basis[p] * i + (p > 0 ? basis[p - 1] : 0)) / (i - j);
-      }
+struct Weights {
+  double of[history_length];
+};
+
+/// The weights of the forces themselves, from those of their backward differences.
+consteval Weights from_differences(const Weights& differences) {
+  Weights forces{};
+  for (int order = 0; order < history_length; ++order) {
+    double binomial = 1;
+    for (int j = 0; j <= order; ++j) {
+      forces.of[j] += binomial * differences.of[order];
+      binomial = binomial * (j - order) / (j + 1);
     }
-    long double sum = 0;
-    for (int p = 0; p < n; ++p) sum += basis[p] * moment(p);
-    weights.of[j] = static_cast<double>(sum);
   }
-  return weights;
+  return forces;
 }
 
-/// σ, from the kernel 1 − |s| over [−1, 1].
-PENDULA_TABLE auto increment_weights =
-    quadrature<history_length>([](int p) { return p % 2 == 0 ? 2.0L / ((p + 1) * (p + 2)) : 0; });
+/// σ, from Störmer's coefficients after the first two.
+PENDULA_TABLE Weights angle_weights =
+    from_differences({{1.0 / 12, 1.0 / 12, 19.0 / 240, 3.0 / 40, 863.0 / 12096, 275.0 / 4032}});
 
-/// ρ, from the kernel 1 + s over [−1, 0] and 1 over [0, 1].
-PENDULA_TABLE auto rate_weights = quadrature<rate_history>(
-    [](int p) { return (p % 2 == 0 ? 1.0L : -1.0L) / ((p + 1) * (p + 2)) + 1.0L / (p + 1); });
+/// ρ, from Adams and Bashforth's after the first.
+PENDULA_TABLE Weights rate_weights =
+    from_differences({{1.0 / 2, 5.0 / 12, 3.0 / 8, 251.0 / 720, 95.0 / 288, 19087.0 / 60480}});
 
 /// Works in units of the step: its rates are h φ′.
 template <class Model>
@@ -58,11 +53,22 @@ class Stormer {
     auto end = OutOfLine<Model>{model_}.start({initial.angle, {step * initial.rate[0]}});
     regime_ = end.regime;
     first_ = end.state;
-    for (int j = 0; j < history_length; ++j) {
+    std::array<T, history_length + 2> forces;
+    T now = first_.angle[0], before = now;  // they become S, at the start and a step earlier
+    for (int j = 0; j < history_length + 2; ++j) {
       if (j > 0) end = RungeKuttaStep(dormand_prince, end, T(-1.0)).take(model_);
-      if (j == 1) first_increment_ = first_.angle[0] - end.state.angle[0];
-      history_[j] = end.dynamics.acceleration[0];
+      if (j == 1) before = end.state.angle[0];
+      forces[j] = end.dynamics.acceleration[0];
     }
+    for (int j = 0; j < history_length; ++j) {
+      history_[j] = forces[j];
+      now = now - angle_weights.of[j] * forces[j + 1];
+      before = before - angle_weights.of[j] * forces[j + 2];
+    }
+    first_sums_ = {now - before, now};
+    // The steps take the sine without its leading coefficient, which saves each a multiplication.
+    if constexpr (model::directions<T> == 0)
+      model_.k[Model::gravity] = sine_quotient.leading * model_.k[Model::gravity];
   }
 
   /// Calls `observe(n, before, after)` with the jets at the ends of each interval between knots.
@@ -72,6 +78,11 @@ class Stormer {
   }
 
  private:
+  /// s and S.
+  struct ForceSums {
+    T first, second;
+  };
+
   /// With jets of N numbers. What a step waits for is kept in local variables, and so in registers.
   template <std::size_t N, class Observe>
   void run_with(std::size_t intervals, const Observe& observe) {
@@ -79,12 +90,14 @@ class Stormer {
     constexpr int steps = steps_between_knots(N);
     State state = first_;
     T force = history_[0];
-    // The next step's change of angle and its rate, but for the share of the newest force.
-    T increment = first_increment_;
-    T rate = increment;
+    ForceSums sums = first_sums_;
+    // The next state, but for the newest force. Its weights take in its share of the sums, so that
+    // the next evaluation need not wait for those.
+    State next{{sums.second + sums.first}, {sums.first}};
     const auto add = [&](int j, const T& term) {
-      increment = increment + V::shared(increment_weights.of[j]) * term;
-      if (j < rate_history) rate = rate + V::shared(rate_weights.of[j]) * term;
+      const double summed = j == 0 ? 1 : 0;
+      next.angle[0] = next.angle[0] + V::shared(angle_weights.of[j] + summed) * term;
+      next.rate[0] = next.rate[0] + V::shared(rate_weights.of[j] + summed) * term;
     };
     for (int j = history_length - 1; j > 0; --j) add(j, history_[j]);
     int newest = 0;
@@ -92,20 +105,23 @@ class Stormer {
     const auto take_step = [&](bool may_pass_top) {
       T* const past = &history_[newest];
       add(0, force);
-      State after{{state.angle[0] + increment}, {rate}};
-      if (dry && any(regime_[0] * value_of(rate) < 0.0)) [[unlikely]] {
-        const Turned turned = pass_turn(state.rate[0], {after.angle[0], rate, increment}, past);
-        after = {{turned.angle}, {turned.rate}};
-        increment = turned.increment;
+      sums.first = sums.first + force;
+      sums.second = sums.second + sums.first;
+      if (dry && any(regime_[0] * value_of(next.rate[0]) < 0.0)) [[unlikely]] {
+        const Turned turned = pass_turn(state.rate[0], {next, sums}, past);
+        next = turned.state;
+        sums = turned.sums;
       }
-      state = after;
-      rate = increment;
-      const auto add_older = [&](int j) { add(j, past[j - 1]); };
+      state = next;
+      next = {{sums.second + sums.first}, {sums.first}};
+      const auto add_older = [&](int j) {
+        if (j < history_length) add(j, past[j - 1]);
+      };
       if constexpr (model::directions<T> == 0) {
         T angle = state.angle[0];
         if (may_pass_top && any(V(std::numbers::pi) < abs(angle))) [[unlikely]]
           angle = less_whole_turns(angle);
-        force = model_.smooth_acceleration(principal_sine(angle, add_older), state);
+        force = model_.smooth_acceleration(unscaled_sine(angle, add_older), state);
       } else {
         for (int j = history_length - 1; j > 0; --j) add_older(j);
         force = model_.smooth_acceleration(sin(state.angle[0]), state);
@@ -147,7 +163,8 @@ class Stormer {
   }
 
   struct Turned {
-    T angle, rate, increment;
+    State state;
+    ForceSums sums;
   };
 
   /// Mends the `end` of a step in which some lanes turned. There dry friction reverses, and the
@@ -155,9 +172,9 @@ class Stormer {
   /// the state, makes it look as if the new regime had always held, so the method needs no restart.
   /// What is left, like the kink of quadratic drag, lies in higher derivatives and is far smaller.
   [[gnu::noinline, gnu::flatten]] Turned pass_turn(T rate_before, Turned end, T* past) {
-    const auto turned = regime_[0] * value_of(end.rate) < 0.0;
+    const auto turned = regime_[0] * value_of(end.state.rate[0]) < 0.0;
     // The rate over this step, from its ends and from its slopes at the last two steps.
-    const T excess = end.rate - rate_before - past[0];
+    const T excess = end.state.rate[0] - rate_before - past[0];
     const T twist = 0.2 * (past[1] - past[0] + 2.0 * excess);
     const Cubic<T> rate_curve{rate_before, past[0], excess - twist, twist};
     const T turn = select(turned, rate_curve.root(), T(1.0));
@@ -168,8 +185,10 @@ class Stormer {
     const auto sticks = select(turned, -regime_[0] * value_of(pull + reversal), V(1.0)) < 0.0;
     const T jump = select(turned, reversal, T(0.0));
 
-    Turned slides{end.angle + 0.5 * (jump * since * since), end.rate + jump * since,
-                  end.increment + jump * (since - 0.5)};
+    const T parabola = 0.5 * (jump * since * since);
+    Turned slides{{{end.state.angle[0] + parabola}, {end.state.rate[0] + jump * since}},
+                  {end.sums.first + jump * (since - 0.5),
+                   end.sums.second + parabola - (1.0 / 12) * jump}};  // that is Σ σj
     for (int j = 0; j < history_length; ++j) past[j] = past[j] + jump;
     regime_[0] = select(turned, -regime_[0], regime_[0]);
     if (!any(sticks)) return slides;
@@ -177,13 +196,15 @@ class Stormer {
     for (int j = 0; j < history_length; ++j) past[j] = select(sticks, T(0.0), past[j]);
     regime_[0] = select(sticks, V(0.0), regime_[0]);
     // The old regime's overshoot beyond the turn is undone.
-    return {select(sticks, end.angle - 0.5 * (pull * since * since), slides.angle),
-            select(sticks, T(0.0), slides.rate), select(sticks, T(0.0), slides.increment)};
+    const T rest = end.state.angle[0] - 0.5 * (pull * since * since);
+    return {{{select(sticks, rest, slides.state.angle[0])},
+             {select(sticks, T(0.0), slides.state.rate[0])}},
+            {select(sticks, T(0.0), slides.sums.first), select(sticks, rest, slides.sums.second)}};
   }
 
   Model model_;
   State first_;
-  T first_increment_;
+  ForceSums first_sums_;
   model::Regime<T, 1> regime_;
   std::array<T, room + history_length - 1> history_;  ///< the newest first
 };

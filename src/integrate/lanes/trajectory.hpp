@@ -31,16 +31,20 @@ Sums<typename Model::Number> sum_residuals(const TimeGrid& grid,
   integrate(
       grid, start,
       [&]<std::size_t N>(std::size_t n, const Jets<Model, N>& before, const Jets<Model, N>& after) {
-        PENDULA_GPU_UNROLL(1)
-        for (std::uint32_t i = rows.first[n]; i < rows.first[n + 1]; ++i) {
-          const Row& row = rows.rows[i];
-          const int link = row.link & (Model::links - 1);  // for one link, a constant
-          auto residual = row.weights[2 * N] * start.offset[link] - row.target;
-          for (std::size_t k = 0; k < N; ++k)
-            residual = residual + row.weights[k] * before[link][k];
-          for (std::size_t k = 0; k < N; ++k)
-            residual = residual + row.weights[N + k] * after[link][k];
-          sums.add(residual);
+#pragma GCC unroll 2
+        for (int link = 0; link < Model::links; ++link) {
+          const std::uint32_t* first = rows.first + n * Model::links + link;
+          PENDULA_GPU_UNROLL(1)
+          for (std::uint32_t i = first[0]; i < first[1]; ++i) {
+            const Row& row = rows.rows[i];
+            auto residual = row.weights[2 * N] * start.offset[link] - row.target;
+            for (std::size_t k = 0; k < N; ++k) {
+              if (k >= i - first[0]) residual = residual + row.weights[k] * before[link][k];
+            }
+            for (std::size_t k = 0; k < N; ++k)
+              residual = residual + row.weights[N + k] * after[link][k];
+            sums.add(residual);
+          }
         }
       });
   return sums;

@@ -21,16 +21,17 @@ class VariableStepRk {
     const auto& k = model.k;
     const T inverse_determinant = 1.0 / (k[Model::a] - k[Model::c] * k[Model::c]);
     rest_rate2_ = 0.25 * ((k[Model::g1] + k[Model::a] * k[Model::g2]) * inverse_determinant);
-    const T top_rate2 =
-        rest_rate2_ + 2.0 * (k[Model::a] * inverse_determinant * model.energy(initial));
+    const T top_rate2 = weight_of_rest * rest_rate2_ +
+                        2.0 * (k[Model::a] * inverse_determinant * model.energy(initial));
     per_top_rate2_ = 1.0 / (usual * usual * top_rate2);
-    prepare(from_.state);
+    prepare(from_.state, now_);
   }
 
   template <class Observe>
   void run(std::size_t intervals, const Observe& observe) {
     // Not a member: for one indexed array, a GPU would keep the whole stepper in memory.
     Ring ring;
+    easing_ = easing_by_end / static_cast<double>(intervals);
     for (int link = 0; link < 2; ++link)
       ring[0][link] = {from_.state.angle[link], interval_ * from_.state.rate[link]};
     ring.fill(ring[0]);
@@ -45,69 +46,81 @@ class VariableStepRk {
   using End = StepEnd<T, 2>;
   using Orientation = typename Model::Orientation;
 
-  /// Steps. The usual one is taken at the top speed.
-  static constexpr double shortest = 0.5, usual = 2, longest = 8;
+  /// Steps. The usual one is the first of a lively swing at its top speed.
+  static constexpr double shortest = 0.5, usual = 1.4, longest = 8;
+  /// A small swing's knots lie close for the jumps of dry friction, so its steps may span more.
+  static constexpr double weight_of_rest = 6;
+  /// A late error has less time to grow, so the squared rate counts for this share less at the end.
+  static constexpr double easing_by_end = 0.6;
   static constexpr std::size_t observed_at_once = 16;  ///< fewer mispredicted ends of loops
   static constexpr std::size_t ring_size = 32;
   static_assert(observed_at_once + longest < ring_size);
   using Ring = std::array<std::array<Jet<T, 2>, 2>, ring_size>;  ///< the jets at the next knots
 
-  /// For a step from this state. Its length follows the state, rather than an estimate of the
-  /// error, so that the objective stays smooth in the parameters. Two inlined copies would round
-  /// differently.
-  [[gnu::noinline, gnu::flatten]] void prepare(const State& state) {
+  /// For a step from this state and time. Its length follows the state, rather than an estimate of
+  /// the error, so that the objective stays smooth in the parameters. Two inlined copies would
+  /// round differently.
+  [[gnu::noinline, gnu::flatten]] void prepare(const State& state, const T& time) {
     const auto& rate = state.rate;
     const T folding = rate[1] - rate[0];  // it changes the mass matrix
     const T rate2 = rest_rate2_ + rate[0] * rate[0] + 0.5 * (rate[1] * rate[1]) + folding * folding;
-    per_length_ = sqrt(
-        clamped(rate2 * per_top_rate2_, V(1 / (longest * longest)), V(1 / (shortest * shortest))));
+    const T share = rate2 * per_top_rate2_ * (1.0 - easing_ * time);
+    per_length_ = sqrt(clamped(share, V(1 / (longest * longest)), V(1 / (shortest * shortest))));
     length_ = 1.0 / per_length_;
     orientation_ = Orientation::at(state.angle);
   }
 
   /// Advances the sines and cosines of the step's start by Taylor's series. Its error is of a
-  /// higher order than the method's own.
+  /// higher order than the method's own. No sum is of two bare products: a compiler may fuse either
+  /// of those, and Clang does not choose alike for each vector of a pack.
   Orientation turned(const typename Model::Pair& turns) const {
     Orientation now;
     for (int link = 0; link < 2; ++link) {
       const T& x = turns[link];
       const T square = x * x;
       const T sine = x + (x * square) * ((1.0 / 120) * square - 1.0 / 6);
-      const T cosine = square * (square * ((-1.0 / 720) * square + 1.0 / 24) - 0.5) + 1.0;
-      now.sine[link] = orientation_.sine[link] * cosine + orientation_.cosine[link] * sine;
-      now.cosine[link] = orientation_.cosine[link] * cosine - orientation_.sine[link] * sine;
+      const T versine = square * (square * ((1.0 / 720) * square - 1.0 / 24) + 0.5);
+      const T &s = orientation_.sine[link], &c = orientation_.cosine[link];
+      now.sine[link] = (s - s * versine) + c * sine;
+      now.cosine[link] = (c - c * versine) - s * sine;
     }
     return now;
   }
 
-  /// One step within the present regime. It also prepares the next.
+  /// One step within the present regime, up to the time `then`. It also prepares the next.
   template <bool Plain>
-  [[gnu::noinline, gnu::flatten]] End stages(const T& step) {
+  [[gnu::noinline, gnu::flatten]] End stages(const T& step, const T& then) {
     constexpr int last = bogacki_shampine_5.stages - 1;
     RungeKuttaStep<T, 2> method(bogacki_shampine_5, from_, step);
-    PENDULA_GPU_UNROLL()
-    for (int stage = 1; stage < last; ++stage) {
+    const auto evaluate = [&](int stage) {
       const State state = method.from_start(stage);
       method.set(
           stage,
           model_.template dynamics<Plain>(turned(state.angle), state, from_.regime).acceleration);
+    };
+    if constexpr (Plain) {  // short enough to fit the cache of decoded instructions unrolled
+#pragma GCC unroll 8
+      for (int stage = 1; stage < last; ++stage) evaluate(stage);
+    } else {
+      PENDULA_GPU_UNROLL()
+      for (int stage = 1; stage < last; ++stage) evaluate(stage);
     }
     const State state = method.state(last);
-    prepare(state);
+    prepare(state, then);
     return {state, model_.template dynamics<Plain>(orientation_, state, from_.regime),
             from_.regime};
   }
 
   /// The two copies of the stages round differently, so each lane's own regime chooses its copy.
-  End smooth_step(const T& step) {
+  End smooth_step(const T& step, const T& then) {
     constexpr bool many = V::lanes > 1;  // a single lane gains nothing by a second copy
     const V senses = abs(from_.regime[0] * from_.regime[1]);
     const bool plain = many && !model_.loaded && any(senses == 1.0);
-    End end = plain ? stages<true>(step) : stages<false>(step);
+    End end = plain ? stages<true>(step, then) : stages<false>(step, then);
     if (plain && any(senses == 0.0)) [[unlikely]] {
-      prepare(from_.state);
-      end.replace(senses == 0.0, stages<false>(step));
-      prepare(end.state);
+      prepare(from_.state, now_);
+      end.replace(senses == 0.0, stages<false>(step, then));
+      prepare(end.state, then);
     }
     return end;
   }
@@ -116,15 +129,16 @@ class VariableStepRk {
   [[gnu::noinline, gnu::flatten]] void take_step(Ring& ring, std::size_t observed) {
     const T length = length_, per_length = per_length_;
     const T step = interval_ * length;
+    const T then = now_ + length;
     // A lane that is far ahead waits, and will take the same step again.
-    const V whole = value_of(now_ + length);
+    const V& whole = value_of(then);
     const V room(static_cast<double>(observed + ring_size));
     const auto goes = whole < room;
     // With their bounds known before the stages, a mispredicted end of a loop costs little.
     const auto last = static_cast<long>(-least(select(goes, -whole, V(0.0))));
     const auto reached = static_cast<long>(least(whole));
 
-    End end = smooth_step(step);
+    End end = smooth_step(step, then);
     DenseStep dense(model_, from_, end, step);
     write(ring, {dense.path(0), dense.path(1)}, per_length, last);
 
@@ -134,10 +148,10 @@ class VariableStepRk {
       now_ = select(goes, now_ + length * share, now_);
       changes_ = select(goes, select(is_cut, changes_ + 1.0, V(0.0)), changes_);
       from_.replace(goes, end);
-      prepare(from_.state);
+      prepare(from_.state, now_);
       awaited_ = 1 + static_cast<long>(least(value_of(now_)));
     } else {
-      now_ = now_ + length;
+      now_ = then;
       changes_ = V(0.0);
       from_ = end;
       awaited_ = 1 + reached;
@@ -170,6 +184,7 @@ class VariableStepRk {
   /// at most what the initial energy allows.
   T rest_rate2_;
   T per_top_rate2_;
+  double easing_ = 0;  ///< for each interval
   T now_{0.0};
   long awaited_ = 1;  ///< the first knot that a lane has not reached
   V changes_{0.0};    ///< steps in a row that a change of regime cut short

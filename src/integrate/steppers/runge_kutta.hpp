@@ -179,7 +179,6 @@ class RungeKuttaStep {
 
  private:
   void add(State& sum, const double* angle_weights, const double* rate_weights, int count) const {
-    PENDULA_GPU_UNROLL()
     for (int i = 0; i < count; ++i) {
       for (int link = 0; link < Links; ++link) {
         sum.angle[link] = sum.angle[link] + angle_weights[i] * increments_[i][link];

@@ -118,8 +118,8 @@ template <class T, class At>
 T fill_two_links(const Layout& layout, const Layout::Rig& rig, const At& at, T* k) {
   using model::DoubleLayout;
   std::fill_n(k, DoubleLayout::size, T(0.0));
-  const model::TwoLinkConstants known =
-      rig.constants.value_or(model::TwoLinkConstants{.gravity = 1});
+  static constexpr model::TwoLinkConstants unknown{.gravity = 1};
+  const model::TwoLinkConstants& known = rig.constants ? *rig.constants : unknown;
   k[DoubleLayout::a] = at(rig.ratios[0]);
   k[DoubleLayout::c] = at(rig.ratios[1]);
   k[DoubleLayout::g1] = at(rig.ratios[2]);
@@ -135,8 +135,9 @@ T fill_two_links(const Layout& layout, const Layout::Rig& rig, const At& at, T* 
   lower[1] = T(known.m2 * known.l1);
   lower[2] = T(known.m2 * known.d2);
 
+  const T per_b = 1.0 / b;
   for (const Layout::Term& term : layout.terms) {
-    k[DoubleLayout::damping(term.joint) + model::index_of(*term.info)] = at(term.index) / b;
+    k[DoubleLayout::damping(term.joint) + model::index_of(*term.info)] = at(term.index) * per_b;
   }
   return b;
 }

@@ -139,21 +139,31 @@ problem::Steps Tiling::steps(std::size_t tile, std::vector<problem::Point> furth
   return surface_.problem.calibrate(further, 0, use());
 }
 
+problem::Steps Tiling::known_steps(std::size_t tile, bool keep) const {
+  if (const std::lock_guard lock(*mutex_); checked_.contains(tile)) return checked_[tile];
+  problem::Steps found = steps(tile);
+  if (const std::lock_guard lock(*mutex_); keep) checked_[tile] = found;
+  return found;
+}
+
+std::vector<problem::Point> Tiling::refit_nodes(std::size_t tile, problem::Steps& found) const {
+  if (surface_.refitted().empty()) return {};
+  std::vector<problem::Point> solved(count(tile), surface_.held);
+  place_all(first(tile), solved);
+  refit(surface_, grid_, found, solved);
+  std::vector<problem::Point> probes{solved.back()};
+  for (std::size_t i = 0; probes.size() < surface_.problem.spec().family().defaults.lanes; ++i) {
+    probes.push_back(solved[inner_node(tile, i) - first(tile)]);
+  }
+  found = steps(tile, std::move(probes));
+  return solved;
+}
+
 TileValues Tiling::compute(std::size_t tile, bool per_run) const {
   const std::size_t nodes = count(tile);
   const problem::Spec& spec = surface_.problem.spec();
-  const std::vector<std::size_t> refitted = surface_.refitted();
-  problem::Steps found = steps(tile);
-  std::vector<problem::Point> solved(refitted.empty() ? 0 : nodes, surface_.held);
-  if (!solved.empty()) {
-    place_all(first(tile), solved);
-    refit(surface_, grid_, found, solved);
-    std::vector<problem::Point> probes{solved.back()};  // the refit has moved the trajectories
-    for (std::size_t i = 0; probes.size() < spec.family().defaults.lanes; ++i) {
-      probes.push_back(solved[inner_node(tile, i) - first(tile)]);
-    }
-    found = steps(tile, std::move(probes));
-  }
+  problem::Steps found = known_steps(tile, false);
+  const std::vector<problem::Point> solved = refit_nodes(tile, found);
   const auto point_at = [&](std::size_t i) {
     if (!solved.empty()) return solved[i];
     problem::Point point = surface_.held;
@@ -182,7 +192,7 @@ TileValues Tiling::compute(std::size_t tile, bool per_run) const {
   values.arrays.resize(kept * nodes);
   values.arrays.shrink_to_fit();
 
-  for (const std::size_t index : refitted) {
+  for (const std::size_t index : surface_.refitted()) {
     for (std::size_t i = 0; i < nodes; ++i) {
       values.arrays.push_back(std::isnan(values.arrays[i]) ? NAN : solved[i][index]);
     }
@@ -252,7 +262,7 @@ void Tiling::compare_with_cpu(std::size_t tile, const problem::Steps& found,
 
 double Tiling::check(std::size_t place) const {
   std::vector<problem::Point> points{surface_.at(grid_, grid_.coordinates(node_at(place)))};
-  problem::Steps found = steps(place / size_);
+  problem::Steps found = known_steps(place / size_, true);
   if (!surface_.refitted().empty()) {
     refit(surface_, grid_, found, points);
     found = steps(place / size_, points);

@@ -1,6 +1,9 @@
 // One surface's nodes in tiles, each with steps of its own. The tiles depend on the study alone.
 #pragma once
 
+#include <map>
+#include <memory>
+#include <mutex>
 #include <vector>
 
 #include "search/sweep/sweep.hpp"
@@ -36,11 +39,18 @@ class Tiling {
                : integrate::Use::derivatives;
   }
 
+  /// The same as steps(tile). Those that a check has found are kept, for later checks and the tile.
+  problem::Steps known_steps(std::size_t tile, bool keep) const;
+
   /// Moves the points to the nodes at consecutive places from `first`.
   void place_all(std::size_t first, std::vector<problem::Point>& points) const;
 
   /// The place of a node of the tile. Successive turns spread evenly over it.
   std::size_t inner_node(std::size_t tile, std::size_t turn) const;
+
+  /// The nodes of a profile with their other parameters fitted, or none. That moves the
+  /// trajectories, so their steps are found again.
+  std::vector<problem::Point> refit_nodes(std::size_t tile, problem::Steps& found) const;
 
   /// These fill the tile's table. The CPU takes the points that a refit has `solved`, if any, and
   /// passes over the segments that are already `done` at their level.
@@ -59,6 +69,8 @@ class Tiling {
   std::vector<std::vector<std::size_t>> targets_;  ///< the parameters that each axis sets
   std::size_t nodes_;
   std::size_t size_;
+  std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();
+  mutable std::map<std::size_t, problem::Steps> checked_;  ///< by tile
 };
 
 }  // namespace pendula::search
