@@ -1,6 +1,5 @@
 #include "integrate/accuracy.hpp"
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -12,14 +11,18 @@ namespace {
 constexpr double tightest_cvode = 56;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// Times in step with no swing and no solver: spread over the segment, where errors build up, and
-/// crowded at its start, where the motion is liveliest.
-std::vector<double> probe_times(double duration) {
+/// Times in step with no swing and no solver. Half are spread over the segment, where errors build
+/// up. The others fill its `lively` seconds, where errors between the knots are largest, or else
+/// crowd at its start.
+std::vector<double> probe_times(double duration, std::optional<double> lively = {}) {
   constexpr int count = 160;
   std::vector<double> times{duration};
   for (int i = 0; i < count; ++i) {
     const double share = (i + std::fmod(i * std::numbers::phi, 1.0)) / count;
-    times.insert(times.end(), {duration * share, duration * share * share * share});
+    const double between = (i + std::fmod(i * std::numbers::phi + 0.5, 1.0)) / count;
+    times.push_back(duration * share);
+    times.push_back(lively ? std::min(*lively, duration) * between
+                           : duration * share * share * share);
   }
   std::ranges::sort(times);
   return times;
@@ -35,8 +38,8 @@ double largest_difference(const std::vector<double>& a, const std::vector<double
     const bool b_failed = !std::isfinite(b[first + size - 1]);
     if (a_failed != b_failed) return infinity;
     if (a_failed) continue;
-    const Eigen::Map<const Eigen::ArrayXd> x(&a[first], size), y(&b[first], size);
-    largest = std::max(largest, (x - y).abs().maxCoeff<Eigen::PropagateNumbers>());
+    for (std::size_t i = first; i < first + size; ++i)
+      largest = std::max(largest, std::abs(a[i] - b[i]));
   }
   return largest;
 }
@@ -61,13 +64,13 @@ Calibration calibrate(const Integrator& integrator, const Batch& batch, double t
                   in_use ? std::optional(*in_use - Integrator::faster_levels) : in_use);
     const bool stable = std::ranges::all_of(faster->sums(batch, found.level),
                                             [](double sum) { return std::isfinite(sum); });
-    if (stable && found.error <= tolerance / 2)
+    if (stable && found.error <= probed_share * tolerance)
       return {Integrator::faster_levels + found.level, found.error};
   }
   LevelRange range =
       solver == Solver::simd ? integrator.lane_levels(batch, tolerance) : cvode_range(tolerance);
   if (in_use && !Integrator::is_faster(*in_use)) range.coarsest = range.first = *in_use;
-  const std::vector<double> times = probe_times(integrator.times().back());
+  const std::vector<double> times = probe_times(integrator.times().back(), range.lively);
   const double target = range.share * tolerance;
 
   double reference_level = 0;
@@ -120,7 +123,8 @@ double difference_from_cvode(const Integrator& integrator, const Batch& batch, d
   const bool itself = integrator.options().solver == Solver::cvode;
   const double result = difference(itself ? std::clamp(level + 8, tight, tightest_cvode) : tight);
   // Before the solver is blamed, the reference does its best.
-  const bool doubtful = result > tolerance / 2 && is_refined(integrator.options().solver);
+  const bool doubtful =
+      result > probed_share * tolerance && is_refined(integrator.options().solver);
   return doubtful ? difference(tightest_cvode) : result;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,14 +32,18 @@ inline double level_at_least(double level) {
   return std::ceil(level / level_spacing) * level_spacing;
 }
 
+/// The share of the tolerance that probes may take, since other times and nodes may err more.
+inline constexpr double probed_share = 0.5;
+
 /// Where the search for a level begins, and how far it may go either way.
 struct LevelRange {
   double coarsest = 0;
   double first = 0;
   double finest = 0;
-  double gain = 0;     ///< the factor by which a level usually cuts the error
-  double share = 0.5;  ///< of the tolerance that the probes may take, since others may err more
-  int trials = 1;      ///< of slightly different steps, all of which a level must pass
+  double gain = 0;               ///< the factor by which a level usually cuts the error
+  std::optional<double> lively;  ///< the seconds from the start in which the motion is fastest
+  double share = probed_share;
+  int trials = 1;  ///< of slightly different steps, all of which a level must pass
 };
 
 /// One segment of a recording on one solver. Safe to share between threads. A failed trajectory

@@ -12,6 +12,7 @@ struct Rates {
   double swing = 0;  ///< from gravity and the rate that the initial energy allows, in 1/s
   double decay = 0;  ///< from the damping at that rate, in 1/s
   double jump = 0;   ///< of any link's acceleration where dry friction reverses, in rad/s²
+  double kink = 0;  ///< quadratic drag times the largest squared acceleration at a turn, in rad/s⁴
 };
 
 template <class Model>
@@ -34,6 +35,9 @@ Rates rates_of(const Equations& equations, const double* inputs) {
   const double stiffness = std::abs(acceleration(nudge, 0) - acceleration(0, 0)) / nudge;
   Rates rates{std::sqrt(stiffness + rate * rate / 2),
               std::abs(acceleration(0, rate + nudge) - acceleration(0, rate)) / nudge};
+  const double drag =
+      std::abs(acceleration(0, 2) - 2 * acceleration(0, 1) + acceleration(0, 0)) / 2;
+  rates.kink = drag * stiffness * std::min(stiffness, rate * rate);
   const auto before = accelerations(0, rate);
   for (int j = 0; j <= last; ++j) {
     const auto after = accelerations(0, rate, j);
@@ -52,9 +56,9 @@ Rates rates_of(const Equations& equations, const Batch& batch, std::size_t size)
     const Rates own = model::for_links(equations.links, [&]<int Links>() {
       return rates_of<model::Linkage<Links, double>>(equations, batch.inputs + n * size);
     });
-    if (!std::isfinite(own.swing + own.decay + own.jump)) continue;
+    if (!std::isfinite(own.swing + own.decay + own.jump + own.kink)) continue;
     rates = {std::max(rates.swing, own.swing), std::max(rates.decay, own.decay),
-             std::max(rates.jump, own.jump)};
+             std::max(rates.jump, own.jump), std::max(rates.kink, own.kink)};
   }
   return rates;
 }
@@ -63,6 +67,15 @@ Rates rates_of(const Equations& equations, const Batch& batch, std::size_t size)
 double stable_step(const Equations& equations, const Rates& rates) {
   return is_multistep(equations) ? 1 / (rates.swing / 0.3 + rates.decay / 0.015)
                                  : 1 / (2 * rates.swing + 4 * rates.decay);
+}
+
+/// Beyond this step the error just after a turn could exceed `allowed`. Probes seldom meet it.
+double turning_step(const Equations& equations, const Rates& rates, double allowed) {
+  constexpr double error_of_jump = 1.0 / 60;  // of jump × step², in the cubic between two knots
+  constexpr double error_of_kink = 2;  // of kink × step⁴, by the multistep method's history
+  const double step = std::sqrt(allowed / (error_of_jump * rates.jump));
+  if (!is_multistep(equations)) return step;
+  return std::min(step, std::pow(allowed / (error_of_kink * rates.kink), 0.25));
 }
 
 }  // namespace
@@ -77,23 +90,22 @@ LevelRange TunedIntegrator::lane_levels(const Batch& batch, double tolerance) co
   const Rates rates =
       rates_of(equations_, batch, InputLayout{equations_.links}.size() + term_inputs_);
   const double stable = stable_step(equations_, rates);
-  // Within the step of a turn the cubic errs by up to this share of jump × step², which probes
-  // seldom meet. Like the other errors, it may take half the tolerance.
-  constexpr double error_of_turn = 1.0 / 60;
-  const double smooth = std::sqrt(tolerance / 2 / (error_of_turn * rates.jump));
+  const double smooth = turning_step(equations_, rates, probed_share * tolerance);
   const double accurate = 0.1 / rates.swing * std::pow(tolerance / 1e-5, 1.0 / 6);
   constexpr double most_steps = 2e7;
   const double affordable = level_of_step(std::max(times().back(), 1e-3) / most_steps);
   const double coarsest = std::min(level_of_step(std::min(stable, smooth)), affordable);
   const double first = std::clamp(level_of_step(accurate), coarsest, affordable);
+  // In rad. By then one link has turned even from near the top, but two may whip much later.
+  const double lively_phase = is_multistep(equations_) ? 16 : 64;
   LevelRange range{coarsest, first, std::min(first + 12, affordable),
-                   is_multistep(equations_) ? 3.0 : 2.4};
-  // A load that passes close to zero has a kink. The error there depends on how the stages happen
-  // to fall, so one trajectory at one step may meet the tolerance by chance.
-  if (equations_.loaded) {
-    range.share = 0.25;
-    range.trials = 4;
-  }
+                   is_multistep(equations_) ? 3.0 : 2.4, lively_phase / rates.swing};
+  // Drag has a kink where a link turns, and a load a sharper one where it passes close to zero. The
+  // error there depends on how the stages happen to fall, so a few trials may pass by chance.
+  constexpr int enough_trials = 4;
+  if (!is_multistep(equations_) && (equations_.loaded || batch.count < enough_trials))
+    range.trials = enough_trials;
+  if (equations_.loaded) range.share = probed_share / 2;
   return range;
 }
 

@@ -47,6 +47,14 @@ struct SingleLink : SingleLayout {
     return total_torque<links, Action::dry>(&k[damping], Joint<T>{rate, rate, T(0.0)}, Register{});
   }
 
+  /// The slope of the other torques with the rate, at rest.
+  T viscosity() const {
+    constexpr double nudge = 1e-12;
+    const Joint<T> joint{T(nudge), T(nudge), T(0.0)};
+    return (1 / nudge) *
+           total_torque<links, Action::joint, Action::link>(&k[damping], joint, Register{});
+  }
+
   /// The acceleration but for dry friction. `sine` is the angle's.
   T smooth_acceleration(const T& sine, const State<T, links>& state) const {
     const Joint<T> joint{state.rate[0], state.rate[0], T(0.0)};

@@ -41,6 +41,50 @@ TEST(Accuracy, RandomSwingsOnTheLanesMeetTheToleranceAtEverySample) {
   }
 }
 
+// Each is the worst of thousands of random swings for a search that lacks one precaution.
+TEST(Accuracy, ErrorsThatProbesSeldomMeetKeepToTheTolerance) {
+  struct Case {
+    const char* name;
+    double gravity, viscous, quadratic, coulomb, angle, rate, duration, tolerance;
+  };
+  for (const Case& c :
+       std::vector<Case>{{"the kink of drag at the first turn", 233.2602, 0.005335755, 0.164713, 0,
+                          0.2751143, -6.805808, 18.42803, 1e-7},
+                         {"the same in a slow swing", 1.244403, 0.05160151, 0.3494379, 0, 0.3985951,
+                          -0.2430213, 236.2956, 1e-7},
+                         {"a brief swing in a long run", 1.7153, 0.1670007, 0.0007283933, 0,
+                          2.489575, 0.3946744, 605.4232, 1e-7},
+                         {"a turn near the top, where it nearly sticks", 21.0807415, 0.291311807,
+                          0.387941011, 3.75877668, 2.95733347, 0.267899295, 22.6032059, 1e-5}}) {
+    Trial trial = Trial::one_link(std::sqrt(c.gravity), c.angle, c.rate);
+    trial.with("viscous", {c.viscous}).with("quadratic", {c.quadratic});
+    if (c.coulomb > 0) trial.with("coulomb", {c.coulomb});
+    const std::vector<double> times = evenly(c.duration, 40'000);
+    EXPECT_LT(largest_gap(trial.run({Solver::simd, c.tolerance}, times),
+                          trial.run({Solver::cvode, 1e-9}, times)),
+              c.tolerance)
+        << c.name;
+  }
+}
+
+TEST(Accuracy, AViscousLinksTurnsUnderDryFrictionErrByTheCubeOfTheStep) {
+  const auto largest_error = [](double level) {
+    double largest = 0;
+    for (int k = 0; k < 20; ++k) {  // the error depends on where in its step a turn falls
+      Trial trial =
+          Trial::one_link(1, 1, 0.5 + 0.01 * k).with("viscous", {0.5}).with("coulomb", {0.2});
+      const std::vector<double> times{0, 2};
+      const recording::Series series = trial.blank(times);
+      const TunedIntegrator integrator(trial.equations, {series, 0, times.size()}, {});
+      const double exact = trial.run({Solver::cvode, 1e-9}, times).back().angle[0];
+      largest =
+          std::max(largest, std::abs(integrator.record(trial.batch(), times, level)[2] - exact));
+    }
+    return largest;
+  };
+  EXPECT_GT(largest_error(20) / largest_error(28), 40);  // 64 for the cube, and 16 for the square
+}
+
 TEST(Accuracy, ALinkThatGoesOverTheTopMeetsTheToleranceOrSaysSo) {
   std::mt19937_64 random(9);
   std::uniform_real_distribution<double> u(0, 1);
@@ -70,6 +114,21 @@ TEST(Accuracy, RandomSegmentsOfTwoLinksMeetTheTolerance) {
     const std::vector<double> times = evenly(1, 500);
     EXPECT_LT(largest_gap(trial.run({}, times), trial.run({Solver::cvode, 1e-9}, times)), 1e-5)
         << n;
+  }
+}
+
+// The first passes a single trial by chance, and the second errs most in a late, brief whip.
+TEST(Accuracy, LivelySegmentsOfTwoLinksWithDragMeetTheTolerance) {
+  for (const auto& [upper, lower, drag, duration, tolerance] :
+       {std::array{1.66283519, 0.167935196, 0.0265712515, 1.62320001, 1e-5},
+        {-2.02323704, 0.373588178, 0.00033998386, 1.20848339, 1e-7}}) {
+    Trial trial = Trial::two_links(upper, lower);
+    trial.with("viscous", {0.05, 0.01}).with("quadratic", {7 * drag, drag});
+    const std::vector<double> times = evenly(duration, 2000);
+    EXPECT_LT(largest_gap(trial.run({Solver::simd, tolerance}, times),
+                          trial.run({Solver::cvode, 1e-9}, times)),
+              tolerance)
+        << upper;
   }
 }
 

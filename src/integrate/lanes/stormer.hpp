@@ -168,9 +168,9 @@ class Stormer {
   };
 
   /// Mends the `end` of a step in which some lanes turned. There dry friction reverses, and the
-  /// acceleration jumps by a constant. Adding that jump to the whole history, and its parabola to
-  /// the state, makes it look as if the new regime had always held, so the method needs no restart.
-  /// What is left, like the kink of quadratic drag, lies in higher derivatives and is far smaller.
+  /// acceleration jumps by an amount that viscous damping then wears off. Adding that line to the
+  /// whole history, and its integrals to the state, makes it look as if the new regime had always
+  /// held, so the method needs no restart. What is left lies in higher derivatives.
   [[gnu::noinline, gnu::flatten]] Turned pass_turn(T rate_before, Turned end, T* past) {
     const auto turned = regime_[0] * value_of(end.state.rate[0]) < 0.0;
     // The rate over this step, from its ends and from its slopes at the last two steps.
@@ -185,11 +185,15 @@ class Stormer {
     const auto sticks = select(turned, -regime_[0] * value_of(pull + reversal), V(1.0)) < 0.0;
     const T jump = select(turned, reversal, T(0.0));
 
-    const T parabola = 0.5 * (jump * since * since);
-    Turned slides{{{end.state.angle[0] + parabola}, {end.state.rate[0] + jump * since}},
-                  {end.sums.first + jump * (since - 0.5),
-                   end.sums.second + parabola - (1.0 / 12) * jump}};  // that is Σ σj
-    for (int j = 0; j < history_length; ++j) past[j] = past[j] + jump;
+    const T jerk = -(jump * model_.viscosity());
+    const T jump_now = jump + jerk * since;
+    const T rate = since * (jump + 0.5 * (jerk * since));
+    const T angle = since * since * (0.5 * jump + (1.0 / 6) * (jerk * since));
+    // The sums lack what the history adds: Σ ρj and Σ σj, and their moments about the step's end.
+    Turned slides{{{end.state.angle[0] + angle}, {end.state.rate[0] + rate}},
+                  {end.sums.first + rate - 0.5 * jump_now + (1.0 / 12) * jerk,
+                   end.sums.second + angle - (1.0 / 12) * jump_now}};
+    for (int j = 0; j < history_length; ++j) past[j] = past[j] + (jump_now - (j + 1.0) * jerk);
     regime_[0] = select(turned, -regime_[0], regime_[0]);
     if (!any(sticks)) return slides;
 
