@@ -13,11 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-RODS = HERE.parent / "data" / "rods"
+from bench_speed import HERE, MULTIPLIES_A_STEP, RODS, figures
+
 DOUBLE = HERE.parents[1] / "jobs" / "double.toml"
-# The Störmer sums, the sine, the equation, and a fifth of the residuals at a knot.
-MULTIPLIES_A_STEP = 12 + 9 + 3 + 21 / 5
 
 PEAK_KERNEL = """
 extern "C" __global__ void peak(double* out, double factor, int rounds) {
@@ -33,11 +31,6 @@ extern "C" __global__ void peak(double* out, double factor, int rounds) {
 
 def row(name, value):
     print(f"  {name:<64}{value:>10.3g}")
-
-
-def figures(*command):
-    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    return {name: float(value) for name, value in map(str.split, printed.splitlines())}
 
 
 def peak_per_nanosecond():

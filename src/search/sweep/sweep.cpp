@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 
 #include "search/sweep/tiling.hpp"
 #include "support/refusal.hpp"
@@ -123,7 +124,7 @@ std::vector<SweepSummary> sweep(const std::vector<Surface>& surfaces, const Grid
                                 bool per_run, tasks::Runner& runner,
                                 const std::function<void(const Tile&)>& sink, const TileFile& file,
                                 tasks::Receivers receivers) {
-  std::vector<Tiling> tilings;
+  std::deque<Tiling> tilings;
   std::vector<std::size_t> ends;  // of each surface's tasks
   ends.reserve(surfaces.size());
   std::vector<Tally> tallies;

@@ -139,11 +139,9 @@ problem::Steps Tiling::steps(std::size_t tile, std::vector<problem::Point> furth
   return surface_.problem.calibrate(further, 0, use());
 }
 
-problem::Steps Tiling::known_steps(std::size_t tile, bool keep) const {
-  if (const std::lock_guard lock(*mutex_); checked_.contains(tile)) return checked_[tile];
-  problem::Steps found = steps(tile);
-  if (const std::lock_guard lock(*mutex_); keep) checked_[tile] = found;
-  return found;
+problem::Steps Tiling::known_steps(std::size_t tile) const {
+  if (const std::lock_guard lock(mutex_); checked_.contains(tile)) return checked_[tile];
+  return steps(tile);
 }
 
 std::vector<problem::Point> Tiling::refit_nodes(std::size_t tile, problem::Steps& found) const {
@@ -162,7 +160,7 @@ std::vector<problem::Point> Tiling::refit_nodes(std::size_t tile, problem::Steps
 TileValues Tiling::compute(std::size_t tile, bool per_run) const {
   const std::size_t nodes = count(tile);
   const problem::Spec& spec = surface_.problem.spec();
-  problem::Steps found = known_steps(tile, false);
+  problem::Steps found = known_steps(tile);
   const std::vector<problem::Point> solved = refit_nodes(tile, found);
   const auto point_at = [&](std::size_t i) {
     if (!solved.empty()) return solved[i];
@@ -262,7 +260,11 @@ void Tiling::compare_with_cpu(std::size_t tile, const problem::Steps& found,
 
 double Tiling::check(std::size_t place) const {
   std::vector<problem::Point> points{surface_.at(grid_, grid_.coordinates(node_at(place)))};
-  problem::Steps found = known_steps(place / size_, true);
+  problem::Steps found = known_steps(place / size_);
+  {
+    const std::lock_guard lock(mutex_);
+    checked_[place / size_] = found;
+  }
   if (!surface_.refitted().empty()) {
     refit(surface_, grid_, found, points);
     found = steps(place / size_, points);

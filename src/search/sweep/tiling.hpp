@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -40,7 +39,7 @@ class Tiling {
   }
 
   /// The same as steps(tile). Those that a check has found are kept, for later checks and the tile.
-  problem::Steps known_steps(std::size_t tile, bool keep) const;
+  problem::Steps known_steps(std::size_t tile) const;
 
   /// Moves the points to the nodes at consecutive places from `first`.
   void place_all(std::size_t first, std::vector<problem::Point>& points) const;
@@ -69,7 +68,7 @@ class Tiling {
   std::vector<std::vector<std::size_t>> targets_;  ///< the parameters that each axis sets
   std::size_t nodes_;
   std::size_t size_;
-  std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();
+  mutable std::mutex mutex_;
   mutable std::map<std::size_t, problem::Steps> checked_;  ///< by tile
 };
 
