@@ -101,10 +101,11 @@ LevelRange TunedIntegrator::lane_levels(const Batch& batch, double tolerance) co
   LevelRange range{coarsest, first, std::min(first + 12, affordable),
                    is_multistep(equations_) ? 3.0 : 2.4, lively_phase / rates.swing};
   // Drag has a kink where a link turns, and a load a sharper one where it passes close to zero. The
-  // error there depends on how the stages happen to fall, so a few trials may pass by chance.
+  // error there depends on how the stages happen to fall, so a few trials may pass by chance. That
+  // does no harm to a rough search, which asks for less than the study does.
+  if (is_multistep(equations_) || tolerance > integrate::tolerance(options_)) return range;
   constexpr int enough_trials = 4;
-  if (!is_multistep(equations_) && (equations_.loaded || batch.count < enough_trials))
-    range.trials = enough_trials;
+  if (equations_.loaded || batch.count < enough_trials) range.trials = enough_trials;
   if (equations_.loaded) range.share = probed_share / 2;
   return range;
 }
