@@ -19,8 +19,8 @@ const Item& named(const std::vector<Item>& items, std::string_view name) {
   throw std::out_of_range("nothing is named " + std::string(name));
 }
 
-inline const std::vector<double>& column(const problem::Findings& findings,
-                                         const std::string& table, const std::string& name) {
+inline const std::vector<double>& column(const problem::Findings& findings, std::string_view table,
+                                         std::string_view name) {
   return named(named(findings.tables, table).columns, name).numbers;
 }
 

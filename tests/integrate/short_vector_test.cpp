@@ -34,7 +34,11 @@ std::vector<double> after_operations(N_Vector model, unsigned seed) {
 
 TEST(ShortVector, AgreesWithTheLibrarysOwn) {
   SUNContext context = nullptr;
-  ASSERT_EQ(SUNContext_Create({}, &context), 0);
+#if SUNDIALS_VERSION_MAJOR >= 7
+  ASSERT_EQ(SUNContext_Create(SUN_COMM_NULL, &context), 0);
+#else
+  ASSERT_EQ(SUNContext_Create(nullptr, &context), 0);
+#endif
   for (unsigned length = 1; length < 10; ++length) {
     const auto own = after_operations(new_short_vector(length, context), length);
     const auto library = after_operations(N_VNew_Serial(length, context), length);

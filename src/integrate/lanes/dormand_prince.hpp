@@ -166,8 +166,8 @@ class DormandPrince {
     Indices switches;
     switches.fill(none);
     const T share = first_changes(step, accepted, switches);
-    const bool changes =
-        std::any_of(switches.begin(), switches.end(), [](std::size_t k) { return k != none; });
+    bool changes = false;
+    for (const std::size_t k : switches) changes = changes || k != none;
     const auto prepare = [&](State& state) {
       state.terms[0] = state.end - state.value;
       state.terms[1] = step * state.rates[0] - state.terms[0];
