@@ -7,9 +7,10 @@ endif()
 # have the header-only libraries as modules, from that release.
 function(pendula_header_library package least target)
   cmake_parse_arguments(arg "" "URL;SHA256;INCLUDE" "DEFINITIONS" ${ARGN})
-  # Conda's compilers do not search the system's headers.
+  # Conda's compilers do not search the system's headers. But in the build of a conda package, `/`
+  # stands for the root of the search, which is the package's own environment.
   get_filename_component(compiler_folder "${CMAKE_CXX_COMPILER}" DIRECTORY)
-  if(EXISTS ${compiler_folder}/../conda-meta)
+  if(EXISTS ${compiler_folder}/../conda-meta AND NOT CMAKE_FIND_ROOT_PATH)
     list(APPEND CMAKE_IGNORE_PREFIX_PATH / /usr)
   endif()
   find_package(${package} ${least} CONFIG QUIET)

@@ -1,5 +1,5 @@
 # A conda package of this clone: see docs/install.md. Its libraries are those of environment.yml.
-# conda-forge lacks PEGTL, which CMake therefore downloads.
+# conda-forge lacks PEGTL, which CMake therefore downloads unless the system has it.
 context:
   version: 0.1.0
 
@@ -50,8 +50,13 @@ requirements:
     - pugixml
     - ffmpeg >=5
     - libopencv * headless*
+    - libgomp
     - python
     - pybind11
+    # These make the build choose a Python and an HDF5 for which they exist.
+    - h5py
+    - matplotlib-base
+    - pandas
   run:
     - python
     - numpy
