@@ -188,7 +188,7 @@ class Stormer {
     const T jerk = -(jump * model_.viscosity());
     const T jump_now = jump + jerk * since;
     const T rate = since * (jump + 0.5 * (jerk * since));
-    const T angle = since * since * (0.5 * jump + (1.0 / 6) * (jerk * since));
+    const T angle = 0.5 * (since * since) * (jump + (1.0 / 3) * (jerk * since));
     // The sums lack what the history adds: Σ ρj and Σ σj, and their moments about the step's end.
     Turned slides{{{end.state.angle[0] + angle}, {end.state.rate[0] + rate}},
                   {end.sums.first + rate - 0.5 * jump_now + (1.0 / 12) * jerk,
