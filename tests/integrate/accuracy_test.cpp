@@ -21,6 +21,12 @@ double largest_gap(const std::vector<model::Kinematics>& a,
   return largest;
 }
 
+/// The largest difference of an angle from CVODE's. A tolerance of 0 is the default one.
+double error_of_lanes(Trial& trial, const std::vector<double>& times, double tolerance = 0) {
+  return largest_gap(trial.run({Solver::simd, tolerance}, times),
+                     trial.run({Solver::cvode, 1e-9}, times));
+}
+
 TEST(Accuracy, RandomSwingsOnTheLanesMeetTheToleranceAtEverySample) {
   std::mt19937_64 random(7);
   std::uniform_real_distribution<double> u(0, 1);
@@ -34,14 +40,11 @@ TEST(Accuracy, RandomSwingsOnTheLanesMeetTheToleranceAtEverySample) {
     if (n % 2 == 0) trial.with("coulomb", {omega0 * omega0 * spread(1e-4, 0.1)});
     const std::vector<double> times = evenly(100 / omega0, 2000);
     const double tolerance = n % 3 == 0 ? 1e-7 : 1e-5;
-    EXPECT_LT(largest_gap(trial.run({Solver::simd, tolerance}, times),
-                          trial.run({Solver::cvode, 1e-9}, times)),
-              tolerance)
-        << n;
+    EXPECT_LT(error_of_lanes(trial, times, tolerance), tolerance) << n;
   }
 }
 
-// Each is the worst of thousands of random swings for a search that lacks one precaution.
+// Each is among the worst of thousands of random swings for a search that lacks one precaution.
 TEST(Accuracy, ErrorsThatProbesSeldomMeetKeepToTheTolerance) {
   struct Case {
     const char* name;
@@ -60,10 +63,7 @@ TEST(Accuracy, ErrorsThatProbesSeldomMeetKeepToTheTolerance) {
     trial.with("viscous", {c.viscous}).with("quadratic", {c.quadratic});
     if (c.coulomb > 0) trial.with("coulomb", {c.coulomb});
     const std::vector<double> times = evenly(c.duration, 40'000);
-    EXPECT_LT(largest_gap(trial.run({Solver::simd, c.tolerance}, times),
-                          trial.run({Solver::cvode, 1e-9}, times)),
-              c.tolerance)
-        << c.name;
+    EXPECT_LT(error_of_lanes(trial, times, c.tolerance), c.tolerance) << c.name;
   }
 }
 
@@ -98,8 +98,7 @@ TEST(Accuracy, ALinkThatGoesOverTheTopMeetsTheToleranceOrSaysSo) {
     const TunedIntegrator integrator(trial.equations, {series, 0, times.size()}, {});
     if (calibrate(integrator, trial.batch(), 1e-5).error > 1e-5) continue;
     ++met;
-    EXPECT_LT(largest_gap(trial.run({}, times), trial.run({Solver::cvode, 1e-9}, times)), 1e-5)
-        << n;
+    EXPECT_LT(error_of_lanes(trial, times), 1e-5) << n;
   }
   EXPECT_GT(met, 25);
 }
@@ -112,8 +111,7 @@ TEST(Accuracy, RandomSegmentsOfTwoLinksMeetTheTolerance) {
     Trial trial = Trial::two_links(size * u(random), size * u(random));
     trial.with("viscous", {0.05, 0.01}).with("coulomb", {3, 0.1}).with("bearing", {0.3, 0.1});
     const std::vector<double> times = evenly(1, 500);
-    EXPECT_LT(largest_gap(trial.run({}, times), trial.run({Solver::cvode, 1e-9}, times)), 1e-5)
-        << n;
+    EXPECT_LT(error_of_lanes(trial, times), 1e-5) << n;
   }
 }
 
@@ -125,10 +123,7 @@ TEST(Accuracy, LivelySegmentsOfTwoLinksWithDragMeetTheTolerance) {
     Trial trial = Trial::two_links(upper, lower);
     trial.with("viscous", {0.05, 0.01}).with("quadratic", {7 * drag, drag});
     const std::vector<double> times = evenly(duration, 2000);
-    EXPECT_LT(largest_gap(trial.run({Solver::simd, tolerance}, times),
-                          trial.run({Solver::cvode, 1e-9}, times)),
-              tolerance)
-        << upper;
+    EXPECT_LT(error_of_lanes(trial, times, tolerance), tolerance) << upper;
   }
 }
 
@@ -140,8 +135,7 @@ TEST(Accuracy, TheTurnsOfAShortUpperLinkMeetTheTolerance) {
     std::ranges::copy(std::array{0.1, 0.15, 6.0, 20.0}, trial.inputs.begin());
     trial.with("coulomb", {0.1 + 0.1 * u(random), 0});
     const std::vector<double> times = evenly(2, 2000);
-    EXPECT_LT(largest_gap(trial.run({}, times), trial.run({Solver::cvode, 1e-9}, times)), 1e-5)
-        << n;
+    EXPECT_LT(error_of_lanes(trial, times), 1e-5) << n;
   }
 }
 

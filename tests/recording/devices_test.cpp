@@ -21,13 +21,18 @@ TEST(Tracker, PositionsGiveTheAngleWhicheverWayYPoints) {
   EXPECT_TRUE(holds(read_one("t,x,y\n" + positions(high, 1), {{"pivot", "3,2"}}), high));
 }
 
-TEST(Tracker, AnArcTooShortForItsNoiseNeedsThePivot) {
+/// The positions of a bob about the pivot (2, 0), with noise in their height.
+std::string noisy_arc(double release, double sigma) {
   std::mt19937 random(1);
-  std::normal_distribution<double> noise(0, 0.002);
-  const std::string file = "t,x,y\n" + rows(simulate({.angle = 0.04}), [&](const State& state) {
-                             return fmt::format("{},{},{}", state.time, 2 + std::sin(state.angle),
-                                                noise(random) - std::cos(state.angle));
-                           });
+  std::normal_distribution<double> noise(0, sigma);
+  return "t,x,y\n" + rows(simulate({.angle = release}), [&](const State& state) {
+           return fmt::format("{},{},{}", state.time, 2 + std::sin(state.angle),
+                              noise(random) - std::cos(state.angle));
+         });
+}
+
+TEST(Tracker, AnArcTooShortForItsNoiseNeedsThePivot) {
+  const std::string file = noisy_arc(0.04, 0.002);
   EXPECT_TRUE(refuses_file(file, {"--pivot"}));
   EXPECT_NEAR(read_one(file, {{"pivot", "2,0"}}).used.value[0][0], 0.04, 1e-3);
 }
@@ -59,12 +64,7 @@ TEST(Tracker, TheScalesUncertaintyComesFromAFlagACommentOrAFileBeside) {
 }
 
 TEST(Tracker, AFittedPivotDoesNotLowerTheStatedUncertainty) {
-  std::mt19937 random(1);
-  std::normal_distribution<double> noise(0, 0.001);
-  const std::string file = "t,x,y\n" + rows(simulate({.angle = 0.15}), [&](const State& state) {
-                             return fmt::format("{},{},{}", state.time, 2 + std::sin(state.angle),
-                                                noise(random) - std::cos(state.angle));
-                           });
+  const std::string file = noisy_arc(0.15, 0.001);
   const double of_arc = read_one(file).used.scale_sigma;
   EXPECT_GT(of_arc, 0.005);
   EXPECT_EQ(read_one("# scale_sigma = 0.08\n" + file).used.scale_sigma, 0.08);
