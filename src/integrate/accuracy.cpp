@@ -70,6 +70,10 @@ Calibration calibrate(const Integrator& integrator, const Batch& batch, double t
   LevelRange range =
       solver == Solver::simd ? integrator.lane_levels(batch, tolerance) : cvode_range(tolerance);
   if (in_use && !Integrator::is_faster(*in_use)) range.coarsest = range.first = *in_use;
+  if (tolerance > integrate::tolerance(integrator.options())) {
+    range.trials = 1;
+    range.share = probed_share;
+  }
   const std::vector<double> times = probe_times(integrator.times().back(), range.lively);
   const double target = range.share * tolerance;
 

@@ -35,9 +35,11 @@ Rates rates_of(const Equations& equations, const double* inputs) {
   const double stiffness = std::abs(acceleration(nudge, 0) - acceleration(0, 0)) / nudge;
   Rates rates{std::sqrt(stiffness + rate * rate / 2),
               std::abs(acceleration(0, rate + nudge) - acceleration(0, rate)) / nudge};
-  const double drag =
-      std::abs(acceleration(0, 2) - 2 * acceleration(0, 1) + acceleration(0, 0)) / 2;
-  rates.kink = drag * stiffness * std::min(stiffness, rate * rate);
+  if (is_multistep(equations)) {
+    const double drag =
+        std::abs(acceleration(0, 2) - 2 * acceleration(0, 1) + acceleration(0, 0)) / 2;
+    rates.kink = drag * stiffness * std::min(stiffness, rate * rate);
+  }
   const auto before = accelerations(0, rate);
   for (int j = 0; j <= last; ++j) {
     const auto after = accelerations(0, rate, j);
@@ -70,12 +72,11 @@ double stable_step(const Equations& equations, const Rates& rates) {
 }
 
 /// Beyond this step the error just after a turn could exceed `allowed`. Probes seldom meet it.
-double turning_step(const Equations& equations, const Rates& rates, double allowed) {
+double turning_step(const Rates& rates, double allowed) {
   constexpr double error_of_jump = 1.0 / 60;  // of jump × step², in the cubic between two knots
   constexpr double error_of_kink = 2;  // of kink × step⁴, by the multistep method's history
-  const double step = std::sqrt(allowed / (error_of_jump * rates.jump));
-  if (!is_multistep(equations)) return step;
-  return std::min(step, std::pow(allowed / (error_of_kink * rates.kink), 0.25));
+  return std::min(std::sqrt(allowed / (error_of_jump * rates.jump)),
+                  std::pow(allowed / (error_of_kink * rates.kink), 0.25));
 }
 
 }  // namespace
@@ -90,7 +91,7 @@ LevelRange TunedIntegrator::lane_levels(const Batch& batch, double tolerance) co
   const Rates rates =
       rates_of(equations_, batch, InputLayout{equations_.links}.size() + term_inputs_);
   const double stable = stable_step(equations_, rates);
-  const double smooth = turning_step(equations_, rates, probed_share * tolerance);
+  const double smooth = turning_step(rates, probed_share * tolerance);
   const double accurate = 0.1 / rates.swing * std::pow(tolerance / 1e-5, 1.0 / 6);
   constexpr double most_steps = 2e7;
   const double affordable = level_of_step(std::max(times().back(), 1e-3) / most_steps);
@@ -101,9 +102,8 @@ LevelRange TunedIntegrator::lane_levels(const Batch& batch, double tolerance) co
   LevelRange range{coarsest, first, std::min(first + 12, affordable),
                    is_multistep(equations_) ? 3.0 : 2.4, lively_phase / rates.swing};
   // Drag has a kink where a link turns, and a load a sharper one where it passes close to zero. The
-  // error there depends on how the stages happen to fall, so a few trials may pass by chance. That
-  // does no harm to a rough search, which asks for less than the study does.
-  if (is_multistep(equations_) || tolerance > integrate::tolerance(options_)) return range;
+  // error there depends on how the stages happen to fall, so a few trials may pass by chance.
+  if (is_multistep(equations_)) return range;
   constexpr int enough_trials = 4;
   if (equations_.loaded || batch.count < enough_trials) range.trials = enough_trials;
   if (equations_.loaded) range.share = probed_share / 2;

@@ -64,17 +64,12 @@ double worst_misfit(const Examined& examined) {
 }
 
 /// A path that is lost on long segments may be lost on their halves too, so a poor fit goes on.
-std::optional<problem::Spec> with_halved_segments(const Examined& examined, int halvings) {
+bool may_halve(const Examined& examined, int halvings) {
   const problem::Spec& spec = examined.fit.problem.spec();
-  const double seconds = std::ldexp(spec.segment, -halvings);
-  if (!examined.may_improve() || !spec.is_segmented() || spec.written ||
-      seconds < shortest_halved_segment || worst_misfit(examined) < doubtful_misfit ||
-      (halvings > 1 && examined.judgement.verdict != Verdict::poor)) {
-    return std::nullopt;
-  }
-  problem::Spec halved = spec;
-  halved.segment = seconds;
-  return halved;
+  return examined.may_improve() && spec.is_segmented() && !spec.written &&
+         std::ldexp(spec.segment, -halvings) >= shortest_halved_segment &&
+         worst_misfit(examined) >= doubtful_misfit &&
+         (halvings == 1 || examined.judgement.verdict == Verdict::poor);
 }
 
 std::string gain_of_halving(const Examined& before, const Examined& after) {
@@ -91,8 +86,13 @@ void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::
   try_amendment(Code::own_frequencies, with_own_frequencies, gain_of_frequencies, fits, options,
                 runner);
   int halvings = 1;
-  const auto halved = [&](const Examined& fit) { return with_halved_segments(fit, halvings); };
-  while (std::ranges::any_of(fits, [&](const Examined& fit) { return halved(fit).has_value(); })) {
+  const auto halved = [&](const Examined& fit) -> std::optional<problem::Spec> {
+    if (!may_halve(fit, halvings)) return std::nullopt;
+    problem::Spec spec = fit.fit.problem.spec();
+    spec.segment = std::ldexp(spec.segment, -halvings);
+    return spec;
+  };
+  while (std::ranges::any_of(fits, [&](const Examined& fit) { return may_halve(fit, halvings); })) {
     const bool adopted =
         try_amendment(Code::short_segments, halved, gain_of_halving, fits, options, runner);
     halvings = adopted ? 1 : halvings + 1;

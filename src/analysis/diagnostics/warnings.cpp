@@ -95,12 +95,12 @@ void warn_of_holdouts(FitReport& report) {
   for (const RunReport& run : report.runs) {
     const bool worse = run.rms > std::max(2 * report.rms, negligible_rms);
     if (!run.holdout || (!worse && run.verdict != Verdict::poor)) continue;
-    report.findings.warn(
+    problem::Warning& warning = report.findings.warn(
         Code::poor_holdout, report.name,
         "{}the holdout {} has an rms of {:.3g}, against {:.3g} for the fitted runs",
         run.verdict == Verdict::poor ? "the fit does not describe what it has not seen: " : "",
         run.name, run.rms, report.rms);
-    report.findings.warnings.back().run = run.name;
+    warning.run = run.name;
   }
 }
 

@@ -17,26 +17,13 @@
 
 namespace pendula::integrate {
 
-struct CvodeUserData {
-  const Flow* flow = nullptr;
-  double tolerance = 0;  ///< both relative and absolute
-};
-
 namespace {
 
 void require_success(int flag, const char* call) {
   if (flag < 0) throw std::runtime_error(std::string("CVODES failed in ") + call);
 }
 
-const Flow& flow_of(void* data) { return *static_cast<CvodeUserData*>(data)->flow; }
-
-/// CVODE's own formula, which takes it four operations on vectors.
-int error_weights(N_Vector state, N_Vector weights, void* data) {
-  const double tolerance = static_cast<CvodeUserData*>(data)->tolerance;
-  for (int i = 0; i < NV_LENGTH_S(state); ++i)
-    NV_Ith_S(weights, i) = 1 / (tolerance * std::abs(NV_Ith_S(state, i)) + tolerance);
-  return 0;
-}
+const Flow& flow_of(void* data) { return **static_cast<const Flow**>(data); }
 
 int call_rates(sunrealtype time, N_Vector state, N_Vector out, void* data) {
   flow_of(data).rates(time, NV_DATA_S(state), NV_DATA_S(out));
@@ -65,7 +52,7 @@ int call_sensitivity_rates(int count, sunrealtype /*time*/, N_Vector state, N_Ve
 
 struct CvodeSession::Handles {
   int directions = 0;
-  CvodeUserData user;
+  const Flow* flow = nullptr;
   SUNContext context = nullptr;
   void* memory = nullptr;
   std::vector<N_Vector> vectors;
@@ -119,8 +106,7 @@ CvodeSession::CvodeSession(const Shape& shape) : handles_(std::make_unique<Handl
     h.columns.push_back(NV_DATA_S(h.vectors.back()));
   }
   require_success(CVodeInit(h.memory, call_rates, 0, h.vectors[0]), "CVodeInit");
-  CVodeSetUserData(h.memory, &h.user);
-  require_success(CVodeWFtolerances(h.memory, error_weights), "CVodeWFtolerances");
+  CVodeSetUserData(h.memory, &h.flow);
   if (shape.stiff) {
     h.jacobian = SUNDenseMatrix(shape.states, shape.states, h.context);
     h.linear_solver = SUNLinSol_Dense(h.vectors[0], h.jacobian, h.context);
@@ -151,8 +137,9 @@ double* const* CvodeSession::columns() { return handles_->columns.data(); }
 
 void CvodeSession::restart(const Flow& flow, double time, double tolerance, double longest_step) {
   Handles& h = *handles_;
-  h.user = {&flow, tolerance};
+  h.flow = &flow;
   require_success(CVodeReInit(h.memory, time, h.vectors[0]), "CVodeReInit");
+  require_success(CVodeSStolerances(h.memory, tolerance, tolerance), "CVodeSStolerances");
   require_success(CVodeSetMaxStep(h.memory, longest_step), "CVodeSetMaxStep");
   if (h.directions == 0) return;
 
