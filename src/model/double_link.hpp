@@ -12,6 +12,9 @@
 
 namespace pendula::model {
 
+/// What the compiler may assume of the joints. If both slide, the equations have no branch.
+enum class Joints { unknown, sliding, sliding_under_load };
+
 /// Where each coefficient is kept.
 struct DoubleLayout {
   static constexpr int links = 2;
@@ -48,8 +51,7 @@ struct DoubleLink : DoubleLayout {
     return dynamics(Orientation::at(state.angle), state, regime);
   }
 
-  /// With `Plain`, no joint may stick and no term need the loads. The code then has no branch.
-  template <bool Plain = false>
+  template <Joints Known = Joints::unknown>
   Dynamics<T, links> dynamics(const Orientation& orientation, const State<T, links>& state,
                               const Regime<T, links>& regime) const {
     const Pose pose = pose_of(orientation, state);
@@ -62,7 +64,7 @@ struct DoubleLink : DoubleLayout {
     const auto add_dry_friction = [&] {
       const Pair limit = {total_torque<links, Action::dry>(&k[damping(0)], joints[0]),
                           total_torque<links, Action::dry>(&k[damping(1)], joints[1])};
-      const Pair torque = dry_torques<Plain>(pose, force, limit, regime);
+      const Pair torque = dry_torques<Known>(pose, force, limit, regime);
       result.acceleration =
           accelerate(pose, {force[0] - torque[0] + torque[1], force[1] - torque[1]});
       for (int j = 0; j < 2; ++j) {
@@ -70,13 +72,14 @@ struct DoubleLink : DoubleLayout {
         result.reserve[j] = value_of(limit[j]) - abs(value_of(torque[j]));
       }
     };
-    if (Plain || (dry && !loaded)) {
+    const bool under_load = Known == Joints::unknown ? loaded : Known == Joints::sliding_under_load;
+    if (!under_load && (dry || Known == Joints::sliding)) {
       add_dry_friction();
       return result;
     }
     result.acceleration = accelerate(pose, force);
     // The loads depend on the accelerations. Two passes leave 3e-6 rad in a second, one 2e-3.
-    for (int pass = 0; loaded && pass < 2; ++pass) {
+    for (int pass = 0; under_load && pass < 2; ++pass) {
       const Pair load_now = loads(pose, result.acceleration);
       for (int j = 0; j < 2; ++j) joints[j].load = load_now[j];
       add_dry_friction();
@@ -132,13 +135,13 @@ struct DoubleLink : DoubleLayout {
   }
 
   /// A sliding joint gives its limit; one that sticks gives whatever keeps it still.
-  template <bool Plain>
+  template <Joints Known>
   Pair dry_torques(const Pose& p, const Pair& force, const Pair& limit,
                    const Regime<T, links>& regime) const {
     Pair sliding = {regime[0] * limit[0], regime[1] * limit[1]};
     const Mask<T> upper_sticks = regime[0] == 0.0;
     const Mask<T> lower_sticks = regime[1] == 0.0;
-    if (Plain || !any(upper_sticks || lower_sticks)) return sliding;
+    if (Known != Joints::unknown || !any(upper_sticks || lower_sticks)) return sliding;
 
     // Locked together, the links turn as one body, which is still if the pivot sticks too.
     const T together = (force[0] + force[1] - sliding[0]) / (k[a] + 2.0 * p.coupling + 1.0);

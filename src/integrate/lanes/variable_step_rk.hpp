@@ -44,6 +44,7 @@ class VariableStepRk {
 
  private:
   using End = StepEnd<T, 2>;
+  using Joints = model::Joints;
   using Orientation = typename Model::Orientation;
 
   /// Steps. The usual one is the first of a lively swing at its top speed.
@@ -88,38 +89,35 @@ class VariableStepRk {
   }
 
   /// One step within the present regime, up to the time `then`. It also prepares the next.
-  template <bool Plain>
+  template <Joints Known>
   [[gnu::noinline, gnu::flatten]] End stages(const T& step, const T& then) {
     constexpr int last = bogacki_shampine_5.stages - 1;
     RungeKuttaStep<T, 2> method(bogacki_shampine_5, from_, step);
-    const auto evaluate = [&](int stage) {
+    PENDULA_GPU_UNROLL()
+    for (int stage = 1; stage < last; ++stage) {
       const State state = method.from_start(stage);
       method.set(
           stage,
-          model_.template dynamics<Plain>(turned(state.angle), state, from_.regime).acceleration);
-    };
-    if constexpr (Plain) {  // short enough to fit the cache of decoded instructions unrolled
-#pragma GCC unroll 8
-      for (int stage = 1; stage < last; ++stage) evaluate(stage);
-    } else {
-      PENDULA_GPU_UNROLL()
-      for (int stage = 1; stage < last; ++stage) evaluate(stage);
+          model_.template dynamics<Known>(turned(state.angle), state, from_.regime).acceleration);
     }
     const State state = method.state(last);
     prepare(state, then);
-    return {state, model_.template dynamics<Plain>(orientation_, state, from_.regime),
+    return {state, model_.template dynamics<Known>(orientation_, state, from_.regime),
             from_.regime};
   }
 
-  /// The two copies of the stages round differently, so each lane's own regime chooses its copy.
+  /// The copies of the stages round differently, so each lane's own regime chooses its copy.
   End smooth_step(const T& step, const T& then) {
-    constexpr bool many = V::lanes > 1;  // a single lane gains nothing by a second copy
+    constexpr bool many = V::lanes > 1;  // a single lane gains nothing by further copies
     const V senses = abs(from_.regime[0] * from_.regime[1]);
-    const bool plain = many && !model_.loaded && any(senses == 1.0);
-    End end = plain ? stages<true>(step, then) : stages<false>(step, then);
-    if (plain && any(senses == 0.0)) [[unlikely]] {
+    const bool slides = many && any(senses == 1.0);
+    // With an early return, the compiler would copy this.
+    End end = !slides         ? stages<Joints::unknown>(step, then)
+              : model_.loaded ? stages<Joints::sliding_under_load>(step, then)
+                              : stages<Joints::sliding>(step, then);
+    if (slides && any(senses == 0.0)) [[unlikely]] {
       prepare(from_.state, now_);
-      end.replace(senses == 0.0, stages<false>(step, then));
+      end.replace(senses == 0.0, stages<Joints::unknown>(step, then));
       prepare(end.state, then);
     }
     return end;
