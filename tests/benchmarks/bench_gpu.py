@@ -1,21 +1,24 @@
-"""`pendula sweep --device gpu` as a whole process, beside the card's peak, JAX and diffrax.
+"""`--device gpu` as a whole process, beside the CPU, the card's peak, JAX and diffrax.
 
     bench_gpu.py BUILD_DIR [--quick]
 
 The results go to a temporary folder, whose disk counts. CuPy measures the peak.
 """
 import importlib.util
+import os
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from bench_speed import HERE, MULTIPLIES_A_STEP, RODS, figures
 
-DOUBLE = HERE.parents[1] / "jobs" / "double.toml"
+JOBS = HERE.parents[1] / "jobs"
+GPU = ("--device", "gpu")
 
 PEAK_KERNEL = """
 extern "C" __global__ void peak(double* out, double factor, int rounds) {
@@ -29,8 +32,8 @@ extern "C" __global__ void peak(double* out, double factor, int rounds) {
 }"""
 
 
-def row(name, value):
-    print(f"  {name:<64}{value:>10.3g}")
+def row(name, *values):
+    print(f"  {name:<64}" + "".join(f"{value:>10.3g}" for value in values), flush=True)
 
 
 def peak_per_nanosecond():
@@ -47,62 +50,75 @@ def peak_per_nanosecond():
     return blocks * threads * rounds * 8 / least / 1e9
 
 
-def seconds(pendula, study, *flags, runs=3, place=None):
+def seconds(pendula, *arguments, runs=1):
     """The median wall time."""
     times = []
     for _ in range(runs):
-        with tempfile.TemporaryDirectory(dir=place) as out:
+        with tempfile.TemporaryDirectory() as out:
             start = time.perf_counter()
-            subprocess.run([pendula, "sweep", study, "--out", out, *flags], check=True,
-                           stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+            subprocess.run([pendula, *arguments, "--out", out], check=True, capture_output=True)
             times.append(time.perf_counter() - start)
     return statistics.median(times)
 
 
-def one_link_study(folder, points):
+def rods_study(folder, points, written=False):
     shutil.copytree(RODS, folder, dirs_exist_ok=True)
     text = (RODS / "surface.toml").read_text().replace("points = 301", f"points = {points}")
-    study = folder / f"rods{points}.toml"
+    if written:
+        term = 'terms = { drag = "alpha1 * omega0 * rate + alpha2 * rate * abs(rate)" }'
+        text = text.replace('"viscous", "quadratic", "added_inertia"]', f'"added_inertia"]\n{term}')
+    study = folder / f"{'term' if written else 'rods'}{points}.toml"
     study.write_text(text + "\n[output]\nper_run = false\n")
     return study
 
 
-def two_link_study(pendula, folder, points):
-    """Six segments of 1 s."""
-    out = folder / f"double{points}"
-    subprocess.run([pendula, "simulate", DOUBLE, "--out", out], check=True, capture_output=True)
+def simulated_study(pendula, folder, job, axes, points):
+    out = folder / f"{Path(job).stem}{points}"
+    subprocess.run([pendula, "simulate", JOBS / job, "--out", out], check=True, capture_output=True)
     with open(out / "study.toml", "a") as study:
-        study.write(f"\n[sweep]\nviscous1 = {{ from = 0, to = 2e-4, points = {points} }}\n"
-                    f"coulomb1 = {{ from = 0, to = 5e-3, points = {points} }}\n"
-                    "[output]\nper_run = false\n")
+        study.write("\n[output]\nper_run = false\n[sweep]\n")
+        for name, (low, high) in axes.items():
+            study.write(f"{name} = {{ from = {low}, to = {high}, points = {points} }}\n")
     return out / "study.toml"
 
 
-def measure_sweeps(pendula, folder, points):
-    """Returns the nanoseconds of a one-link trajectory."""
-    gpu = ("--device", "gpu")
-    smallest, large = one_link_study(folder, 2), one_link_study(folder, points)
-    seconds(pendula, smallest, *gpu, runs=1)  # compiles the kernel
-    row("One link, 2 × 2 nodes, s", seconds(pendula, smallest, *gpu))
-    per_trajectory = 1e9 / (4 * points**2)
-    cost = seconds(pendula, large, *gpu) * per_trajectory
-    row(f"One link, {points} × {points} nodes, ns a trajectory", cost)
-    row("  with the results in /dev/shm",
-        seconds(pendula, large, *gpu, place="/dev/shm") * per_trajectory)
-    for threads in ("4", "1"):
-        row(f"  with --threads {threads}",
-            seconds(pendula, large, *gpu, "--threads", threads, runs=1) * per_trajectory)
-    row("  on one core of the CPU, 301 × 301 nodes",
-        seconds(pendula, one_link_study(folder, 301), "--threads", "1") * 1e9 / (4 * 301**2))
+def sweeps(pendula, folder):
+    """What makes each study, its trajectories at a node, and the points on each of its axes."""
+    simulated = partial(simulated_study, pendula, folder)
+    return {
+        "One link": (partial(rods_study, folder), 4, 10000),
+        "Two links": (partial(simulated, "double.toml",
+                              {"viscous1": (0, 2e-4), "coulomb1": (0, 5e-3)}), 6, 5000),
+        "A written term": (partial(rods_study, folder, written=True), 4, 2000),
+        "Written equations": (partial(simulated, "models/triple.toml",
+                                      {"k1": (1e-3, 2e-3), "k2": (2e-4, 3e-4)}), 8, 2000)}
 
-    side = points * 2 // 5
-    seconds(pendula, two_link_study(pendula, folder, 2), *gpu, runs=1)
-    row(f"Two links, {side} × {side} nodes, ns a trajectory",
-        seconds(pendula, two_link_study(pendula, folder, side), *gpu) * 1e9 / (6 * side**2))
-    row("  on one core of the CPU, 200 × 200 nodes",
-        seconds(pendula, two_link_study(pendula, folder, 200), "--threads", "1", runs=1)
-        * 1e9 / (6 * 200**2))
-    return cost
+
+def measure_processes(pendula, folder, shrink):
+    """Returns the nanoseconds of a one-link trajectory."""
+    costs = {}
+    print(f"  On the GPU, and on {len(os.sched_getaffinity(0))} cores with a sixteenth of the nodes")
+    sweep = partial(seconds, pendula, "sweep", "--starts", "0")
+    for name, (study_of, trajectories, points) in sweeps(pendula, folder).items():
+        smallest, side = study_of(2), points // shrink
+        row(f"{name}, 2 × 2 nodes, s: with the kernel's compilation", sweep(smallest, *GPU))
+        row("  once it is kept", sweep(smallest, *GPU), sweep(smallest))
+        costs[name] = sweep(study_of(side), *GPU, runs=3) * 1e9 / (trajectories * side**2)
+        row(f"  {side} × {side} nodes, ns a trajectory", costs[name],
+            sweep(study_of(side // 4)) * 1e9 / (trajectories * (side // 4)**2))
+    side = 10000 // shrink
+    for threads in ("4", "1"):
+        row(f"One link with --threads {threads}, ns a trajectory",
+            sweep(rods_study(folder, side), *GPU, "--threads", threads) * 1e9 / (4 * side**2))
+
+    for name, study, starts in (("one link", folder / "rods2.toml", 20000),
+                                ("two links", folder / "double2/study.toml", 2000),
+                                ("written equations", folder / "triple2/study.toml", 500)):
+        fit = partial(seconds, pendula, "fit", study, "--starts")
+        fit("0", *GPU)  # compiles the kernel
+        row(f"A fit of {name} from {starts // shrink} starts, s", fit(str(starts // shrink), *GPU),
+            fit(str(starts // shrink)))
+    return costs["One link"]
 
 
 def main():
@@ -111,8 +127,9 @@ def main():
         print("  Left out: this machine has no GPU")
         return
     with tempfile.TemporaryDirectory() as folder:
-        points = 1000 if "--quick" in sys.argv else 10000
-        cost = measure_sweeps(build / "bin" / "pendula", Path(folder), points)
+        os.environ["XDG_CACHE_HOME"] = folder
+        cost = measure_processes(build / "bin" / "pendula", Path(folder),
+                                 10 if "--quick" in sys.argv else 1)
     if importlib.util.find_spec("cupy"):
         peak = peak_per_nanosecond()
         steps = figures(build / "tests" / "bin" / "bench_engine", RODS, "gpu")["gpu.steps"]
