@@ -82,54 +82,19 @@ def simulated_study(pendula, folder, job, axes, points):
     return out / "study.toml"
 
 
-def sweeps(pendula, folder):
-    """What makes each study, its trajectories at a node, and the points on each of its axes."""
-    simulated = partial(simulated_study, pendula, folder)
-    return {
-        "One link": (partial(rods_study, folder), 4, 10000),
-        "Two links": (partial(simulated, "double.toml",
-                              {"viscous1": (0, 2e-4), "coulomb1": (0, 5e-3)}), 6, 5000),
-        "A written term": (partial(rods_study, folder, written=True), 4, 2000),
-        "Written equations": (partial(simulated, "models/triple.toml",
-                                      {"k1": (1e-3, 2e-3), "k2": (2e-4, 3e-4)}), 8, 2000)}
-
-
-def measure_processes(pendula, folder, shrink):
-    """Returns the nanoseconds of a one-link trajectory."""
-    costs = {}
-    print(f"  On the GPU, and on {len(os.sched_getaffinity(0))} cores with a sixteenth of the nodes")
+def measure_sweep(pendula, name, study_of, trajectories, side, runs=1):
+    """Returns the GPU's nanoseconds for each trajectory, of which a node has so many."""
     sweep = partial(seconds, pendula, "sweep", "--starts", "0")
-    for name, (study_of, trajectories, points) in sweeps(pendula, folder).items():
-        smallest, side = study_of(2), points // shrink
-        row(f"{name}, 2 × 2 nodes, s: with the kernel's compilation", sweep(smallest, *GPU))
-        row("  once it is kept", sweep(smallest, *GPU), sweep(smallest))
-        costs[name] = sweep(study_of(side), *GPU, runs=3) * 1e9 / (trajectories * side**2)
-        row(f"  {side} × {side} nodes, ns a trajectory", costs[name],
-            sweep(study_of(side // 4)) * 1e9 / (trajectories * (side // 4)**2))
-    side = 10000 // shrink
-    for threads in ("4", "1"):
-        row(f"One link with --threads {threads}, ns a trajectory",
-            sweep(rods_study(folder, side), *GPU, "--threads", threads) * 1e9 / (4 * side**2))
-
-    for name, study, starts in (("one link", folder / "rods2.toml", 20000),
-                                ("two links", folder / "double2/study.toml", 2000),
-                                ("written equations", folder / "triple2/study.toml", 500)):
-        fit = partial(seconds, pendula, "fit", study, "--starts")
-        fit("0", *GPU)  # compiles the kernel
-        row(f"A fit of {name} from {starts // shrink} starts, s", fit(str(starts // shrink), *GPU),
-            fit(str(starts // shrink)))
-    return costs["One link"]
+    smallest = study_of(2)
+    row(f"{name}, 2 × 2 nodes, s: with the kernel's compilation", sweep(smallest, *GPU))
+    row("  once it is kept", sweep(smallest, *GPU), sweep(smallest))
+    cost = sweep(study_of(side), *GPU, runs=runs) * 1e9 / (trajectories * side**2)
+    row(f"  {side} × {side} nodes, ns a trajectory", cost,
+        sweep(study_of(side // 4)) * 1e9 / (trajectories * (side // 4)**2))
+    return cost
 
 
-def main():
-    build = Path(sys.argv[1]).resolve()
-    if not shutil.which("nvidia-smi"):
-        print("  Left out: this machine has no GPU")
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CACHE_HOME"] = folder
-        cost = measure_processes(build / "bin" / "pendula", Path(folder),
-                                 10 if "--quick" in sys.argv else 1)
+def measure_peers(build, cost):
     if importlib.util.find_spec("cupy"):
         peak = peak_per_nanosecond()
         steps = figures(build / "tests" / "bin" / "bench_engine", RODS, "gpu")["gpu.steps"]
@@ -140,9 +105,43 @@ def main():
     if importlib.util.find_spec("diffrax"):
         peers = figures(sys.executable, HERE / "peer_jax.py", RODS)
         for name in (key.removesuffix(".ns") for key in peers if key.endswith(".ns")):
-            row(f"JAX, {name}, to {peers[name + '.error']:.1e} rad, ns a trajectory",
-                peers[name + ".ns"])
-            row("  times as long as Pendula's whole process", peers[name + ".ns"] / cost)
+            row(f"JAX, {name}, to {peers[name + '.error']:.1e} rad: ns, and times as long",
+                peers[name + ".ns"], peers[name + ".ns"] / cost)
+
+
+def measure(build, folder, shrink):
+    pendula = build / "bin" / "pendula"
+    rods = partial(rods_study, folder)
+    double = partial(simulated_study, pendula, folder, "double.toml",
+                     {"viscous1": (0, 2e-4), "coulomb1": (0, 5e-3)})
+    triple = partial(simulated_study, pendula, folder, "models/triple.toml",
+                     {"k1": (1e-3, 2e-3), "k2": (2e-4, 3e-4)})
+    print(f"  On the GPU, and on {len(os.sched_getaffinity(0))} cores with 1/16 of the nodes")
+    side = 10000 // shrink
+    cost = measure_sweep(pendula, "One link", rods, 4, side, runs=3)
+    for threads in ("4", "1"):
+        row(f"  with --threads {threads}",
+            seconds(pendula, "sweep", rods(side), *GPU, "--threads", threads) * 1e9 / (4 * side**2))
+    measure_peers(build, cost)
+    measure_sweep(pendula, "Two links", double, 6, 5000 // shrink)
+    measure_sweep(pendula, "A written term", partial(rods, written=True), 4, 2000 // shrink)
+    measure_sweep(pendula, "Written equations", triple, 8, 1600 // shrink)
+
+    for name, study, starts in (("one link", folder / "rods2.toml", 20000 // shrink),
+                                ("two links", folder / "double2/study.toml", 2000 // shrink),
+                                ("equations", folder / "triple2/study.toml", 200 // shrink)):
+        fit = partial(seconds, pendula, "fit", study, "--starts")
+        row(f"A fit of {name}, s: with the kernel's compilation", fit("0", *GPU))
+        row(f"  from {starts} starts", fit(str(starts), *GPU), fit(str(starts)))
+
+
+def main():
+    if not shutil.which("nvidia-smi"):
+        print("  Left out: this machine has no GPU")
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CACHE_HOME"] = folder
+        measure(Path(sys.argv[1]).resolve(), Path(folder), 10 if "--quick" in sys.argv else 1)
 
 
 if __name__ == "__main__":
