@@ -16,7 +16,6 @@
 #include "integrate/inputs.hpp"
 
 namespace pendula::integrate {
-
 namespace {
 
 void require_success(int flag, const char* call) {
