@@ -218,7 +218,7 @@ def test_a_large_surface_agrees_to_the_tolerance_and_repeats_to_the_bit(gpu, cas
 def test_compute_sanitizer_finds_nothing(gpu, case, tool, command):
     study = write_case(gpu, case, (7, 5, 4))
     done = gpu.start(["compute-sanitizer", "--tool", tool, "--target-processes", "all",
-                      gpu.executable, command, study, "--device", "gpu", "--starts", 4])
+                      gpu.executable, command, study, "--device", "gpu"])
     assert "ERROR SUMMARY: 0 errors" in done.stdout and f"{command}.h5" in done.stderr
 
 
