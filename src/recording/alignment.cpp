@@ -90,9 +90,9 @@ std::vector<double> running_squares(const std::vector<double>& values) {
 struct Candidate {
   Alignment alignment;
   double score = 0, correlation = 0;  ///< of the rates
-  double rms = HUGE_VAL,
-         share = HUGE_VAL;  ///< left with a free scale and clock: in rad, and of the swing
-  double surprise = 0;      ///< that two sensors should need that scale and clock
+  double rms = HUGE_VAL;              ///< left with a free scale and clock, in rad
+  double share = HUGE_VAL;            ///< the same, as a share of the swing
+  double surprise = 0;                ///< that two sensors should need that scale and clock
 };
 
 /// For each half swing, the lag on a grid of `step` at which the changes within `reach` agree best.
@@ -133,8 +133,7 @@ double surprise(double difference, double variance, double sigma) {
 }
 
 /// Regresses the difference of the angles on an offset, a scale and a lag that is quadratic in the
-/// time. Clocks explain its linear term, but only a wrong swing's period explains the quadratic
-/// one.
+/// time. Clocks explain its linear term, but only a wrong swing's period its quadratic one.
 void compare(const Trace& first, const Trace& second, double period, double scale_sigma,
              Candidate& candidate) {
   constexpr double points_a_period = 12, most_points = 4000;
@@ -233,8 +232,8 @@ Alignment align(const Recording& first, const Recording& second) {
   }
   Alignment result = candidates[0].alignment;
   result.by_shape = candidates.size() == 1;
-  // The angles place the lag finely. Noise ripples their difference
-  // from sample to sample, so the search is a scan.
+  // The angles place the lag finely. Noise ripples their difference from sample to sample, so the
+  // search is a scan.
   result.rms = HUGE_VAL;
   for (const double spacing : {step, step / 16}) {
     const double middle = result.lag;

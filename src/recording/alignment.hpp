@@ -1,8 +1,6 @@
 // Two sensors' recordings of one swing, laid over each other.
 #pragma once
 
-#include <cstddef>
-
 #include "recording/recording.hpp"
 
 namespace pendula::recording {

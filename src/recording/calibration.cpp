@@ -5,7 +5,6 @@
 
 #include "recording/infer/lookup.hpp"
 #include "recording/pendulum.hpp"
-#include "recording/recording.hpp"
 #include "recording/text.hpp"
 #include "signal/regression.hpp"
 

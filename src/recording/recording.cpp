@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "recording/apply/samples.hpp"
 #include "recording/infer/meaning.hpp"
 #include "recording/pendulum.hpp"
 #include "recording/text.hpp"
@@ -59,12 +58,10 @@ RawRun load_pair(const Source& source) {
   for (const Choices* own : {&upper.choices, &lower.choices}) {
     for (const Note& note : own->notes) both.note(note.code, "{}: {}", own->file, note.message);
   }
-  const auto keep_if_equal = [&](auto field) {
-    if (upper.choices.*field && *(upper.choices.*field) == (lower.choices.*field).value_or(0))
-      both.*field = upper.choices.*field;
-  };
-  keep_if_equal(&Options::separator);
-  keep_if_equal(&Options::decimal);
+  for (const auto field : {&Options::separator, &Options::decimal}) {
+    const std::optional<char>& first = upper.choices.*field;
+    if (first && *first == (lower.choices.*field).value_or(0)) both.*field = upper.choices.*field;
+  }
   both.scale_sigma = std::max(upper.choices.scale_sigma, lower.choices.scale_sigma,
                               std::less<std::optional<double>>());
   for (const auto field : names_in_a_file) {
@@ -143,8 +140,7 @@ std::string convert_to_si(const Column& column, std::vector<double>& values) {
 }
 
 /// The columns that a study names for a model's outputs and inputs, over the whole file unless
-/// `from` or `to` is given. Nothing is inferred but the time, and only a header's unit is
-/// converted.
+/// `from` or `to` is given. Only the time is inferred, and only a header's unit is converted.
 Recording read_channels(const Source& source, const std::string& name) {
   Choices given(source.files[0].string(), source.options);
   if (source.files.size() > 1) given.refuse("the columns of a model must all be in one file");
@@ -198,9 +194,8 @@ std::vector<Recording> read(const Source& source, const Model& model) {
 
   if (const auto& swing = source.options.swing) {
     if (*swing > recordings.size()) {
-      Choices(source.files[0])
-          .refuse("--swing is {}, but the file has {}", *swing,
-                  counted(recordings.size(), "swing"));
+      refuse("{}: --swing is {}, but the file has {}", source.files[0].string(), *swing,
+             counted(recordings.size(), "swing"));
     }
     Recording picked = std::move(recordings[*swing - 1]);
     if (!source.name.empty()) picked.name = source.name;

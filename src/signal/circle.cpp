@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "signal/regression.hpp"
-#include "signal/sampling.hpp"
 
 namespace pendula::signal {
 namespace {

@@ -64,10 +64,10 @@ std::size_t window_size(int points, std::size_t available) {
   return std::min(static_cast<std::size_t>(std::max(points, 1)), available);
 }
 
-std::vector<double> central_difference(std::span<const double> time, std::span<const double> value,
-                                       const std::vector<IndexRange>& stretches) {
+std::vector<double> central_difference(std::span<const double> time,
+                                       std::span<const double> value) {
   std::vector<double> slope(time.size());
-  for (const auto& [begin, end] : stretches) {
+  for (const auto& [begin, end] : unbroken_stretches(time)) {
     for (std::size_t i = begin; i < end; ++i) {
       const std::size_t before = i > begin ? i - 1 : i;
       const std::size_t after = std::min(i + 1, end - 1);
@@ -116,11 +116,8 @@ Derivatives savitzky_golay(std::span<const double> time, std::span<const double>
 }
 
 Derivatives central_differences(std::span<const double> time, std::span<const double> value) {
-  const std::vector<IndexRange> stretches = unbroken_stretches(time);
-  Derivatives result{.value = {value.begin(), value.end()}};
-  result.rate = central_difference(time, value, stretches);
-  result.acceleration = central_difference(time, result.rate, stretches);
-  return result;
+  const std::vector<double> rate = central_difference(time, value);
+  return {{value.begin(), value.end()}, rate, central_difference(time, rate)};
 }
 
 }  // namespace pendula::signal

@@ -23,8 +23,7 @@ struct Derivatives {
   std::vector<double> acceleration;
 };
 
-/// The Savitzky–Golay filter: a local polynomial at every sample, one-sided at the ends and at
-/// gaps.
+/// The Savitzky–Golay filter: a local polynomial at every sample, one-sided at ends and at gaps.
 Derivatives savitzky_golay(std::span<const double> time, std::span<const double> value, int points,
                            int degree);
 

@@ -18,22 +18,22 @@ constexpr double negligible_share = 0.01;
 /// Of a turn: how far a link may move between two samples.
 constexpr double largest_step = 0.25;
 
-class SpikeFinder {
- public:
+struct SpikeFinder {
   static constexpr std::size_t longest = 5;
 
-  SpikeFinder(std::span<const double> time, std::span<const double> value, double floor,
-              double gross)
-      : time_(time), value_(value), floor_(floor), gross_(gross) {}
+  std::span<const double> time;
+  std::span<const double> value;
+  double floor = 0;
+  double gross = 0;
 
   std::vector<Spike> find() const {
     std::vector<Spike> found;
-    if (value_.size() > 12) {
+    if (value.size() > 12) {
       append_end(found, 0, 1);
-      append_end(found, std::ssize(value_) - 1, -1);
+      append_end(found, std::ssize(value) - 1, -1);
     }
-    for (std::size_t i = 2; i + 2 < value_.size(); ++i) {
-      if (std::abs(miss(i)) <= floor_) continue;
+    for (std::size_t i = 2; i + 2 < value.size(); ++i) {
+      if (std::abs(miss(i)) <= floor) continue;
       const std::optional<IndexRange> run = run_near(i);
       if (!run) continue;
       for (std::size_t k = run->begin; k < run->end; ++k) found.push_back({k, bridge(*run, k)});
@@ -42,16 +42,15 @@ class SpikeFinder {
     return found;
   }
 
- private:
   /// The three samples at an end have no curve on both sides, and must miss that from within
   /// by far more than the next ones do. Those beyond such a sample go with it.
   void append_end(std::vector<Spike>& found, std::ptrdiff_t end, std::ptrdiff_t inward) const {
     const auto at = [&](int k) { return static_cast<std::size_t>(end + k * inward); };
-    double usual = floor_ / 2;
+    double usual = floor / 2;
     for (int k = 6; k >= 0; --k) {
       const double expected = cubic({at(k + 1), at(k + 2), at(k + 3), at(k + 4)}, at(k));
-      const double off = std::abs(value_[at(k)] - expected), level = value_[at(k + 1)];
-      if (k < 3 && off > end_factor * usual && std::abs(value_[at(k)] - level) > gross_) {
+      const double off = std::abs(value[at(k)] - expected), level = value[at(k + 1)];
+      if (k < 3 && off > end_factor * usual && std::abs(value[at(k)] - level) > gross) {
         for (; k >= 0; --k) found.push_back({at(k), level});
       }
       usual = std::max(usual, off);
@@ -66,27 +65,27 @@ class SpikeFinder {
   double cubic(const std::array<std::size_t, 4>& nodes, std::size_t at) const {
     double sum = 0;
     for (const std::size_t a : nodes) {
-      double above = value_[a];
+      double above = value[a];
       double below = 1;
       for (const std::size_t b : nodes) {
         if (b == a) continue;
-        above *= time_[at] - time_[b];
-        below *= time_[a] - time_[b];
+        above *= time[at] - time[b];
+        below *= time[a] - time[b];
       }
       sum += above / below;
     }
     return sum;
   }
 
-  double miss(std::size_t i) const { return value_[i] - bridge({i, i + 1}, i); }
+  double miss(std::size_t i) const { return value[i] - bridge({i, i + 1}, i); }
 
   /// A fast swing, sampled slowly, misses its own cubic: a spike must stand out locally too.
   double threshold_near(std::size_t i) const {
     constexpr std::size_t before = 12, after = 16;  // the longest spike spoils under half of these
     const std::size_t first = std::max(i, before + 2) - before,
-                      end = std::min(i + after, value_.size() - 2);
+                      end = std::min(i + after, value.size() - 2);
     const auto size = [&](std::size_t k) { return std::abs(miss(first + k)); };
-    return std::max(floor_, spike_factor * median(scattered(end - first, size)));
+    return std::max(floor, spike_factor * median(scattered(end - first, size)));
   }
 
   /// The shortest run that is far from the curve, and whose neighbours are not.
@@ -97,25 +96,20 @@ class SpikeFinder {
     for (std::size_t size = 1; size <= longest; ++size) {
       for (std::size_t begin = std::max<std::size_t>(i, 3); begin <= i + 2; ++begin) {
         const IndexRange run{begin, begin + size};
-        if (run.end + 2 >= value_.size()) break;
-        const auto off = [&](std::size_t k) { return std::abs(value_[k] - bridge(run, k)); };
+        if (run.end + 2 >= value.size()) break;
+        const auto off = [&](std::size_t k) { return std::abs(value[k] - bridge(run, k)); };
         // Between two gross outliers, good samples may go too.
         double least = std::min(off(begin), off(run.end - 1));
-        for (std::size_t k = begin; k < run.end && least < gross_; ++k)
+        for (std::size_t k = begin; k < run.end && least < gross; ++k)
           least = std::min(least, off(k));
         const IndexRange wider{run.begin - 1, run.end + 1};
-        const double beside = std::max(std::abs(value_[begin - 1] - bridge(wider, begin - 1)),
-                                       std::abs(value_[run.end] - bridge(wider, run.end)));
+        const double beside = std::max(std::abs(value[begin - 1] - bridge(wider, begin - 1)),
+                                       std::abs(value[run.end] - bridge(wider, run.end)));
         if (least > threshold && beside < abrupt * least) return run;
       }
     }
     return {};
   }
-
-  std::span<const double> time_;
-  std::span<const double> value_;
-  double floor_;
-  double gross_;
 };
 
 }  // namespace
@@ -164,7 +158,7 @@ std::vector<Spike> spikes(std::span<const double> time, std::span<const double> 
       {spike_factor * noise_level(value), 3 * resolution(value), negligible_share * width});
   std::vector<Spike> found;
   for (const IndexRange& stretch : unbroken_stretches(time)) {
-    const SpikeFinder finder(stretch.of(time), stretch.of(value), floor, gross_share * width);
+    const SpikeFinder finder{stretch.of(time), stretch.of(value), floor, gross_share * width};
     for (const auto& [i, expected] : finder.find()) found.push_back({stretch.begin + i, expected});
   }
   return found;

@@ -67,15 +67,14 @@ void append_peaks(std::span<const double> time, std::span<const double> value, d
     for (; end < time.size() && time[end] <= end_time; ++end) {
       if (std::abs(value[end] - level) > std::abs(value[top] - level)) top = end;
     }
-    if (top > 0 && top + 1 < time.size() && std::abs(value[top] - level) > band) {
-      // A half swing that the record cuts short has a peak only if the signal is seen to turn.
-      const auto lower = [&](double edge) { return std::abs(value[top] - edge) > band; };
-      if ((begin > 0 || lower(value.front())) && (end < time.size() || lower(value.back()))) {
-        constexpr double like_a_quartic = 0.4;  // of the time from a peak to a crossing
-        const double reach =
-            like_a_quartic * std::min(time[top] - time[begin], end_time - time[top]);
-        found.push_back(vertex(time, value, top, reach));
-      }
+    const auto stands_out = [&](double other) { return std::abs(value[top] - other) > band; };
+    // A half swing that the record cuts short has a peak only if the signal is seen to turn.
+    if (top > 0 && top + 1 < time.size() && stands_out(level) &&
+        (begin > 0 || stands_out(value.front())) &&
+        (end < time.size() || stands_out(value.back()))) {
+      constexpr double like_a_quartic = 0.4;  // of the time from a peak to a crossing
+      const double reach = like_a_quartic * std::min(time[top] - time[begin], end_time - time[top]);
+      found.push_back(vertex(time, value, top, reach));
     }
     begin = end;
   }

@@ -193,8 +193,7 @@ void merge_equal_times(Samples& samples, Choices& choices) {
     surplus[(begin + end - 1) / 2] = false;
     spreads.push_back(signal::extent(signal::IndexRange{begin, end}.of(samples.value[0])));
   }
-  // Times are too coarse if the value moves by this share of its range within some, or many, of
-  // them.
+  // Times are too coarse if, within some or many, the value moves by this share of its range.
   constexpr double share = 0.05, some = 0.9, many = 0.75;
   const double coarse = share * signal::robust_range(samples.value[0]).width();
   if (signal::quantile(spreads, some) > coarse && !choices.sample_rate &&

@@ -1,5 +1,4 @@
 // Zip archives: Excel's .xlsx and NumPy's .npz.
-#include <fmt/ranges.h>
 #include <zip.h>
 
 #include <algorithm>
@@ -137,9 +136,9 @@ std::vector<Sheet> list_sheets(const Archive& archive, const Choices& choices) {
 }
 
 std::string sheet_names(const std::vector<Sheet>& sheets) {
-  std::vector<std::string> names;
-  std::ranges::transform(sheets, std::back_inserter(names), quote, &Sheet::name);
-  return fmt::format("{}", fmt::join(names, ", "));
+  std::string names;
+  for (const Sheet& sheet : sheets) names += (names.empty() ? "" : ", ") + quote(sheet.name);
+  return names;
 }
 
 Sheet given_sheet(const std::vector<Sheet>& sheets, const Choices& choices) {

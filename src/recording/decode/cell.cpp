@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <ctime>
-#include <optional>
-#include <string>
 
 #include "recording/text.hpp"
 
@@ -74,8 +72,12 @@ bool means_missing(std::string_view text) {
   return among(word, "nan nan(ind) inf infinity ∞ ovf na n/a n.a. null none - -- ? �");
 }
 
-/// What is not a plain number: rare, so it may be slow.
-Cell parse_unusual(std::string_view text, char decimal) {
+}  // namespace
+
+Cell parse_cell(std::string_view text, char decimal) {
+  if (text.empty()) return {};
+  if (const auto value = plain_number(text, decimal)) return {Cell::Kind::number, *value};
+  // What is not a plain number is rare, so the rest may be slow.
   constexpr std::size_t longest = 96;  // of a labelled number with its unit
   if (text.size() > longest) return {Cell::Kind::text};
   if (means_missing(text)) return {Cell::Kind::missing};
@@ -104,14 +106,6 @@ Cell parse_unusual(std::string_view text, char decimal) {
   if (!value) return {Cell::Kind::text};
   cell.value = *value;
   return cell;
-}
-
-}  // namespace
-
-Cell parse_cell(std::string_view text, char decimal) {
-  if (text.empty()) return {};
-  if (const auto value = plain_number(text, decimal)) return {Cell::Kind::number, *value};
-  return parse_unusual(text, decimal);
 }
 
 }  // namespace pendula::recording

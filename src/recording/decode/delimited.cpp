@@ -9,8 +9,7 @@
 namespace pendula::recording {
 namespace {
 
-/// Removes the first line from `text`, and returns it. Any of LF, CR LF, CR CR LF and CR ends a
-/// line.
+/// Removes the first line from `text`, and returns it. LF, CR LF, CR CR LF or CR ends a line.
 std::string_view take_line(std::string_view& text) {
   std::size_t end = 0;
   while (end < text.size() && text[end] != '\n' && text[end] != '\r') ++end;
@@ -24,10 +23,8 @@ std::string_view take_line(std::string_view& text) {
 /// Removes a comment's mark from `line`, and says whether there was one.
 bool take_comment_mark(std::string_view& line) {
   const std::string_view text = trim(line);
-  if (text.empty() || is_digit(text[0])) return false;
-  if (text[0] != '#' && text[0] != '%' && !text.starts_with("//") && !text.starts_with("```")) {
-    return false;
-  }
+  const auto begins = [&](std::string_view mark) { return text.starts_with(mark); };
+  if (!begins("#") && !begins("%") && !begins("//") && !begins("```")) return false;
   const std::string_view first_cell = text.substr(0, text.find_first_of(",; \t"));
   if (parse_cell(first_cell, '.').kind == Cell::Kind::missing) return false;  // as #N/A is
   line = text.substr(std::min(text.find_first_not_of("#%/` "), text.size()));
@@ -43,11 +40,9 @@ std::string_view take_stamp(std::string_view& line) {
 /// Without a serial monitor's clock, or a comment after the numbers.
 std::string_view without_remarks(std::string_view line) {
   take_stamp(line);
-  if (const std::size_t mark = line.find('#'); mark != std::string_view::npos && mark > 0) {
-    const bool after_numbers = is_digit(line[0]) || line[0] == '-';
-    if (after_numbers && line.substr(mark - 1, 3) == " # ") return line.substr(0, mark);
-  }
-  return line;
+  const std::size_t mark = line.find('#');
+  if (mark == std::string_view::npos || !(is_digit(line[0]) || line[0] == '-')) return line;
+  return line.substr(mark - 1, 3) == " # " ? line.substr(0, mark) : line;
 }
 
 struct Survey {

@@ -80,8 +80,7 @@ bool commas_part_whole_numbers(std::span<const std::string_view> lines) {
 }
 
 char find_separator(std::span<const std::string_view> lines) {
-  // A comma and a space also occur inside cells, so they come last, and must do better by this
-  // much.
+  // A comma and a space also occur inside cells, so they come last, and must do this much better.
   constexpr double margin = 1.01, margin_of_space = 1.1;
   const auto late = lines.subspan(lines.size() / 2);  // which is free of titles and notes
   char best = '\t';

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <vector>
 
 #include "recording/pendulum.hpp"
 #include "recording/text.hpp"

@@ -1,11 +1,7 @@
 // A file's numbers as named columns, whatever its format.
 #pragma once
 
-#include <cstddef>
-#include <filesystem>
 #include <limits>
-#include <string>
-#include <vector>
 
 #include "recording/choices.hpp"
 #include "recording/decode/heading.hpp"

@@ -32,8 +32,7 @@ struct Readings {
 
 enum class Blank { unclear, space, lost };
 
-/// By the reading that runs clearly more smoothly through a sample, over the least reach that
-/// tells.
+/// By the reading that is clearly smoother through a sample, over the least reach that tells.
 Blank judge(const Readings& all, std::size_t sample, double period, double noise) {
   // The gain must be beyond chance, and beyond what a curve that misses anyway could gain.
   constexpr double chi_squared = 16, margin = 3;

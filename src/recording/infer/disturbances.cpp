@@ -144,8 +144,7 @@ std::optional<Window> after_hold(std::span<const double> time, std::span<const d
                                  bool from_rest) {
   const HalfCycles halves = find_half_cycles(time, angle);
   if (halves.list.empty()) return {};
-  // A fall counts if it is this share of the longest, and this many bands. A hand shakes by the
-  // third.
+  // A fall counts from this share of the longest, and this many bands. A hand shakes by the third.
   constexpr double least_share = 0.3, least_bands = 5, shake = 0.02, sigmas = 8;
   const double noise = sigmas * signal::noise_level(angle);
   const double longest = std::ranges::max(halves.list, {}, &HalfCycle::travel).travel;

@@ -6,7 +6,6 @@
 #include "recording/pendulum.hpp"
 #include "recording/text.hpp"
 #include "signal/oscillation.hpp"
-#include "signal/sampling.hpp"
 
 namespace pendula::recording {
 namespace {

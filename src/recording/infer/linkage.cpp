@@ -35,8 +35,6 @@ struct Equation {
   double gravity() const { return std::hypot(fit.solution[2], fit.solution[3]); }
 };
 
-using Equations = std::array<Equation, 2>;
-
 Equation fit_equation(std::span<const double> time, const signal::Derivatives& own,
                       const signal::Derivatives& other, const std::vector<Window>& windows) {
   constexpr int rounds = 10;
@@ -73,7 +71,7 @@ Equation fit_equation(std::span<const double> time, const signal::Derivatives& o
 struct Linkage {
   bool swapped = false;
   bool relative = false;
-  Equations equations;
+  std::array<Equation, 2> equations;
   double misfit = 0;    ///< the typical residual over the typical acceleration
   double from_rig = 0;  ///< the largest logarithm of a coefficient over the rig's
 };
@@ -148,7 +146,7 @@ void add_handled(const Equation& equation, std::vector<std::array<double, 2>>& s
 }
 
 std::vector<Window> free_of_hands(std::span<const double> time, const std::vector<Window>& windows,
-                                  const Equations& equations) {
+                                  std::span<const Equation> equations) {
   constexpr double shortest = 1.5;  // seconds; a lift through the bottom seems free for less
   std::vector<std::array<double, 2>> handled;
   for (const Equation& equation : equations) add_handled(equation, handled);

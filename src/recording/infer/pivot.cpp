@@ -4,7 +4,6 @@
 #include "recording/infer/trial.hpp"
 #include "recording/text.hpp"
 #include "signal/circle.hpp"
-#include "signal/sampling.hpp"
 
 namespace pendula::recording {
 namespace {

@@ -45,7 +45,10 @@ class Selector {
     if (int{!angles.empty()} + int{!rates.empty()} + int{!xs.empty() || !ys.empty()} > 1) {
       choices_.refuse("give only one of --angle-column, --rate-column and --x-column");
     }
-    take_sigma();
+    if (!choices_.sigma_file) chosen_.sigma = given(sigma_option);
+    if (chosen_.sigma.size() > links_)
+      choices_.refuse("--sigma-column names more than a column a link");
+    set_aside(chosen_.sigma);
     for (const Columns* columns : {&angles, &rates, &xs, &ys}) {
       if (columns->size() <= links_) set_aside(*columns);
       if (!columns->empty()) keep_length_of(*columns->front());
@@ -110,14 +113,6 @@ class Selector {
 
   void decide(const ColumnOption& option, const Columns& columns, const std::string& reason) {
     (choices_.*option.setting).decide(spelling(table_, columns), reason);
-  }
-
-  void take_sigma() {
-    if (choices_.sigma_file) return;
-    chosen_.sigma = given(sigma_option);
-    if (chosen_.sigma.size() > links_)
-      choices_.refuse("--sigma-column names more than a column a link");
-    set_aside(chosen_.sigma);
   }
 
   void take_time() {
@@ -272,7 +267,11 @@ class Selector {
       return varies(column) && column.heading.role != Role::stamp &&
              (chosen_.time != nullptr || !is_steady(column));
     });
-    if (moving.empty()) refuse_still();
+    if (moving.empty()) {
+      for (const Column* column : free_) require_numbers(*column, choices_);
+      choices_.refuse("no column holds an angle that changes with the time; the columns are {}",
+                      listing(table_, all_columns(table_)));
+    }
     if (family_.has_omega0) refuse_two_links(with_role(moving, Role::angle));
     // In rows that are out of order, or few, nothing oscillates.
     const bool in_order =
@@ -314,12 +313,6 @@ class Selector {
         "the columns {} seem to be two links: give a study with kind = \"double\" and the rig's "
         "numbers (to inspect them, --kind double), or --angle-column for one of them",
         listing(table_, angles));
-  }
-
-  [[noreturn]] void refuse_still() {
-    for (const Column* column : free_) require_numbers(*column, choices_);
-    choices_.refuse("no column holds an angle that changes with the time; the columns are {}",
-                    listing(table_, all_columns(table_)));
   }
 
   const Table& table_;

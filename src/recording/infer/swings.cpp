@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include "recording/infer/half_cycles.hpp"
 #include "recording/infer/windows.hpp"
@@ -103,8 +102,7 @@ class Start {
   /// From the time at which the angle has fallen a little, less the time that this takes.
   std::optional<Release> release() const {
     constexpr double longest_fall = 2.4;  // radians of phase: half as long again as a free fall
-    // Of the time of the fall: its error, and for how long after the release the height still
-    // holds.
+    // Of the time of the fall: its error, and how long after the release the height still holds.
     constexpr double error = 0.3, still = 0.15;
     if (bottom_ == half_.begin || height(half_.begin) > half_turn) return {};
     std::size_t top = half_.begin;

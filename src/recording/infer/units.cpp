@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "recording/apply/samples.hpp"
 #include "recording/calibration.hpp"
 #include "recording/infer/half_cycles.hpp"
 #include "recording/infer/meaning.hpp"
@@ -10,7 +9,6 @@
 #include "recording/text.hpp"
 #include "signal/faults.hpp"
 #include "signal/oscillation.hpp"
-#include "signal/sampling.hpp"
 
 namespace pendula::recording {
 namespace {
@@ -70,8 +68,7 @@ double time_per_second(const Samples& samples, Choices& choices) {
         !is_usual_period(*period / unit.size)) {
       choices.refuse(
           "the number in the time's header may be its unit, its precision or the interval between "
-          "samples: "
-          "give --time-unit s|ms|us or a tick such as 0.1ms");
+          "samples: give --time-unit s|ms|us or a tick such as 0.1ms");
     }
   }
   if (unit == parse_unit("ticks"))
@@ -180,8 +177,7 @@ Verdict infer_angle_unit(const Samples& samples, const Model& model, const Choic
   const bool named =
       (role == Role::angle || role == Role::rate) && !samples.headings[0].has_brackets;
   if (named || !samples.family->swings_freely()) return verdict;
-  // A bob's x swings as its angle does, but at another scale. A plot's "x" and "y" are no
-  // positions.
+  // A bob's x swings as its angle does, at another scale. A plot's "x" and "y" are no positions.
   const bool like_position = (role == Role::x || role == Role::y || role == Role::position) &&
                              samples.time_heading.role != Role::x && !choices.angle_column.given();
   const Evidence shown = evidence(longest_swing(samples, scale_of(verdict.unit), choices), model);
@@ -252,13 +248,14 @@ Verdict find_angle_unit(const Samples& samples, std::size_t link, const Model& m
   return infer_angle_unit(samples, model, choices);
 }
 
-void apply_calibration(Samples& samples, Choices& choices) {
+Scale apply_calibration(Samples& samples, Choices& choices) {
   if (!samples.family->swings_freely()) choices.refuse("--calibration serves one link only");
   const Calibration line = calibrate(choices.calibration->front());
   for (double& value : samples.value[0]) value = (value - line.zero) / line.per_turn * whole_turn;
   choices.note(Code::calibration,
                "Calibrated on {}: {:.5g} a turn and {:.5g} at zero, which miss by {:.2g}° rms.",
                counted(line.points.size(), "reading"), line.per_turn, line.zero, line.rms / degree);
+  return scale_of(rad);
 }
 
 }  // namespace
@@ -282,10 +279,7 @@ void convert_time(Samples& samples, Choices& choices) {
 }
 
 Scale find_units(Samples& samples, const Model& model, Choices& choices) {
-  if (choices.calibration) {
-    apply_calibration(samples, choices);
-    return {{1}};
-  }
+  if (choices.calibration) return apply_calibration(samples, choices);
   Scale scale;
   std::vector<double> units;
   std::string reason;

@@ -1,13 +1,7 @@
 // Where in a recording the pendulum moves freely.
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "recording/apply/samples.hpp"
-#include "signal/sampling.hpp"
 
 namespace pendula::recording {
 
@@ -30,8 +24,7 @@ std::vector<Window> choose_windows(const Samples& samples, bool from_rest, Choic
 std::vector<Window> find_swings(std::span<const double> time, std::span<const double> angle,
                                 bool from_rest);
 
-/// A window's swing without a driven start, and divided at each knock. Throws InputError if it
-/// grows.
+/// A window's swing without a driven start, divided at each knock. Throws InputError if it grows.
 std::vector<Window> undisturbed_parts(std::span<const double> time, std::span<const double> angle,
                                       Window window, const Choices& choices);
 
