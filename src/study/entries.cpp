@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "recording/text.hpp"
@@ -123,27 +121,25 @@ void name_channels(Entry& entry, const model::Family& family) {
   }
   std::vector<std::string_view> names(family.outputs.begin(), family.outputs.end());
   for (const model::Input& input : family.inputs) names.push_back(input.name);
-  std::vector<recording::Channel> channels(names.size());
-  for (std::size_t i = 0; i < names.size(); ++i) channels[i].name = channels[i].column = names[i];
   for (const auto& [name, column] : source.channels) {
     if (std::ranges::count(names, name) == 0) {
       refuse("{}: `columns` has '{}', which is no output or input; {}", file, name,
              support::suggest(name, names));
     }
-    for (recording::Channel& channel : channels) {
-      if (channel.name == name) channel.column = column;
-    }
   }
-  source.channels = std::move(channels);
+  source.channels = transformed(names, [&](std::string_view name) {
+    const recording::Channel* given = find_named(source.channels, name);
+    return given != nullptr ? *given : recording::Channel{std::string(name), std::string(name)};
+  });
 }
 
 std::string write_entry(const Entry& entry, const fs::path& folder) {
   std::string keys;
   if (!entry.source.name.empty()) keys += ", name = " + quote(entry.source.name);
   if (entry.holdout) keys += ", holdout = true";
-  std::vector<model::Formula> columns;
-  columns.reserve(entry.source.channels.size());
-  for (const auto& [name, column] : entry.source.channels) columns.push_back({name, column});
+  const auto columns = transformed(entry.source.channels, [](const recording::Channel& channel) {
+    return model::Formula{channel.name, channel.column};
+  });
   if (!columns.empty()) keys += ", columns = " + write_formulas(columns);
   for (const auto& [key, text, reason] : decisions(entry.source.options)) {
     const std::vector<fs::path> paths = option_paths(entry.source.options, key);

@@ -1,8 +1,5 @@
 #include "study/keys.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <limits>
 #include <numbers>
@@ -216,10 +213,10 @@ void read_releases(Study& study, const Value& value) {
   }
 }
 
-std::string write_releases(const Study& study) {
-  return write_list(study.simulation.release_angles, [](const std::vector<double>& angles) {
-    return write_one_or_list(angles, write_number);
-  });
+Key::Codec releases() {
+  const auto one = [](const auto& angles) { return write_one_or_list(angles, write_number); };
+  return {"ANGLE,...", read_releases,
+          [=](const Study& s) { return write_list(s.simulation.release_angles, one); }};
 }
 
 }  // namespace
@@ -297,10 +294,7 @@ std::span<const Key> key_catalog() {
            [](const Value& word) { return word.number(Sign::positive); }, write_number)},
       {"simulate", "angle_unit", "Of the release angles",
        choice(PENDULA_FIELD(simulation.angle_unit), {"rad", "deg"})},
-      {"simulate",
-       "release_angles",
-       "From rest; two links take pairs",
-       {"ANGLE,...", read_releases, write_releases}},
+      {"simulate", "release_angles", "From rest; two links take pairs", releases()},
       {"simulate", "inputs", "A formula in t for each input", simulated_inputs()},
       {"simulate", "duration", "Of each swing",
        number("SECONDS", PENDULA_FIELD(simulation.duration), Sign::positive)},

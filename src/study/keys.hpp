@@ -3,8 +3,6 @@
 
 #include <functional>
 #include <span>
-#include <string>
-#include <string_view>
 
 #include "study/study.hpp"
 #include "study/value.hpp"

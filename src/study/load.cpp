@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <fstream>
@@ -62,6 +60,7 @@ void read_keys(Study& study, const Value& root, const Flags& flags) {
     study.spec.damping = methods::default_damping(study.method.method);
   read_definition(study, root);
   read(false);
+  study.spec.name = study.name;
 }
 
 /// With the start values of each rig.
@@ -143,7 +142,6 @@ Study from_recordings(const std::vector<fs::path>& inputs, const Flags& flags) {
   Study study{.name = name_after(inputs.front())};
   if (inputs.size() > 1) study.name += fmt::format("+{}", inputs.size() - 1);
   read_keys(study, {.kind = Value::Kind::table}, flags);
-  study.spec.name = study.name;
   study.spec.rigs.push_back(
       {.build{.name = study.name, .links = std::vector<model::Link>(study.spec.links)}});
   for (const fs::path& input : inputs) {
@@ -170,7 +168,6 @@ Study parse(const std::string& text, const fs::path& file, const Flags& flags) {
   const Value root = parse_toml(study.text, file.string());
   check_tables(root);
   read_keys(study, root, flags);
-  study.spec.name = study.name;
   if (const Value* rigs = root.find("rig")) {
     for (const Value& rig : rigs->items()) read_rig(study, rig);
   }

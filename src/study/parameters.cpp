@@ -1,7 +1,4 @@
 // `[parameters]` and `[sweep]`: the tables whose keys are the names of parameters.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -59,8 +56,7 @@ std::vector<double> read_range(const Value& axis) {
 }
 
 std::vector<double> read_list(const Value& list) {
-  std::vector<double> values;
-  for (const Value& item : list.items()) values.push_back(item.number());
+  auto values = transformed(list.items(), [](const Value& item) { return item.number(); });
   if (values.empty()) list.refuse("needs at least one value");
   if (std::ranges::adjacent_find(values, std::greater_equal()) != values.end()) {
     list.refuse("the values must rise");

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "study/tables.hpp"
 
 namespace pendula::study {

@@ -1,11 +1,9 @@
-// The tables of a study file that are more than a list of plain keys: each is read and written
-// here.
+// Reading and writing the tables of a study file that are more than a list of plain keys.
 #pragma once
 
 #include <fmt/ranges.h>
 
 #include <ranges>
-#include <string>
 
 #include "problem/lists.hpp"
 #include "study/study.hpp"

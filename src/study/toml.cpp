@@ -1,5 +1,4 @@
 // The one file that knows toml++.
-#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

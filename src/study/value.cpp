@@ -1,6 +1,5 @@
 #include "study/value.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>

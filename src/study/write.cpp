@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "study/keys.hpp"
 #include "study/tables.hpp"
 
