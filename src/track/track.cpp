@@ -113,20 +113,19 @@ Result find_pendulum(const Options& options, const Progress& progress) {
     if (!shaken) choose_linkage(sets, options, result);
     if (!result.linkage.links.empty()) return result;
   }
-  std::string cause = fmt::format(
+  if (shaken)
+    options.refuse("the camera moves by more than a hand's tremor; put it on a tripod or a table");
+  if (!moving) {
+    options.refuse(fmt::format(
+        "no markers found; a marker or a bob must be a compact spot that moves, and is {}",
+        options.channels.empty() ? "brighter, darker or more colourful than what surrounds it"
+                                 : "of a kind given with --markers"));
+  }
+  options.refuse(fmt::format(
       "no markers found that swing as {} about {}. Film at least two whole swings from the front, "
       "with a steady camera; --markers can say what to look for",
       options.links == 2 ? "two links" : "a pendulum",
-      options.pivot ? "the given --pivot" : "a fixed pivot");
-  if (!moving) {
-    cause = fmt::format(
-        "no markers found; a marker or a bob must be a compact spot that moves, and is {}",
-        options.channels.empty() ? "brighter, darker or more colourful than what surrounds it"
-                                 : "of a kind given with --markers");
-  }
-  if (shaken)
-    cause = "the camera moves by more than a hand's tremor; put it on a tripod or a table";
-  refuse(options, cause);
+      options.pivot ? "the given --pivot" : "a fixed pivot"));
 }
 
 void add_warnings(const Options& options, Result& result) {
@@ -164,9 +163,9 @@ Result track(const Options& options, const Progress& progress) {
   if (options.threads > 0) cv::setNumThreads(options.threads);
   Video video(options.video, 1);
   const std::optional<Frame> first = video.next();
-  if (!first) refuse(options, "no frame of the video can be decoded");
+  if (!first) options.refuse("no frame of the video can be decoded");
   if (!options.fps && !video.is_timed()) {
-    refuse(options, "this kind of file holds no true frame times; give the rate with --fps RATE");
+    options.refuse("this kind of file holds no true frame times; give the rate with --fps RATE");
   }
   std::vector<std::string> files{"angles.csv", "angles.csv.meta", "markers.csv", "tracks.png"};
   if (options.annotate) files.emplace_back("annotated.mp4");

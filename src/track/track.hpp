@@ -19,11 +19,11 @@ struct Options {
   std::optional<double> hanging_at;  ///< s
   bool annotate = false;
   int threads = 0;  ///< 0 lets the libraries choose
-};
 
-[[noreturn]] inline void refuse(const Options& options, const std::string& cause) {
-  throw InputError(options.video.string() + ": " + cause);
-}
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw InputError(video.string() + ": " + cause);
+  }
+};
 
 /// What is known of the pendulum in a video. The search for it fills in the first part.
 struct Result {

@@ -33,8 +33,7 @@ Marker typical_of(const Blobs& blobs) {
   return marker;
 }
 
-/// Drops a marker that another appearance shows better, and what is too faint beside the others to
-/// be one.
+/// Drops a marker that another appearance shows better, and a spot too faint beside the others.
 std::vector<Marker> distinct(std::vector<Marker> points) {
   std::ranges::stable_sort(points, std::greater{}, &Marker::strength);
   std::vector<Marker> markers;
@@ -102,12 +101,9 @@ bool too_faint(const Marker& point, const Marker& marker) {
 Frames seen_from(const Link& link, const Frames& frames) {
   Frames seen;
   for (const Blobs& blobs : frames) {
-    if (auto pose = clear_best(poses(link, link.axis, blobs))) {
-      if (const auto mean = estimate_turn(link, *pose, blobs)) {
-        pose->turn = mean->angle;
-        seen.push_back(carried(blobs, *pose));
-      }
-    }
+    const std::optional<Pose> pose = clear_best(poses(link, link.axis, blobs));
+    const auto mean = pose ? estimate_turn(link, *pose, blobs) : std::nullopt;
+    if (mean) seen.push_back(carried(blobs, {link.axis, mean->angle}));
   }
   return seen;
 }

@@ -132,8 +132,7 @@ std::optional<PivotEstimate> pivot_from_string(const Options& options, const Arc
           resample(image, left.size(), wide - half + slope * (start + band / 2), 0.25,
                    {slope * band, 1}, cv::BORDER_CONSTANT);
     }
-    // The sides may be shifted against each other, since the bob's centroid need not be on the
-    // string.
+    // The sides may be shifted against each other: the bob's centroid need not be on the string.
     cv::Mat sums;
     cv::matchTemplate(normalised(left), normalised(right).colRange(half, 7 * half), sums,
                       cv::TM_CCORR);
@@ -141,8 +140,8 @@ std::optional<PivotEstimate> pivot_from_string(const Options& options, const Arc
         *std::max_element(sums.begin<float>(), sums.end<float>()) / strip_bands;
     if (correlation <= highest) continue;
     highest = correlation;
-    const double lever =
-        correlation * strip_bands * band / std::sqrt(12);  // the rms length that shows
+    // The rms length that shows.
+    const double lever = correlation * strip_bands * band / std::sqrt(12);
     const double travel = lever * arc.amplitude * length(arc.arm) / length(pivot - middle);
     best = PivotEstimate{pivot, std::hypot(string_error * pitch / travel, step)};
     if (std::abs(i) == steps) best.reset();
@@ -184,12 +183,12 @@ void place_pivot(const Options& options, const View& view, Result& result) {
   // A camera may lie on its side, but only a clear arc tells that from a mass on a spring.
   const Point arm = Arc(link, result.tracks).arm;
   if (result.scale_sigma > 0.05 && std::abs(arm.real()) > std::abs(arm.imag())) {
-    refuse(options, "nothing swings; what moves goes up and down along a line");
+    options.refuse("nothing swings; what moves goes up and down along a line");
   }
   if (result.scale_sigma > largest_scale_sigma) {
-    refuse(options,
-           "the marker's path is too straight to place the pivot, and no string shows; give "
-           "--pivot X,Y, or film a wider swing");
+    options.refuse(
+        "the marker's path is too straight to place the pivot, and no string shows; give "
+        "--pivot X,Y, or film a wider swing");
   }
 }
 

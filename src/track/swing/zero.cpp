@@ -1,8 +1,6 @@
 // Which angle is "hanging". The picture's vertical is only a guess: the camera may be tilted, and
 // the markers need not lie along the link.
-#include <fmt/format.h>
-
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 #include "track/swing/dynamics.hpp"
 
 namespace pendula::track {
@@ -67,9 +65,8 @@ Zero zero_at(const Tracks& tracks, double at) {
       if (std::abs(time[i] - at) <= reach && !is_gap(link.value[i])) near.push_back(link.value[i]);
     }
     if (near.empty()) {
-      throw InputError(fmt::format(
-          "--hanging-at {:g}: no frame then shows every link; the video runs from 0 to {:.2f} s",
-          at, time.back()));
+      refuse("--hanging-at {:g}: no frame then shows every link; the video runs from 0 to {:.2f} s",
+             at, time.back());
     }
     zero.angles.push_back(median(near));
   }

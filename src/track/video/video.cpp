@@ -1,10 +1,8 @@
 #include "track/video/video.hpp"
 
-#include <fmt/format.h>
-
 #include <bit>
 
-#include "pendula/error.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::track {
 namespace {
@@ -17,9 +15,8 @@ constexpr const char* containers =
 ffmpeg::Owner<AVFormatContext> open_container(const std::filesystem::path& file) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(file, ignored)) {
-    throw InputError(fmt::format(
-        "{}: {}; the video must be a local file", file.string(),
-        std::filesystem::exists(file, ignored) ? "not a regular file" : "no such file"));
+    refuse("{}: {}; the video must be a local file", file.string(),
+           std::filesystem::exists(file, ignored) ? "not a regular file" : "no such file");
   }
   av_log_set_level(AV_LOG_QUIET);
   AVDictionary* options = nullptr;
@@ -31,9 +28,9 @@ ffmpeg::Owner<AVFormatContext> open_container(const std::filesystem::path& file)
   ffmpeg::Owner<AVFormatContext> container(opened);
   if (status >= 0) status = avformat_find_stream_info(opened, nullptr);
   if (status < 0) {
-    throw InputError(fmt::format(
+    refuse(
         "{}: cannot be read as a video ({}); it must be a whole MP4, MOV, MKV, AVI or similar file",
-        file.string(), ffmpeg::describe(status)));
+        file.string(), ffmpeg::describe(status));
   }
   return container;
 }
@@ -126,9 +123,8 @@ double Video::time_of(std::int64_t stamp) {
 
 Frame Video::finish(ffmpeg::Owner<AVFrame> pixels) {
   if (pixels->width != size_.width || pixels->height != size_.height) {
-    throw InputError(fmt::format("{}: frame {} is {}x{}, not {}x{}; the size must not change",
-                                 name_, frames_ + 1, pixels->width, pixels->height, size_.width,
-                                 size_.height));
+    refuse("{}: frame {} is {}x{}, not {}x{}; the size must not change", name_, frames_ + 1,
+           pixels->width, pixels->height, size_.width, size_.height);
   }
   const bool flawed = pixels->decode_error_flags != 0 || pixels->flags & AV_FRAME_FLAG_CORRUPT;
   last_time_ = time_of(pixels->best_effort_timestamp);
@@ -149,7 +145,7 @@ Frame Video::finish(ffmpeg::Owner<AVFrame> pixels) {
 Video::Video(const std::filesystem::path& file, int threads)
     : name_(file.string()), container_(open_container(file)) {
   const int index = av_find_best_stream(container_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
-  if (index < 0) throw InputError(name_ + ": holds no video stream");
+  if (index < 0) refuse("{}: holds no video stream", name_);
   stream_ = container_->streams[index];
   const AVCodecParameters& parameters = *stream_->codecpar;
   const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);
@@ -158,8 +154,8 @@ Video::Video(const std::filesystem::path& file, int threads)
   const int status = avcodec_parameters_to_context(codec_.get(), &parameters);
   codec_->framerate = {0, 1};  // until the decoder reads one in the stream itself
   if (codec == nullptr || status < 0 || avcodec_open2(codec_.get(), codec, nullptr) < 0) {
-    throw InputError(fmt::format("{}: this FFmpeg cannot decode its '{}' stream", name_,
-                                 avcodec_get_name(parameters.codec_id)));
+    refuse("{}: this FFmpeg cannot decode its '{}' stream", name_,
+           avcodec_get_name(parameters.codec_id));
   }
   size_ = {parameters.width, parameters.height};
   view_ = view_of(*stream_, av_guess_sample_aspect_ratio(container_.get(), stream_, nullptr));
