@@ -162,7 +162,7 @@ tasks::Payload follow(ThreadPool& pool, std::uint64_t stage, const Work& work) {
   }
 }
 
-void broadcast(tasks::Payload body) { send_to_all(Tag::broadcast, std::move(body)); }
+void broadcast(tasks::Payload body) { send_to_peers(Tag::broadcast, std::move(body)); }
 
 tasks::Payload agree_on_payload(
     tasks::Payload view,

@@ -98,15 +98,6 @@ Exit read_shutdown(const Message& message) {
   return {status, text};
 }
 
-void send_shutdown(const Exit& exit) {
-  auto body = tasks::pack(exit.status, exit.message);
-  if (is_root()) {
-    send_to_all(Tag::shutdown, std::move(body));
-  } else {
-    send(0, Tag::shutdown, std::move(body));
-  }
-}
-
 }  // namespace
 
 int rank() { return mailbox.rank; }
@@ -127,7 +118,7 @@ Exit finish_mpi(const Exit& own, const std::function<void(const Exit&)>& tell) {
   Exit end = own;
   if (is_root()) tell(end);
   if (!mailbox.open) return end;
-  send_shutdown(own);
+  send_to_peers(Tag::shutdown, tasks::pack(own.status, own.message));
 
   // Messages keep their order, so that none is under way once every shutdown has come.
   const int expected = is_root() ? ranks() - 1 : 1;
@@ -157,7 +148,8 @@ void send(int to, Tag tag, tasks::Payload body) {
   post(to, tag, std::make_shared<const tasks::Payload>(std::move(body)));
 }
 
-void send_to_all(Tag tag, tasks::Payload body) {
+void send_to_peers(Tag tag, tasks::Payload body) {
+  if (!is_root()) return send(0, tag, std::move(body));
   const auto shared = std::make_shared<const tasks::Payload>(std::move(body));
   for (int to = 1; to < ranks(); ++to) post(to, tag, shared);
 }

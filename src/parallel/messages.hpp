@@ -36,7 +36,8 @@ void start_mpi();
 Exit finish_mpi(const Exit& own, const std::function<void(const Exit&)>& tell);
 
 void send(int to, Tag tag, tasks::Payload body);
-void send_to_all(Tag tag, tasks::Payload body);
+/// From rank 0 to every other rank, and from any other to rank 0.
+void send_to_peers(Tag tag, tasks::Payload body);
 
 /// The next message, if one has come. Throws Exit once another rank has ended the job.
 std::optional<Message> receive();

@@ -15,24 +15,15 @@ constexpr std::size_t most_result_bytes = std::size_t{16} << 20;
 
 // One parallel region lasts as long as the pool, so that a stage costs a wake-up and no barrier.
 ThreadPool::ThreadPool(int threads, const std::function<void()>& on_start) : threads_(threads) {
-  master_ = std::thread([this, on_start] {
+  master_ = std::jthread([this, on_start](const std::stop_token& stop) {
     omp_set_dynamic(0);
 #pragma omp parallel num_threads(threads_)
     {
       unbind_from_shared_core();
       on_start();
-      serve();
+      serve(stop);
     }
   });
-}
-
-ThreadPool::~ThreadPool() {
-  {
-    const std::lock_guard lock(mutex_);
-    closing_ = true;
-  }
-  work_to_do_.notify_all();
-  master_.join();
 }
 
 void ThreadPool::begin(const Work& work) {
@@ -106,14 +97,12 @@ bool ThreadPool::wait_until_idle(std::chrono::steady_clock::duration timeout) {
   return work_done_.wait_for(lock, timeout, [&] { return running_ == 0; });
 }
 
-void ThreadPool::serve() {
+void ThreadPool::serve(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   const auto can_begin = [&] {
     return queued_ > 0 && !error_ && result_bytes_ < most_result_bytes;
   };
-  while (true) {
-    work_to_do_.wait(lock, [&] { return closing_ || can_begin(); });
-    if (closing_) return;
+  while (work_to_do_.wait(lock, stop, can_begin) && !stop.stop_requested()) {
     Result result{pop()};
     const Work& work = *work_;
     ++running_;

@@ -32,7 +32,6 @@ class ThreadPool {
   /// Each thread calls `on_start` before its first task.
   explicit ThreadPool(
       int threads, const std::function<void()>& on_start = [] {});
-  ~ThreadPool();
 
   int threads() const { return threads_; }
 
@@ -64,13 +63,13 @@ class ThreadPool {
   bool wait_until_idle(std::chrono::steady_clock::duration timeout);
 
  private:
-  void serve();
+  void serve(const std::stop_token& stop);
   std::size_t pop();
   std::vector<Result> hand_over();
 
   int threads_;
   mutable std::mutex mutex_;
-  std::condition_variable work_to_do_;
+  std::condition_variable_any work_to_do_;
   std::condition_variable work_done_;
   const Work* work_ = nullptr;
   std::map<std::size_t, std::size_t> queue_;  ///< ranges, as first and last
@@ -79,8 +78,7 @@ class ThreadPool {
   std::vector<Result> results_;
   std::size_t result_bytes_ = 0;
   std::exception_ptr error_;
-  bool closing_ = false;
-  std::thread master_;
+  std::jthread master_;  ///< last, so that the threads end while the other members still exist
 };
 
 }  // namespace pendula::parallel
