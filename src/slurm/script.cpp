@@ -52,27 +52,21 @@ bool is_array_option(const std::string& option) {
   return option.starts_with("--array") || option.starts_with("-a");
 }
 
-/// Options of sbatch, and the #SBATCH lines that give them.
-struct Directives {
-  std::vector<std::string> options;
-  std::string text;
+void add_directive(Script& script, const std::string& option, std::string_view key = "extra") {
+  script.text += directive(option, key);
+  script.options.push_back(option);
+}
 
-  void add(const std::string& option, std::string_view key = "extra") {
-    text += directive(option, key);
-    options.push_back(option);
-  }
-};
-
-void add_site_directives(Directives& lines, const study::Slurm& settings, bool array) {
+void add_site_directives(Script& script, const study::Slurm& settings, bool array) {
   const auto add = [&](std::string_view key, std::string_view option, const std::string& value) {
-    if (!value.empty()) lines.add(fmt::format("--{}={}", option, value), key);
+    if (!value.empty()) add_directive(script, fmt::format("--{}={}", option, value), key);
   };
   add("time", "time", settings.time);
   add("memory", "mem", settings.memory);
   add("partition", "partition", settings.partition);
   add("account", "account", settings.account);
   for (const std::string& option : settings.extra) {
-    if (array || !is_array_option(option)) lines.add(option);
+    if (array || !is_array_option(option)) add_directive(script, option);
   }
 }
 
@@ -85,24 +79,23 @@ std::string log_pattern(const std::filesystem::path& folder, const Role& role) {
   return fmt::format("{}/{}{}.log", pattern, role.name, id);
 }
 
-Directives directives(const Request& request, const Role& role) {
+void add_directives(Script& script, const Request& request, const Role& role) {
   std::string title = fmt::format("{}-{}", request.folder.filename().native(), role.name);
   std::ranges::replace_if(
       title, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-' && c != '.'; }, '_');
-  Directives lines;
-  lines.add("--job-name=" + title);
-  if (role.array > 0) lines.add(fmt::format("--array=1-{}", role.array));
-  if (role.shape.nodes > 0) lines.add(fmt::format("--nodes={}", role.shape.nodes));
-  lines.add(fmt::format("--ntasks={}", role.shape.ranks));
-  lines.add(role.shape.threads > 0 ? fmt::format("--cpus-per-task={}", role.shape.threads)
-                                   : "--exclusive");
-  if (role.shape.gpus) lines.add("--gpus-per-task=1");
-  lines.add("--output=" + log_pattern(request.folder, role), "--out");
-  lines.add("--open-mode=append");
-  lines.add("--requeue");
-  lines.add(fmt::format("--signal=USR1@{}", warning_seconds(request.settings)));
-  add_site_directives(lines, request.settings, role.array > 0);
-  return lines;
+  add_directive(script, "--job-name=" + title);
+  if (role.array > 0) add_directive(script, fmt::format("--array=1-{}", role.array));
+  if (role.shape.nodes > 0) add_directive(script, fmt::format("--nodes={}", role.shape.nodes));
+  add_directive(script, fmt::format("--ntasks={}", role.shape.ranks));
+  add_directive(script, role.shape.threads > 0
+                            ? fmt::format("--cpus-per-task={}", role.shape.threads)
+                            : "--exclusive");
+  if (role.shape.gpus) add_directive(script, "--gpus-per-task=1");
+  add_directive(script, "--output=" + log_pattern(request.folder, role), "--out");
+  add_directive(script, "--open-mode=append");
+  add_directive(script, "--requeue");
+  add_directive(script, fmt::format("--signal=USR1@{}", warning_seconds(request.settings)));
+  add_site_directives(script, request.settings, role.array > 0);
 }
 
 std::string preparations(const Request& request) {
@@ -147,12 +140,11 @@ Script write_script(const Request& request, const Role& role) {
   // The plain id of an array's last element names the whole array.
   const char* const job =
       role.array > 0 ? "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID" : "$SLURM_JOB_ID";
-  const Directives lines = directives(request, role);
-  return {
-      role.name,
-      fmt::format("#!/bin/bash\n# {}\n{}\n{}{}{}", role.purpose, lines.text, preparations(request),
-                  launch(request, role), fmt::format(requeue_lines, job)),
-      lines.options, role.array};
+  Script script{role.name, fmt::format("#!/bin/bash\n# {}\n", role.purpose), {}, role.array};
+  add_directives(script, request, role);
+  script.text +=
+      "\n" + preparations(request) + launch(request, role) + fmt::format(requeue_lines, job);
+  return script;
 }
 
 }  // namespace
@@ -171,8 +163,8 @@ void check(const study::Slurm& settings) {
     refuse("extra: with --array every element would do all the work; set the key array");
   }
   warning_seconds(settings);
-  Directives lines;
-  add_site_directives(lines, settings, true);
+  Script unused;
+  add_site_directives(unused, settings, true);
 }
 
 std::vector<Script> write_scripts(const Request& request) {
