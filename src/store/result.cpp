@@ -44,9 +44,7 @@ std::vector<problem::Warning> all_warnings(const Result& result) {
 
 std::string axis_unit(std::span<const search::Surface> surfaces, const std::string& axis) {
   if (!surfaces.empty()) {
-    const problem::Problem& problem = surfaces.front().problem;
-    const std::vector<std::size_t> found = problem.find(axis);
-    if (!found.empty()) return problem.parameters()[found.front()].unit;
+    if (const auto* found = find_named(surfaces[0].problem.parameters(), axis)) return found->unit;
   }
   // A plan has no problem to ask, and a rod's length is no parameter.
   if (axis == "length") return "m";
@@ -55,9 +53,8 @@ std::string axis_unit(std::span<const search::Surface> surfaces, const std::stri
   for (const model::TermInfo& term : model::term_catalog()) {
     if (axis == term.si) return std::string(term.si_unit);
   }
-  for (const model::Source& source : model::sources) {
-    if (axis == source.name) return std::string(source.unit);
-  }
+  if (const model::Source* source = find_named(model::sources, axis))
+    return std::string(source->unit);
   return "1";
 }
 

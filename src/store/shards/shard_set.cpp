@@ -79,7 +79,6 @@ ShardSet::ShardSet(std::filesystem::path folder, Notify notify)
     : folder_(std::move(folder)), notify_(std::move(notify)) {}
 
 void ShardSet::load() {
-  if (folder_.empty()) return;
   for (const std::filesystem::path& path : sorted_entries(folder_, ".h5")) {
     try {
       const Shard shard(path);
