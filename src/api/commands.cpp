@@ -79,19 +79,14 @@ void Result::save(const std::filesystem::path& file) const {
 }
 
 Result fit(const Study& study, const Settings& settings) {
-  api::Call call(study, settings);
-  if (!settings.device && !settings.more.contains("device"))
-    call.study.device = integrate::Device::cpu;
+  const api::Call call(study, settings);
   for (const study::Key& key : study::key_catalog()) {
     const bool given = key.name != "device" && settings.more.contains(std::string(key.name));
     if (key.table != "map" || !given || key.is_default(call.study)) continue;
     refuse("{} = {} is for a sweep, not a fit", key.name, key.codec.write(call.study));
   }
-  driver::Outcome outcome = api::stoppable([&] {
-    return settings.parameters.empty()
-               ? driver::fit(call.study, call.request)
-               : driver::score(call.study, settings.parameters, call.flags, call.request);
-  });
+  driver::Outcome outcome = api::stoppable(
+      [&] { return driver::fit(call.study, call.flags, settings.parameters, call.request); });
   return to_public(std::move(outcome->result), settings.each);
 }
 

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "api/call.hpp"
-#include "driver/device.hpp"
 #include "driver/inputs.hpp"
 #include "integrate/cuda/formula.hpp"
 #include "problem/normal.hpp"
@@ -52,9 +51,7 @@ struct Problem::Engine {
       Eigen::Map<const Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
 
   explicit Engine(api::Call its_call) : call(std::move(its_call)) {
-    for (std::size_t i = 0; i < start.size(); ++i) {
-      if (!problem.parameters()[i].fixed) free.push_back(i);
-    }
+    free = indices_where(problem.parameters(), [](const auto& one) { return !one.fixed; });
     if (free.empty()) refuse("every parameter is fixed, so there is nothing to vary");
   }
 
@@ -133,7 +130,7 @@ struct Problem::Engine {
 
   api::Call call;
   problem::Problem problem = only_problem(call);
-  integrate::Device device = driver::prepare_device(call.study, {});
+  integrate::Device device = call.request.prepare_device(call.study);
   problem::Point start = search::with_given_values(problem, search::estimate_start(problem));
   std::vector<std::size_t> free;  ///< the indices of the free parameters, rising
 };

@@ -1,6 +1,5 @@
-add_executable(pendula_cli)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-target_sources(pendula_cli PRIVATE ${sources})
+add_executable(pendula_cli ${sources})
 pendula_target(pendula_cli)
 set_target_properties(pendula_cli PROPERTIES OUTPUT_NAME pendula)
 target_link_libraries(pendula_cli PRIVATE pendula_driver pendula_slurm CLI11::CLI11)

@@ -22,11 +22,8 @@ int fit(Command& command) {
   add_estimation_flags(command);
   command.add_keys("map", "Search", {"device"});
   command.parse();
-  study::Study study = command.load_study();
-  // The study's own key is for its sweep.
-  if (!command.flags.contains("map.device")) study.device = integrate::Device::cpu;
-  if (earlier.empty()) return command.conclude(driver::fit(study, command.request));
-  return command.conclude(driver::score(study, earlier, command.flags, command.request));
+  return command.conclude(
+      driver::fit(command.load_study(), command.flags, earlier, command.request));
 }
 
 int compare(Command& command) {

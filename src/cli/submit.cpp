@@ -91,8 +91,7 @@ std::string estimate_lines(const driver::Estimate& estimate, const study::Slurm&
 
 void warn_of_idle_cores(const driver::Estimate& estimate, const study::Slurm& settings) {
   const auto cores = static_cast<std::size_t>(slurm::cores(settings));
-  const bool known = estimate.last_stage.empty() || estimate.wide_tasks > 0;
-  if (known && settings.array > 0 && estimate.wide_tasks == 0) {
+  if (estimate.last_stage.empty() && settings.array > 0 && estimate.wide_tasks == 0) {
     tell(support::diagnostic_line(
         Code::idle_cores,
         "this command has no stage to split, so that the array's elements will idle"));

@@ -32,6 +32,10 @@ struct Request {
   /// True where to check that the result can be written: also in a trial, before a job is queued.
   bool checks() const;
 
+  /// The device for this part of the job. Throws InputError, before any work is done, if a GPU is
+  /// asked for and cannot serve.
+  integrate::Device prepare_device(const study::Study& study) const;
+
   /// For the main output `file`, made from the study and all that it names. `source` tells it
   /// from other outputs.
   support::Destination destination(const std::filesystem::path& file, const study::Study& study,
@@ -49,13 +53,10 @@ struct Finished {
 /// Empty on every rank but the one that wrote the result.
 using Outcome = std::optional<Finished>;
 
-/// It also writes fitted.toml.
-Outcome fit(const study::Study& study, const Request& request);
-
-/// Fits the initial states alone, with all else as in the result file `earlier`. It refuses
-/// the `flags` that would then have no effect.
-Outcome score(study::Study study, const std::filesystem::path& earlier, const study::Flags& flags,
-              const Request& request);
+/// It also writes fitted.toml. With a result file `earlier`, it fits the initial states alone, with
+/// all else as in that file, and refuses the `flags` that would then have no effect.
+Outcome fit(study::Study study, const study::Flags& flags, const std::filesystem::path& earlier,
+            const Request& request);
 
 Outcome compare(const study::Study& study, analysis::By by, const Request& request);
 

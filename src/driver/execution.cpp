@@ -4,8 +4,10 @@
 
 #include "driver/checksum.hpp"
 #include "driver/jobs/resume.hpp"
+#include "integrate/cuda/objectives.hpp"
 #include "store/reader.hpp"
 #include "study/reading_keys.hpp"
+#include "support/refusal.hpp"
 
 namespace pendula::driver {
 namespace {
@@ -39,6 +41,22 @@ std::string digest(const Identity& identity) {
 }
 
 bool Request::checks() const { return parallel::is_root() && job.part.kind != Part::Kind::share; }
+
+integrate::Device Request::prepare_device(const study::Study& study) const {
+  if (study.device == integrate::Device::cpu) return study.device;
+  if (const integrate::Solver solver = study.spec.solver.solver;
+      solver != integrate::Solver::simd) {
+    refuse("--device gpu has only the solver simd, not {}; use --solver simd, or --device cpu",
+           name(solver));
+  }
+  // A trial runs on the login node, which seldom has a card.
+  if (job.part.kind == Part::Kind::trial) return integrate::Device::cpu;
+  // An array's preparation computes no tile or start, and its merge only those that the array left
+  // undone.
+  if (job.part.kind == Part::Kind::whole || job.part.kind == Part::Kind::share)
+    integrate::cuda::open_card();
+  return study.device;
+}
 
 support::Destination Request::destination(const std::filesystem::path& file,
                                           const study::Study& study, std::string source) const {

@@ -8,7 +8,6 @@
 #include "analysis/review.hpp"
 #include "analysis/score.hpp"
 #include "driver/checksum.hpp"
-#include "driver/device.hpp"
 #include "driver/execution.hpp"
 #include "methods/estimate.hpp"
 #include "output/output.hpp"
@@ -43,9 +42,7 @@ model::Rig with_fitted_inertias(const model::Rig& rig,
                                 const std::vector<problem::Derived>& derived) {
   const auto known = model::two_link_constants(rig);
   if (!known) return rig;
-  const auto fitted = [&](const char* name) {
-    return std::ranges::find(derived, name, &problem::Derived::name)->value;
-  };
+  const auto fitted = [&](const char* name) { return find_named(derived, name)->value; };
   const model::TwoLinkConstants& k = *known;
   const std::array masses{k.m1, k.m2};
   const std::array centres{(k.g1 / k.gravity - k.m2 * k.l1) / k.m1, k.d2};
@@ -138,36 +135,6 @@ std::string fitted_toml(const store::Result& result, const study::Study& resolve
                      to_toml(study, folder, study::Defaults::omit));
 }
 
-}  // namespace
-
-Outcome fit(const study::Study& study, const Request& request) {
-  Inputs inputs = read_inputs(study, request.each ? Reading::each : Reading::strict);
-  inputs.result.each = request.each;
-  if (study.method.method == methods::Method::intersection) {
-    inputs.identity.push_back(identify(study.grid));
-  }
-  if (study.find_gravity) analysis::require_lengths(inputs.spec);
-  methods::Options method = method_with_grid(study);
-  if (study.device == integrate::Device::gpu) {
-    if (method.method != methods::Method::lm)
-      refuse("--device gpu serves only --method lm; use --device cpu");
-    inputs.identity.emplace_back("--device", "gpu");
-    method.fit.device = prepare_device(study, request.job.part);
-  }
-  const auto fitted = [&](const store::Result& result) {
-    return fitted_toml(result, inputs.resolved, request.folder(study));
-  };
-  Execution execution("fit", study, inputs, request,
-                      {{"fit.csv", output::csv}, {"fitted.toml", fitted}});
-  return execution.run([&](store::Result& result, tasks::Runner& runner) {
-    keep(result, naming(study, [&] {
-           return analysis::review(methods::estimate(problem::split(inputs.spec), method, runner),
-                                   {study.method, study.profile, study.accept_poor}, runner);
-         }));
-    if (study.find_gravity) analysis::add_gravity(result.fits, result.reports, result.findings);
-  });
-}
-
 Outcome score(study::Study study, const std::filesystem::path& earlier, const study::Flags& flags,
               const Request& request) {
   if (flags.contains("model.damping") || flags.contains("fit.method"))
@@ -200,6 +167,40 @@ Outcome score(study::Study study, const std::filesystem::path& earlier, const st
            return analysis::review(analysis::score(fits, inputs.spec, runner),
                                    {.accept_poor = true, .amend = false}, runner);
          }));
+  });
+}
+
+}  // namespace
+
+Outcome fit(study::Study study, const study::Flags& flags, const std::filesystem::path& earlier,
+            const Request& request) {
+  // The study's own key is for its sweep.
+  if (!flags.contains("map.device")) study.device = integrate::Device::cpu;
+  if (!earlier.empty()) return score(std::move(study), earlier, flags, request);
+  Inputs inputs = read_inputs(study, request.each ? Reading::each : Reading::strict);
+  inputs.result.each = request.each;
+  if (study.method.method == methods::Method::intersection) {
+    inputs.identity.push_back(identify(study.grid));
+  }
+  if (study.find_gravity) analysis::require_lengths(inputs.spec);
+  methods::Options method = method_with_grid(study);
+  if (study.device == integrate::Device::gpu) {
+    if (method.method != methods::Method::lm)
+      refuse("--device gpu serves only --method lm; use --device cpu");
+    inputs.identity.emplace_back("--device", "gpu");
+    method.fit.device = request.prepare_device(study);
+  }
+  const auto fitted = [&](const store::Result& result) {
+    return fitted_toml(result, inputs.resolved, request.folder(study));
+  };
+  Execution execution("fit", study, inputs, request,
+                      {{"fit.csv", output::csv}, {"fitted.toml", fitted}});
+  return execution.run([&](store::Result& result, tasks::Runner& runner) {
+    keep(result, naming(study, [&] {
+           return analysis::review(methods::estimate(problem::split(inputs.spec), method, runner),
+                                   {study.method, study.profile, study.accept_poor}, runner);
+         }));
+    if (study.find_gravity) analysis::add_gravity(result.fits, result.reports, result.findings);
   });
 }
 

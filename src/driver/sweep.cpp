@@ -7,7 +7,6 @@
 #include "analysis/review.hpp"
 #include "analysis/uncertainty/region.hpp"
 #include "driver/checksum.hpp"
-#include "driver/device.hpp"
 #include "driver/execution.hpp"
 #include "driver/jobs/kept_tiles.hpp"
 #include "parallel/dispatch.hpp"
@@ -98,14 +97,10 @@ void review_held_fits(store::Result& result, std::vector<problem::Spec>& specs,
       narrow);
 
   std::string refusal;
-  std::size_t next = 0;
-  for (std::size_t i = 0; i < specs.size();) {
-    if (surfaces[i].fit.empty()) {
-      ++i;
-      continue;
-    }
+  for (std::size_t i = 0, next = 0; next < reviewed.fits.size(); ++next) {
+    while (surfaces[i].fit.empty()) ++i;
     const search::Fit& fit = reviewed.fits[next];
-    analysis::FitReport& report = reviewed.reports[next++];
+    analysis::FitReport& report = reviewed.reports[next];
     if (!report.refused) {
       surfaces[i] = search::surface_at(specs[i], study.grid, fit);
       surfaces[i].others = study.others;
@@ -178,7 +173,7 @@ Outcome sweep(const study::Study& study, const Request& request) {
     });
   }
 
-  const auto device = finished ? study.device : prepare_device(study, request.job.part);
+  const auto device = finished ? study.device : request.prepare_device(study);
   Execution execution("sweep", study, inputs, request, {}, finished);
   return execution.run([&](store::Result& result, tasks::Runner& runner) {
     auto& swept = result.own.emplace<store::SweepResult>();

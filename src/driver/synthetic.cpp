@@ -22,23 +22,11 @@ namespace {
 constexpr std::size_t samples_at_once = 1 << 18;
 
 /// Gaussian noise by Box and Muller: std::normal_distribution differs between libraries.
-class Noise {
- public:
-  Noise(std::uint64_t seed, std::uint64_t stream) {
-    std::seed_seq seeds{seed & 0xffffffff, seed >> 32, stream};
-    bits_.seed(seeds);
-  }
-
-  double next() {
-    const double radius = std::sqrt(-2 * std::log(uniform()));
-    return radius * std::cos(2 * std::numbers::pi * uniform());
-  }
-
- private:
-  double uniform() { return std::ldexp(static_cast<double>((bits_() >> 11) + 1), -53); }
-
-  std::mt19937_64 bits_;
-};
+double gaussian(std::mt19937_64& bits) {
+  const auto uniform = [&] { return std::ldexp(static_cast<double>((bits() >> 11) + 1), -53); };
+  const double radius = std::sqrt(-2 * std::log(uniform()));
+  return radius * std::cos(2 * std::numbers::pi * uniform());
+}
 
 /// Where a part hands over to the next. Rates between steps are less exact than angles, and an
 /// error in one changes the energy, and so the period, least at a turning point.
@@ -86,7 +74,7 @@ std::string csv_header(const model::Family& family, const recording::Series& dat
 
 std::string csv_rows(const study::Study& study, const problem::Run& run,
                      const problem::Motion& motion, std::size_t first, std::size_t last,
-                     Noise& noise) {
+                     std::mt19937_64& bits) {
   // A fit that starts from the first sample takes it to be exact.
   const bool exact_start = study.spec.initial_state == problem::InitialState::first_sample;
   const recording::Series& data = run.data;
@@ -100,7 +88,7 @@ std::string csv_rows(const study::Study& study, const problem::Run& run,
         refuse("the swing of '{}' cannot be integrated: check [parameters]", run.name);
       }
       const double value =
-          output[i] + (exact_start && i == 0 ? 0 : study.simulation.noise) * noise.next();
+          output[i] + (exact_start && i == 0 ? 0 : study.simulation.noise) * gaussian(bits);
       // A custom model's outputs may be of any size.
       const auto format = fmt::runtime(study.spec.family().is_pendulum() ? ",{:.10f}" : ",{:.11g}");
       fmt::format_to(std::back_inserter(text), format, value);
@@ -163,7 +151,8 @@ Synthetic synthesise(const study::Study& study, const problem::Rig& rig,
   const std::size_t planned = std::llround(simulation.duration * simulation.sample_rate);
   const std::size_t samples =
       experiment.recording != nullptr ? experiment.recording->time.size() : planned;
-  Noise noise(simulation.seed, number);
+  std::seed_seq seeds{simulation.seed & 0xffffffff, simulation.seed >> 32, std::uint64_t{number}};
+  std::mt19937_64 bits(seeds);
   Synthetic swing;
   problem::Rig part{rig.build, first_settings(study, rig.settings, experiment)};
   // The first sample of a later part is the last of the one before.
@@ -185,7 +174,7 @@ Synthetic synthesise(const study::Study& study, const problem::Rig& rig,
       for (const std::vector<double>& coordinate : motion.angle)
         swing.release.push_back(coordinate.front());
     }
-    csv << csv_rows(study, run, motion, first == 0 ? 0 : 1, last - first, noise);
+    csv << csv_rows(study, run, motion, first == 0 ? 0 : 1, last - first, bits);
     progress.update(number * planned + last * planned / samples);
     swing.solver_error += steps.error;
     for (std::size_t i = 0; i < family.initial_state.size(); ++i) {

@@ -100,6 +100,8 @@ std::uint64_t described_key(const tasks::Payload& description);
 
 class Checkpoints;
 struct StreamBasis;
+using Stage = tasks::Stage<tasks::Payload>;
+using Sink = tasks::Sink<tasks::Payload>;
 
 class Job final : private tasks::Runner {
  public:
@@ -125,9 +127,6 @@ class Job final : private tasks::Runner {
   Checkpoints& checkpoints() { return *checkpoints_; }
 
  private:
-  using Stage = tasks::Stage<tasks::Payload>;
-  using Sink = tasks::Sink<tasks::Payload>;
-
   /// Rank 0 leads each stage, and the other ranks follow.
   void run(Stage stage, tasks::Receivers receivers, const Sink& sink) override;
   bool lead(const Stage& stage, const StreamBasis& basis, const Sink& sink);

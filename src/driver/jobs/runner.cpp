@@ -13,9 +13,6 @@
 namespace pendula::driver {
 namespace {
 
-using PackedStage = tasks::Stage<tasks::Payload>;
-using PackedSink = tasks::Sink<tasks::Payload>;
-
 /// The longest that rank 0 goes without looking at signals, results and the clock.
 constexpr std::chrono::milliseconds attention_span{20};
 
@@ -27,7 +24,7 @@ bool is_in_share(const Part& part, std::size_t task, std::size_t tasks) {
 }
 
 /// A number past the stage's own tasks reads back what the task of that remainder once wrote.
-parallel::Work with_reading_back(const PackedStage& stage) {
+parallel::Work with_reading_back(const Stage& stage) {
   return [&stage](std::size_t task) {
     return task < stage.tasks ? stage.run(task) : tasks::pack(stage.read_back(task - stage.tasks));
   };
@@ -36,7 +33,7 @@ parallel::Work with_reading_back(const PackedStage& stage) {
 /// One stage on rank 0: has the missing tasks run and saved, and hands on all results.
 class StageExecution {
  public:
-  StageExecution(const PackedStage& stage, std::uint64_t key, const StreamBasis& basis,
+  StageExecution(const Stage& stage, std::uint64_t key, const StreamBasis& basis,
                  parallel::ThreadPool& pool, Checkpoints& checkpoints)
       : stage_(stage),
         key_(key),
@@ -52,7 +49,7 @@ class StageExecution {
   bool is_complete() const { return std::ranges::count(held_, false) == 0; }
 
   /// Without a sink it only computes and saves its share.
-  void run(const Part& share, const PackedSink& sink, const JobOptions& options) {
+  void run(const Part& share, const Sink& sink, const JobOptions& options) {
     const std::size_t tasks = offer_missing(share);
     if (out_ > 0 && out_ < tasks) {
       options.notify(fmt::format("{}: {} of {} tasks remain", stage_.name, out_, tasks));
@@ -90,7 +87,7 @@ class StageExecution {
     out_ += last - first;
   }
 
-  void collect(const PackedSink& sink, std::chrono::milliseconds timeout) {
+  void collect(const Sink& sink, std::chrono::milliseconds timeout) {
     std::vector<parallel::Result> results = pool_.take_results(timeout);
     out_ -= results.size();
     for (auto& [task, seconds, payload] : results) {
@@ -103,7 +100,7 @@ class StageExecution {
     }
   }
 
-  void confirm(std::size_t task, const tasks::Payload& read_back, const PackedSink& sink) {
+  void confirm(std::size_t task, const tasks::Payload& read_back, const Sink& sink) {
     tasks::Payload saved = std::move(unconfirmed_.extract(task).mapped());
     const auto checksums = tasks::unpack<support::Checksums>;
     if (checksums(saved) == checksums(read_back)) return sink(task, std::move(saved));
@@ -114,7 +111,7 @@ class StageExecution {
   }
 
   /// Gives way to new results in time, since their threads would otherwise wait.
-  void hand_on_held(const PackedSink& sink) {
+  void hand_on_held(const Sink& sink) {
     const auto deadline = std::chrono::steady_clock::now() + attention_span;
     for (; next_ < stage_.tasks; ++next_) {
       if (!held_[next_]) continue;
@@ -132,7 +129,7 @@ class StageExecution {
     }
   }
 
-  const PackedStage& stage_;
+  const Stage& stage_;
   parallel::Work work_ = with_reading_back(stage_);
   std::uint64_t key_;
   const StreamBasis& basis_;
