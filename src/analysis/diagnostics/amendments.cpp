@@ -20,21 +20,24 @@ constexpr double shortest_halved_segment = 0.2;  // seconds
 /// The message with which a fit adopts the amended one; empty unless that is better.
 using Gain = std::string (*)(const Examined& before, const Examined& after);
 
-/// True if any fit adopted it.
-bool try_amendment(Code code, const Variant& variant, Gain gain, std::vector<Examined>& fits,
-                   const methods::Options& options, tasks::Runner& runner) {
+/// The most that became of an amendment, among all the fits.
+enum class Outcome { untried, rejected, adopted };
+
+Outcome try_amendment(Code code, const Variant& variant, Gain gain, std::vector<Examined>& fits,
+                      const methods::Options& options, tasks::Runner& runner) {
   const auto propose = [&](const Examined& fit) {
     return fit.may_improve() ? variant(fit) : std::nullopt;
   };
-  bool adopted = false;
-  for (auto& [i, trial] : fit_variants(fits, propose, options, runner)) {
+  Variants trials = fit_variants(fits, propose, options, runner);
+  Outcome outcome = trials.empty() ? Outcome::untried : Outcome::rejected;
+  for (auto& [i, trial] : trials) {
     const std::string message = trial.patterns.empty() ? "" : gain(fits[i], trial);
     if (message.empty()) continue;
     trial.fit.findings.warnings.push_back({code, trial.fit.problem.spec().name, "", message});
     fits[i] = std::move(trial);
-    adopted = true;
+    outcome = Outcome::adopted;
   }
-  return adopted;
+  return outcome;
 }
 
 std::optional<problem::Spec> with_own_frequencies(const Examined& examined) {
@@ -64,12 +67,17 @@ double worst_misfit(const Examined& examined) {
 }
 
 /// A path that is lost on long segments may be lost on their halves too, so a poor fit goes on.
-bool may_halve(const Examined& examined, int halvings) {
+std::optional<problem::Spec> with_halved_segments(const Examined& examined, int halvings) {
   const problem::Spec& spec = examined.fit.problem.spec();
-  return examined.may_improve() && spec.is_segmented() && !spec.written &&
-         std::ldexp(spec.segment, -halvings) >= shortest_halved_segment &&
-         worst_misfit(examined) >= doubtful_misfit &&
-         (halvings == 1 || examined.judgement.verdict == Verdict::poor);
+  const double seconds = std::ldexp(spec.segment, -halvings);
+  const bool may_halve = spec.is_segmented() && !spec.written &&
+                         seconds >= shortest_halved_segment &&
+                         worst_misfit(examined) >= doubtful_misfit &&
+                         (halvings == 1 || examined.judgement.verdict == Verdict::poor);
+  if (!may_halve) return std::nullopt;
+  problem::Spec halved = spec;
+  halved.segment = seconds;
+  return halved;
 }
 
 std::string gain_of_halving(const Examined& before, const Examined& after) {
@@ -86,16 +94,10 @@ void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::
   try_amendment(Code::own_frequencies, with_own_frequencies, gain_of_frequencies, fits, options,
                 runner);
   int halvings = 1;
-  const auto halved = [&](const Examined& fit) -> std::optional<problem::Spec> {
-    if (!may_halve(fit, halvings)) return std::nullopt;
-    problem::Spec spec = fit.fit.problem.spec();
-    spec.segment = std::ldexp(spec.segment, -halvings);
-    return spec;
-  };
-  while (std::ranges::any_of(fits, [&](const Examined& fit) { return may_halve(fit, halvings); })) {
-    const bool adopted =
-        try_amendment(Code::short_segments, halved, gain_of_halving, fits, options, runner);
-    halvings = adopted ? 1 : halvings + 1;
+  const auto halved = [&](const Examined& fit) { return with_halved_segments(fit, halvings); };
+  for (Outcome outcome = Outcome::rejected; outcome != Outcome::untried;) {
+    outcome = try_amendment(Code::short_segments, halved, gain_of_halving, fits, options, runner);
+    halvings = outcome == Outcome::adopted ? 1 : halvings + 1;
   }
   try_corrections(fits, runner);
 }
