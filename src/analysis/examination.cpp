@@ -5,7 +5,7 @@
 
 #include "methods/estimate.hpp"
 #include "problem/elimination.hpp"
-#include "problem/variations.hpp"
+#include "problem/segments.hpp"
 #include "signal/sampling.hpp"
 
 namespace pendula::analysis {

@@ -159,9 +159,8 @@ RunReport summarise_run(const Examined& examined, std::size_t run) {
 }  // namespace
 
 std::vector<RunReport> summarise_runs(const Examined& examined) {
-  std::vector<RunReport> runs(examined.judgement.runs.size());
-  for (std::size_t run = 0; run < runs.size(); ++run) runs[run] = summarise_run(examined, run);
-  return runs;
+  return tabulated(examined.judgement.runs.size(),
+                   [&](std::size_t run) { return summarise_run(examined, run); });
 }
 
 }  // namespace pendula::analysis

@@ -1,6 +1,5 @@
 #include "analysis/score.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>

@@ -84,9 +84,7 @@ search::Fit bisected(const search::Fit& held, const Walk& walk) {
 Fits bisect(const Fits& held, tasks::Runner& runner) {
   const auto task = [&](std::size_t k) { return halve(held[k], free_losses(held[k].problem)[0]); };
   const auto walks = runner.gather<Walk>({"bisect", held.size(), task});
-  Fits fits;
-  for (std::size_t k = 0; k < held.size(); ++k) fits.push_back(bisected(held[k], walks[k]));
-  return fits;
+  return tabulated(held.size(), [&](std::size_t k) { return bisected(held[k], walks[k]); });
 }
 
 }  // namespace pendula::methods

@@ -17,10 +17,8 @@ constexpr int one_sided_points = fewest_for_differences;
 constexpr int averaged_points = 10;
 
 Samples forward_average(std::span<const double> values) {
-  Samples means(values.size() + 1 - averaged_points);
-  for (std::size_t i = 0; i < means.size(); ++i)
-    means[i] = mean_of(values.subspan(i, averaged_points));
-  return means;
+  return tabulated(values.size() + 1 - averaged_points,
+                   [&](std::size_t i) { return mean_of(values.subspan(i, averaged_points)); });
 }
 
 /// The paper's schemes are least-squares parabolas, and its derivatives their forward averages.
@@ -90,8 +88,8 @@ Differences differences_of(const search::Fit& held, std::size_t run, std::span<c
 
   // A function of the angle and the rate, as it stands beside the measured acceleration.
   const auto term = [&](const std::function<double(double, double)>& function) -> Eigen::VectorXd {
-    Samples values(rate.size());
-    for (std::size_t i = 0; i < rate.size(); ++i) values[i] = function(angle[i], rate[i]);
+    const Samples values =
+        tabulated(rate.size(), [&](auto i) { return function(angle[i], rate[i]); });
     return as_vector(aligned ? filtered_alike(time, values) : values);
   };
 
@@ -154,18 +152,17 @@ Fits fit_differences(const Fits& held, const Options& options, tasks::Runner& ru
     });
   };
   const auto results = for_each_run("differences", held, runner, of_run);
-  Fits fits;
-  for (std::size_t k = 0; k < held.size(); ++k) {
+  return tabulated(held.size(), [&](std::size_t k) {
     const problem::Problem& problem = held[k].problem;
     problem::Quadratic sums;
     for (const std::vector<Differences>& run : results[k]) {
       for (const Differences& stretch : run) sums.add(tapered_sums(stretch, free_losses(problem)));
     }
-    fits.push_back(
-        {problem, solve_within(sums, problem.parameters(), held[k].point, Optimiser::nnls)});
-    fits.back().findings.tables.push_back(differences_table(fits.back(), results[k]));
-  }
-  return fits;
+    search::Fit fit{problem,
+                    solve_within(sums, problem.parameters(), held[k].point, Optimiser::nnls)};
+    fit.findings.tables.push_back(differences_table(fit, results[k]));
+    return fit;
+  });
 }
 
 }  // namespace pendula::methods

@@ -149,10 +149,8 @@ Fits follow_gradient(const Fits& held, const Options& options, tasks::Runner& ru
       }
     }
   }
-  Fits fits;
-  for (std::size_t k = 0; k < held.size(); ++k)
-    fits.push_back(conclude(held[k], searches[k], options));
-  return fits;
+  return tabulated(held.size(),
+                   [&](std::size_t k) { return conclude(held[k], searches[k], options); });
 }
 
 }  // namespace pendula::methods

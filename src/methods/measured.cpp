@@ -38,9 +38,8 @@ std::size_t fewest_for_path(const recording::Series& data) {
 }
 
 std::vector<double> block_means(std::span<const double> values, std::size_t size) {
-  std::vector<double> means(values.size() / size);
-  for (std::size_t k = 0; k < means.size(); ++k) means[k] = mean_of(values.subspan(k * size, size));
-  return means;
+  return tabulated(values.size() / size,
+                   [&](std::size_t k) { return mean_of(values.subspan(k * size, size)); });
 }
 
 std::vector<MeasuredPath> measured_paths(const search::Fit& fit, std::size_t run,

@@ -73,11 +73,8 @@ Need need_of_intersection(const problem::Problem& problem, const search::Grid& g
 }
 
 Need need_of_differences(const problem::Problem& problem) {
-  const Indices indices = free_losses(problem);
-  const auto viscous = [&](std::size_t i) {
-    return problem.parameters()[i].term->name == "viscous";
-  };
-  if (std::none_of(indices.begin(), indices.end(), viscous)) {
+  const auto term = [&](std::size_t i) { return problem.parameters()[i].term->name; };
+  if (std::ranges::count(free_losses(problem), "viscous", term) == 0) {
     return "estimates viscous damping, which the model lacks or fixes; try --damping viscous";
   }
   return need_of_samples(problem.spec(),

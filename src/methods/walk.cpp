@@ -22,13 +22,11 @@ double reach(const Walk& walk, std::span<const Range> ranges) {
 /// Minus the gradient, without the components that point out of the bounds.
 std::vector<double> downhill(const Walk& walk, std::span<const double> gradient,
                              std::span<const Range> ranges) {
-  std::vector<double> direction(gradient.size());
-  for (std::size_t k = 0; k < gradient.size(); ++k) {
+  return tabulated(gradient.size(), [&](std::size_t k) {
     const bool blocked =
         gradient[k] > 0 ? walk.position[k] <= ranges[k].lower : walk.position[k] >= ranges[k].upper;
-    direction[k] = blocked ? 0 : -gradient[k] * ranges[k].scale;
-  }
-  return direction;
+    return blocked ? 0 : -gradient[k] * ranges[k].scale;
+  });
 }
 
 }  // namespace

@@ -97,10 +97,9 @@ std::string quality_text(const analysis::FitReport& fit, const problem::Spec& sp
   std::string errors = fmt::format("Objective {}; rms {}",
                                    with_unit(figure(fit.objective, 6), store::objective_unit(spec)),
                                    residual(fit.rms));
-  std::vector<std::string> parts;
-  parts.reserve(fit.rms_by_link.size());
-  for (const double rms : fit.rms_by_link)
-    parts.push_back(spec.family().outputs[parts.size()] + " " + residual(rms));
+  const auto parts = tabulated(fit.rms_by_link.size(), [&](std::size_t i) {
+    return spec.family().outputs[i] + " " + residual(fit.rms_by_link[i]);
+  });
   if (!parts.empty()) errors += fmt::format(" ({})", fmt::join(parts, ", "));
   if (const double rms = measure(fit.findings, "holdout_rms"); !std::isnan(rms)) {
     errors += fmt::format(", and {} on the holdouts", residual(rms));

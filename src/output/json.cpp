@@ -108,10 +108,9 @@ Json failure_json(const store::Failure& failure) {
 }
 
 Json fits_json(const store::Result& result) {
-  Json fits = Json::array();
-  for (std::size_t i = 0; i < result.reports.size(); ++i) {
-    fits.push_back(fit_json(result.reports[i], result.fits.at(i).problem.spec()));
-  }
+  Json fits = tabulated(result.reports.size(), [&](std::size_t i) {
+    return fit_json(result.reports[i], result.fits.at(i).problem.spec());
+  });
   for (const store::Failure& failure : result.failures) {
     Json row = failure_json(failure);
     for (const char* key : {"objective", "rms", "avg", "noise", "verdict"}) row[key] = nullptr;
@@ -151,15 +150,13 @@ Json recordings_json(const store::Result& result) {
 }
 
 Json axes_json(const search::Grid& grid, std::span<const search::Surface> surfaces) {
-  Json axes = Json::array();
-  for (const auto& [name, values] : grid.axes) {
-    axes.push_back({{"name", name},
-                    {"unit", store::axis_unit(surfaces, name)},
-                    {"from", values.front()},
-                    {"to", values.back()},
-                    {"points", values.size()}});
-  }
-  return axes;
+  return transformed(grid.axes, [&](const search::Axis& axis) {
+    return Json{{"name", axis.name},
+                {"unit", store::axis_unit(surfaces, axis.name)},
+                {"from", axis.values.front()},
+                {"to", axis.values.back()},
+                {"points", axis.values.size()}};
+  });
 }
 
 /// Each surface has a best point. Where there are several, the first one's stands for them all.
@@ -214,14 +211,12 @@ void add_valleys(Json& root, const store::ValleysResult& result) {
 }
 
 Json warnings_json(const store::Result& result) {
-  Json list = Json::array();
-  for (const problem::Warning& warning : store::all_warnings(result)) {
-    list.push_back({{"code", warning.name()},
-                    {"fit", text_or_null(warning.fit)},
-                    {"run", text_or_null(warning.run)},
-                    {"message", warning.message}});
-  }
-  return list;
+  return transformed(store::all_warnings(result), [](const problem::Warning& warning) {
+    return Json{{"code", warning.name()},
+                {"fit", text_or_null(warning.fit)},
+                {"run", text_or_null(warning.run)},
+                {"message", warning.message}};
+  });
 }
 
 }  // namespace

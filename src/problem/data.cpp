@@ -85,8 +85,7 @@ Linearisation Problem::Data::residuals(std::size_t segment, const Point& point,
     return index == rig.corrections[scale] || index == rig.corrections[zero_drift] ||
            index == start.offset[0] || index == start.offset[spec.links - 1];
   });
-  std::vector<Eigen::Index> columns(moving.size());
-  std::ranges::transform(moving, columns.begin(), column_of);
+  const std::vector<Eigen::Index> columns = transformed(moving, column_of);
   const Corrections corrections(rig, point);
   const std::vector<double> record = integrators[segment]->record(
       seeded_inputs(segment, {&point, 1}, moving).batch(), corrections.model_times(times), level);

@@ -22,17 +22,15 @@ struct Inputs {
 struct Problem::Data {
   Data(Spec&& its_spec, std::vector<Segment> its_segments)
       : spec(std::move(its_spec)), segments(std::move(its_segments)), layout(spec, segments) {
-    std::vector<integrate::Window> windows;
-    windows.reserve(segments.size());
-    for (const auto& [run, first, last] : segments)
-      windows.push_back({&spec.runs[run].data, first, last});
+    const auto windows = transformed(segments, [&](const Segment& segment) {
+      return integrate::Window{&spec.runs[segment.run].data, segment.first, segment.last};
+    });
     std::ranges::move(prepare(windows), std::back_inserter(integrators));
   }
 
   std::vector<std::unique_ptr<integrate::Integrator>> prepare(
       std::span<const integrate::Window> windows) const {
-    std::vector<const model::TermInfo*> damping(layout.terms.size());
-    std::ranges::transform(layout.terms, damping.begin(), &Layout::Term::info);
+    const auto damping = transformed(layout.terms, &Layout::Term::info);
     return integrate::prepare(family, damping, windows, spec.solver);
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -19,6 +20,11 @@ auto transformed(const auto& items, const auto& make) {
   results.reserve(items.size());
   for (const auto& item : items) results.push_back(std::invoke(make, item));
   return results;
+}
+
+/// What `make` gives for each index below `count`.
+auto tabulated(std::size_t count, const auto& make) {
+  return transformed(std::views::iota(std::size_t{0}, count), make);
 }
 
 std::vector<std::size_t> indices_where(const auto& items, const auto& test) {

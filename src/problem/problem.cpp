@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "integrate/accuracy.hpp"
 #include "problem/data.hpp"
@@ -27,26 +26,14 @@ const std::vector<Segment>& Problem::segments() const { return data_->segments; 
 
 const std::vector<Parameter>& Problem::parameters() const { return data_->layout.parameters; }
 
-Point Problem::values() const {
-  Point point;
-  for (const Parameter& parameter : parameters()) point.push_back(parameter.value);
-  return point;
-}
+Point Problem::values() const { return transformed(parameters(), &Parameter::value); }
 
 std::vector<std::size_t> Problem::find(std::string_view name) const {
-  std::vector<std::size_t> indices;
-  for (std::size_t i = 0; i < parameters().size(); ++i) {
-    if (parameters()[i].name == name) indices.push_back(i);
-  }
-  return indices;
+  return indices_where(parameters(), [&](const Parameter& one) { return one.name == name; });
 }
 
 std::string Problem::label(const std::string& name, std::optional<std::size_t> rig) const {
   return rig ? name + "[" + spec().rigs[*rig].build.name + "]" : name;
-}
-
-std::vector<Derived> Problem::derived(const Point& point) const {
-  return derived_of(spec(), data_->layout, point);
 }
 
 model::Mechanics Problem::mechanics(const Point& point, std::size_t rig,
@@ -77,13 +64,10 @@ Steps Problem::calibrate(std::span<const Point> points, double tolerance,
 
 std::vector<Evaluation> Problem::evaluate(std::span<const Point> points, const Steps& steps) const {
   const std::vector<double> table = tabulate(points, steps);
-  std::vector<Evaluation> results(points.size());
-  for (std::size_t n = 0; n < points.size(); ++n) {
-    results[n].objective = table[n];
-    for (std::size_t run = 0; run < spec().runs.size(); ++run)
-      results[n].distances.push_back(table[(1 + run) * points.size() + n]);
-  }
-  return results;
+  return tabulated(points.size(), [&](std::size_t n) {
+    const auto distance = [&](std::size_t run) { return table[(1 + run) * points.size() + n]; };
+    return Evaluation{table[n], tabulated(spec().runs.size(), distance)};
+  });
 }
 
 std::vector<double> Problem::tabulate(std::span<const Point> points, const Steps& steps) const {
@@ -110,17 +94,15 @@ void Problem::add_up(std::span<double> table) const {
 
 void Problem::tabulate_on_gpu(std::span<const integrate::cuda::Formula> point, std::size_t nodes,
                               const Steps& steps, std::span<double> out) const {
-  std::vector<integrate::cuda::Segment> parts;
-  parts.reserve(segments().size());
-  for (std::size_t segment = 0; segment < segments().size(); ++segment)
-    parts.push_back(data_->gpu_segment(segment, point, steps.levels.at(segment)));
+  const auto parts = tabulated(segments().size(), [&](std::size_t segment) {
+    return data_->gpu_segment(segment, point, steps.levels.at(segment));
+  });
   integrate::cuda::objectives(parts, nodes, spec().objective == Objective::sum_of_squares, out);
 
   // Written equations may be stiff, and only the CPU has a method for that.
   for (std::size_t node = 0; spec().written && node < nodes; ++node) {
     if (!std::isnan(out[node])) continue;
-    Point own(point.size());
-    std::ranges::transform(point, own.begin(), [&](const auto& value) { return value.at(node); });
+    const Point own = transformed(point, [&](const auto& value) { return value.at(node); });
     const std::vector<double> row = tabulate({&own, 1}, steps);
     for (std::size_t array = 0; array * nodes < out.size(); ++array)
       out[array * nodes + node] = row[array];
@@ -135,19 +117,13 @@ std::vector<NormalEquations> Problem::linearise(std::span<const Point> points, c
         data_->blocks(segment, points, steps.levels.at(segment), device);
     for (std::size_t n = 0; n < points.size(); ++n) by_point[n].push_back(std::move(blocks[n]));
   }
-  std::vector<NormalEquations> normals;
-  normals.reserve(points.size());
-  for (auto& blocks : by_point) normals.push_back(assemble(spec(), std::move(blocks)));
-  return normals;
+  return tabulated(points.size(),
+                   [&](std::size_t n) { return assemble(spec(), std::move(by_point[n])); });
 }
 
 NormalEquations Problem::linearise_segment(const Point& point, const Steps& steps,
                                            std::size_t segment) const {
-  NormalEquations normal{.blocks = data_->blocks(segment, {&point, 1}, steps.levels.at(segment))};
-  normal.evaluation.distances = {normal.blocks.front().squares};
-  normal.evaluation.objective =
-      reduce_to_distances(Objective::sum_of_squares, normal.evaluation.distances);
-  return normal;
+  return {.blocks = data_->blocks(segment, {&point, 1}, steps.levels.at(segment))};
 }
 
 Linearisation Problem::residuals(const Point& point, const Steps& steps,
@@ -159,8 +135,7 @@ Motion Problem::motion(const Point& point, const Steps& steps, std::size_t run) 
   const recording::Series& data = spec().runs.at(run).data;
   const model::Family& family = data_->family;
   const auto unknown = [&](std::size_t count) {
-    return std::vector(count,
-                       std::vector(data.time.size(), std::numeric_limits<double>::quiet_NaN()));
+    return std::vector(count, std::vector<double>(data.time.size(), NAN));
   };
   Motion motion{unknown(family.coordinates), unknown(family.coordinates), unknown(spec().links),
                 unknown(family.initial_state.size() - 2 * family.coordinates)};

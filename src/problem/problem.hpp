@@ -121,7 +121,7 @@ class Problem {
   std::vector<NormalEquations> linearise(std::span<const Point> points, const Steps& steps,
                                          integrate::Device device = {}) const;
 
-  /// The same for one segment's sum of squares, as normal equations of one block.
+  /// One segment's block alone, without an evaluation.
   NormalEquations linearise_segment(const Point& point, const Steps& steps,
                                     std::size_t segment) const;
 

@@ -32,10 +32,7 @@ std::vector<double> roughness(std::span<const double> squares) {
 /// like steps, and so share the lanes well.
 std::vector<std::size_t> largest_of(const std::vector<double>& sizes, double threshold,
                                     std::size_t most) {
-  std::vector<std::size_t> found;
-  for (std::size_t i = 0; i < sizes.size(); ++i) {
-    if (sizes[i] > threshold) found.push_back(i);
-  }
+  auto found = indices_where(sizes, [&](double size) { return size > threshold; });
   std::ranges::stable_sort(found, std::greater(), [&](std::size_t i) { return sizes[i]; });
   found.resize(std::min(found.size(), most));
   std::ranges::sort(found);
@@ -59,8 +56,7 @@ Steps Problem::refined(Steps steps, std::span<const double> sums,
     const double visible = visible_share * tolerance * std::sqrt(residuals);
     const std::vector<std::size_t> suspects = largest_of(roughness(own), visible, most_suspects);
     if (suspects.empty()) continue;
-    std::vector<Point> points(suspects.size());
-    std::ranges::transform(suspects, points.begin(), point_at);
+    const std::vector<Point> points = transformed(suspects, point_at);
 
     double& level = steps.levels[segment];
     std::vector<double> changes = squares(segment, points, level - fewer_levels);

@@ -47,11 +47,9 @@ double forecast_error(const search::Fit& fit, const problem::Spec& judge) {
       !spec.is_segmented()
           ? problem::transfer(training, trained.last, whole)
           : search::refine(whole, problem::transfer(fit.problem, fit.point, whole)).last;
-  double error = 0;
-  for (std::size_t run = 0; run < spec.runs.size(); ++run) {
-    error += held_out_rms(judge.runs[run].data, whole.motion(point, fit.steps, run));
-  }
-  return error / static_cast<double>(spec.runs.size());
+  return mean_of(tabulated(spec.runs.size(), [&](std::size_t run) {
+    return held_out_rms(judge.runs[run].data, whole.motion(point, fit.steps, run));
+  }));
 }
 
 /// By the number of terms.

@@ -9,8 +9,7 @@
 
 #include "model/single_link.hpp"
 #include "problem/lists.hpp"
-#include "problem/variations.hpp"
-#include "signal/oscillation.hpp"
+#include "problem/segments.hpp"
 #include "signal/sampling.hpp"
 
 namespace pendula::analysis {
@@ -124,10 +123,9 @@ double swing_of(const problem::Problem& problem, std::size_t run) {
 double white_noise(std::span<const double> time, std::span<const double> value) {
   const std::size_t order = std::min(difference_order, time.size() / 3);
   if (order == 0) return 0;
-  std::vector<double> sizes;
-  for (const std::size_t i : signal::scattered_indices(time.size() - order)) {
-    sizes.push_back(difference_size(time.subspan(i, order + 1), value.subspan(i, order + 1)));
-  }
+  const auto sizes = transformed(signal::scattered_indices(time.size() - order), [&](auto i) {
+    return difference_size(time.subspan(i, order + 1), value.subspan(i, order + 1));
+  });
   // A median would serve, but for an encoder that rests on one count for half the record.
   const double largest = outlier_ratio * signal::quantile(sizes, 0.9);
   return std::sqrt(

@@ -101,9 +101,8 @@ std::string describe(const Pattern& pattern) {
   std::string size =
       fmt::format("the residuals have a pattern, {:.2g}% of the swing", 100 * pattern.misfit);
   if (std::max(pattern.phase_error, pattern.envelope_error) > main_part * pattern.misfit) {
-    return pattern.phase_error > pattern.envelope_error
-               ? size + ": the measured period departs from the model's"
-               : size + ": the measured amplitude departs from the model's";
+    return fmt::format("{}: the measured {} departs from the model's", size,
+                       pattern.phase_error > pattern.envelope_error ? "period" : "amplitude");
   }
   if (pattern.peak_share > main_part * main_part) {
     if (pattern.peak_frequency == 0) return size + ": a constant offset";

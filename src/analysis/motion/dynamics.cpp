@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "signal/oscillation.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -123,7 +123,6 @@ void add_dynamics(problem::Findings& findings, const search::Fit& fit, std::size
 }
 
 problem::Table energy_shares(const std::vector<RunReport>& runs, problem::Table::Reach reach) {
-  if (runs.empty()) return {};
   const problem::Table* first = find_named(runs.front().findings.tables, "energy_shares");
   if (!first) return {};
   Eigen::VectorXd losses = Eigen::VectorXd::Zero(std::ssize(first->columns[0].texts));

@@ -56,16 +56,14 @@ std::vector<double> variances_from(const Examined& examined, std::size_t k) {
     moves.col(static_cast<Eigen::Index>(rig.rig)) = response.lazyProduct(rig.gradient);
   }
   const Eigen::MatrixXd covariance = moves.lazyProduct(moves.transpose());
-  std::vector<double> variances(base.size());
-  for (Eigen::Index q = 0; q < slopes.cols(); ++q) {
+  return tabulated(base.size(), [&](Eigen::Index q) {
     const double by_own_rig =
         slopes.col(q).dot(moves.col(static_cast<Eigen::Index>(base[q].rig.value_or(0))));
     const double by_all = slopes.col(q).dot(covariance.lazyProduct(slopes.col(q)));
-    variances[q] = (std::pow(direct[q] - base[q].value + by_own_rig, 2) +
-                    std::max(0.0, by_all - by_own_rig * by_own_rig)) /
-                   std::pow(share_of_sigma, 2);
-  }
-  return variances;
+    return (std::pow(direct[q] - base[q].value + by_own_rig, 2) +
+            std::max(0.0, by_all - by_own_rig * by_own_rig)) /
+           std::pow(share_of_sigma, 2);
+  });
 }
 
 }  // namespace

@@ -249,15 +249,13 @@ std::vector<double> sigmas(const Point& point, const Spread& spread, const Quant
   const Eigen::VectorXd between = squares(spread.between).rowwise().sum();
   const Eigen::VectorXd further = squares(spread.further).rowwise().sum();
   const Eigen::MatrixXd floors = squares(spread.floors);
-  std::vector<double> result(white.size());
-  for (Eigen::Index q = 0; q < white.size(); ++q) {
+  return tabulated(white.size(), [&](Eigen::Index q) {
     const double of_units = white[q] + (between[q] - white[q]) * std::pow(spread.between_factor, 2);
     double variance = std::max({white[q], blocks[q], of_units});
     for (const double floor : floors.row(q)) variance = std::max(variance, floor);
     variance += further[q];
-    result[q] = variance > boundless ? HUGE_VAL : std::sqrt(variance);
-  }
-  return result;
+    return variance > boundless ? HUGE_VAL : std::sqrt(variance);
+  });
 }
 
 Point newton_step(const search::Fit& fit, std::vector<Quadratic> runs, bool hold) {

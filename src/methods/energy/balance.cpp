@@ -99,10 +99,9 @@ double energy_closure(const search::Fit& fit) {
     if (measure.name == plain_measure) options.derivatives = Derivatives::plain;
     if (measure.name == window_measure) options.window = static_cast<int>(measure.value);
   }
-  std::vector<RunBalance> runs(fit.problem.spec().runs.size());
-  for (std::size_t run = 0; run < runs.size(); ++run) {
-    runs[run] = measure_balance(fit, run, {&fit.point, 1}, options);
-  }
+  const auto runs = tabulated(fit.problem.spec().runs.size(), [&](std::size_t run) {
+    return measure_balance(fit, run, {&fit.point, 1}, options);
+  });
   return closure(runs, std::vector{1.0});
 }
 

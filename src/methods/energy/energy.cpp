@@ -144,8 +144,7 @@ void add_energy_tables(search::Fit& fit, const std::vector<RunBalance>& runs) {
 
 Fits fit_energy(const Fits& held, const Options& options, tasks::Runner& runner) {
   const auto balances = unit_balances(held, options, runner);
-  Fits fits;
-  for (std::size_t k = 0; k < held.size(); ++k) {
+  return tabulated(held.size(), [&](std::size_t k) {
     const std::vector<RunBalance>& runs = balances[k];
     search::Fit fit{held[k].problem, fit_profiles(held[k], runs, options.optimiser)};
     const problem::Table trials = trials_table(held[k], runs, options.optimiser);
@@ -154,9 +153,8 @@ Fits fit_energy(const Fits& held, const Options& options, tasks::Runner& runner)
       fit.findings.tables.push_back(scatter_table(fit, trials));
     }
     add_energy_tables(fit, runs);
-    fits.push_back(std::move(fit));
-  }
-  return fits;
+    return fit;
+  });
 }
 
 }  // namespace pendula::methods

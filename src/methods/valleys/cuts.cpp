@@ -14,23 +14,19 @@ constexpr std::size_t slab_nodes = 1 << 19;
 constexpr std::size_t fewest_cuts = 16;
 
 /// From a node to its place among an axis's distinct values.
-class AxisRanks {
- public:
-  AxisRanks(const search::Grid& grid, std::size_t axis)
-      : values_(distinct_values(grid.axes[axis])) {
+struct AxisRanks {
+  AxisRanks(const search::Grid& grid, std::size_t axis) : values(distinct_values(grid.axes[axis])) {
     for (const double value : grid.axes[axis].values) {
-      ranks_.push_back(std::lower_bound(values_.begin(), values_.end(), value) - values_.begin());
+      ranks.push_back(std::ranges::lower_bound(values, value) - values.begin());
     }
-    for (std::size_t k = axis + 1; k < grid.axes.size(); ++k) stride_ *= grid.axes[k].values.size();
+    for (std::size_t k = axis + 1; k < grid.axes.size(); ++k) stride *= grid.axes[k].values.size();
   }
 
-  const std::vector<double>& values() const { return values_; }
-  std::size_t of(std::size_t node) const { return ranks_[node / stride_ % ranks_.size()]; }
+  std::size_t of(std::size_t node) const { return ranks[node / stride % ranks.size()]; }
 
- private:
-  std::vector<double> values_;
-  std::vector<std::size_t> ranks_;
-  std::size_t stride_ = 1;
+  std::vector<double> values;
+  std::vector<std::size_t> ranks;
+  std::size_t stride = 1;
 };
 
 /// The median distance of every so many cells, in every so many cuts.
@@ -58,8 +54,8 @@ std::array<Cuts, 2> read_cuts(const search::Grid& grid, std::size_t x, std::size
   std::array<Cuts, 2> sets;
   std::array<std::size_t, 2> spacing{};
   for (std::size_t k = 0; k < 2; ++k) {
-    const std::vector<double>& along = axes[k].values();
-    sets[k].across = axes[1 - k].values();
+    const std::vector<double>& along = axes[k].values;
+    sets[k].across = axes[1 - k].values;
     spacing[k] = std::bit_ceil(1 + (along.size() - 1) /
                                        std::max(fewest_cuts, budget / sets[k].across.size()));
     for (std::size_t i = 0; i < along.size(); i += spacing[k]) sets[k].places.push_back(along[i]);

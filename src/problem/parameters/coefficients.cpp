@@ -1,5 +1,6 @@
 #include "problem/parameters/coefficients.hpp"
 
+#include "problem/data.hpp"
 #include "problem/lists.hpp"
 
 namespace pendula::problem {
@@ -68,16 +69,14 @@ model::Mechanics mechanics_of(const Spec& spec, const Layout& layout, const Poin
   return mechanics;
 }
 
-std::vector<Derived> derived_of(const Spec& spec, const Layout& layout, const Point& point) {
-  std::vector<Derived> derived;
-  if (spec.family().has_omega0) {
-    for (std::size_t rig = 0; rig < spec.rigs.size(); ++rig) {
-      add_one_link_forms(spec, layout, point, rig, derived);
-    }
-    return derived;
+std::vector<Derived> Problem::derived(const Point& point) const {
+  const Layout& layout = data_->layout;
+  std::vector<Derived> forms;
+  for (std::size_t rig = 0; spec().family().has_omega0 && rig < layout.rigs.size(); ++rig) {
+    add_one_link_forms(spec(), layout, point, rig, forms);
   }
-  if (!layout.rigs[0].constants) return derived;
-  const model::Mechanics mechanics = mechanics_of(spec, layout, point, 0);
+  if (!layout.rigs[0].constants) return forms;
+  const model::Mechanics mechanics = mechanics_of(spec(), layout, point, 0);
   const auto in_si = [&](int index) { return mechanics.inertia * mechanics.coefficients[index]; };
   return {{"A", "kg m^2", in_si(model::DoubleLayout::a)},
           {"B", "kg m^2", mechanics.inertia},

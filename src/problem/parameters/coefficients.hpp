@@ -182,6 +182,4 @@ void fill_inputs(const Layout& layout, const model::Family& family, const Layout
 model::Mechanics mechanics_of(const Spec& spec, const Layout& layout, const Point& point,
                               std::size_t rig, std::optional<std::size_t> run = {});
 
-std::vector<Derived> derived_of(const Spec& spec, const Layout& layout, const Point& point);
-
 }  // namespace pendula::problem
