@@ -1,5 +1,6 @@
 #include "analysis/score.hpp"
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>

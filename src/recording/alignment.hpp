@@ -1,6 +1,8 @@
 // Two sensors' recordings of one swing, laid over each other.
 #pragma once
 
+#include <cstddef>
+
 #include "recording/recording.hpp"
 
 namespace pendula::recording {

@@ -5,6 +5,7 @@
 
 #include "recording/infer/lookup.hpp"
 #include "recording/pendulum.hpp"
+#include "recording/recording.hpp"
 #include "recording/text.hpp"
 #include "signal/regression.hpp"
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "recording/apply/samples.hpp"
 #include "recording/infer/meaning.hpp"
 #include "recording/pendulum.hpp"
 #include "recording/text.hpp"

@@ -1,5 +1,6 @@
 #include "recording/text.hpp"
 
+#include <fmt/format.h>
 #include <unicode/errorcode.h>
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "signal/regression.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::signal {
 namespace {

@@ -1,6 +1,10 @@
 // What sensors and trackers do to a signal: wrapping, spikes and freezes.
 #pragma once
 
+#include <cstddef>
+#include <span>
+#include <vector>
+
 #include "signal/sampling.hpp"
 
 namespace pendula::signal {

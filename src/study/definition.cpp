@@ -1,4 +1,6 @@
 // The keys of `[model]` in which a user writes terms or equations.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "study/tables.hpp"

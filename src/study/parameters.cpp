@@ -1,4 +1,7 @@
 // `[parameters]` and `[sweep]`: the tables whose keys are the names of parameters.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "study/tables.hpp"
 
 namespace pendula::study {

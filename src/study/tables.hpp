@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <ranges>
+#include <string>
 
 #include "problem/lists.hpp"
 #include "study/study.hpp"

@@ -1,4 +1,5 @@
 // The one file that knows toml++.
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

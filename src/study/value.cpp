@@ -1,5 +1,6 @@
 #include "study/value.hpp"
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "study/keys.hpp"
 #include "study/tables.hpp"
 

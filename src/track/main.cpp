@@ -1,4 +1,5 @@
 // pendula-track: the arguments, the progress and the summary.
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <unistd.h>
 
@@ -6,6 +7,7 @@
 #include <charconv>
 #include <chrono>
 
+#include "pendula/error.hpp"
 #include "pendula/version.hpp"
 #include "track/track.hpp"
 

@@ -1,6 +1,9 @@
 // The selected columns as complete rows in the order of their times, and what is done to them.
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "model/family.hpp"
 #include "recording/infer/selection.hpp"
 #include "signal/sampling.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include "recording/pendulum.hpp"
 #include "recording/text.hpp"

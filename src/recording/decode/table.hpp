@@ -1,7 +1,11 @@
 // A file's numbers as named columns, whatever its format.
 #pragma once
 
+#include <cstddef>
+#include <filesystem>
 #include <limits>
+#include <string>
+#include <vector>
 
 #include "recording/choices.hpp"
 #include "recording/decode/heading.hpp"

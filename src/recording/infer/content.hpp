@@ -1,6 +1,8 @@
 // What a column's numbers say about it. They may have NaNs among them.
 #pragma once
 
+#include <vector>
+
 #include "recording/decode/table.hpp"
 
 namespace pendula::recording {

@@ -6,6 +6,7 @@
 #include "recording/pendulum.hpp"
 #include "recording/text.hpp"
 #include "signal/oscillation.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::recording {
 namespace {

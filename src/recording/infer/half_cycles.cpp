@@ -6,6 +6,7 @@
 #include "recording/pendulum.hpp"
 #include "signal/derivatives.hpp"
 #include "signal/oscillation.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::recording {
 namespace {

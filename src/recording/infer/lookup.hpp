@@ -1,6 +1,9 @@
 // Columns by the names and numbers that users call them, and by the runs that they belong to.
 #pragma once
 
+#include <string>
+
+#include "recording/decode/table.hpp"
 #include "recording/infer/content.hpp"
 
 namespace pendula::recording {

@@ -4,6 +4,7 @@
 #include "recording/infer/trial.hpp"
 #include "recording/text.hpp"
 #include "signal/circle.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::recording {
 namespace {

@@ -1,7 +1,11 @@
 // Which of a table's columns hold the time and the motion.
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "recording/infer/content.hpp"
+#include "recording/series.hpp"
 
 namespace pendula::recording {
 

@@ -4,6 +4,7 @@
 #include "recording/infer/half_cycles.hpp"
 #include "recording/infer/meaning.hpp"
 #include "signal/oscillation.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::recording {
 namespace {

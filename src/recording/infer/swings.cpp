@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "recording/infer/half_cycles.hpp"
 #include "recording/infer/windows.hpp"

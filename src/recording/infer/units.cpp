@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "recording/apply/samples.hpp"
 #include "recording/calibration.hpp"
 #include "recording/infer/half_cycles.hpp"
 #include "recording/infer/meaning.hpp"
@@ -9,6 +10,7 @@
 #include "recording/text.hpp"
 #include "signal/faults.hpp"
 #include "signal/oscillation.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::recording {
 namespace {

@@ -1,7 +1,13 @@
 // Where in a recording the pendulum moves freely.
 #pragma once
 
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
 #include "recording/apply/samples.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::recording {
 

@@ -1,5 +1,7 @@
 // Which angle is "hanging". The picture's vertical is only a guess: the camera may be tilted, and
 // the markers need not lie along the link.
+#include <fmt/format.h>
+
 #include "support/refusal.hpp"
 #include "track/swing/dynamics.hpp"
 

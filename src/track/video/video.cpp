@@ -1,5 +1,7 @@
 #include "track/video/video.hpp"
 
+#include <fmt/format.h>
+
 #include <bit>
 
 #include "support/refusal.hpp"
