@@ -61,35 +61,38 @@ struct DoubleLink : DoubleLayout {
 
     Dynamics<T, links> result;
     result.holding = result.reserve = {Value<T>(0.0), Value<T>(0.0)};
-    const auto add_dry_friction = [&] {
+    const auto dry_friction = [&] {
       const Pair limit = {total_torque<links, Action::dry>(&k[damping(0)], joints[0]),
                           total_torque<links, Action::dry>(&k[damping(1)], joints[1])};
       const Pair torque = dry_torques<Known>(pose, force, limit, regime);
-      result.acceleration =
-          accelerate(pose, {force[0] - torque[0] + torque[1], force[1] - torque[1]});
       for (int j = 0; j < 2; ++j) {
         result.holding[j] = value_of(torque[j]);
         result.reserve[j] = value_of(limit[j]) - abs(value_of(torque[j]));
       }
+      return torque;
     };
     const bool under_load = Known == Joints::unknown ? loaded : Known == Joints::sliding_under_load;
     if (!under_load && (dry || Known == Joints::sliding)) {
-      add_dry_friction();
+      const Pair torque = dry_friction();
+      result.acceleration =
+          accelerate(pose, {force[0] - torque[0] + torque[1], force[1] - torque[1]});
       return result;
     }
-    result.acceleration = accelerate(pose, force);
+    const Pair unresisted = result.acceleration = accelerate(pose, force);
+    if (!under_load) return result;
     // The loads depend on the accelerations. Two passes leave 3e-6 rad in a second, one 2e-3.
-    for (int pass = 0; under_load && pass < 2; ++pass) {
-      const Pair load_now = loads(pose, result.acceleration);
-      for (int j = 0; j < 2; ++j) joints[j].load = load_now[j];
-      add_dry_friction();
+    const std::array<Load, 2> on_joint{load_on(0, pose), load_on(1, pose)};
+    for (int pass = 0; pass < 2; ++pass) {
+      for (int j = 0; j < 2; ++j) joints[j].load = on_joint[j].size(result.acceleration);
+      result.acceleration = resisted(pose, unresisted, dry_friction());
     }
     return result;
   }
 
   /// The force on each joint, in N.
   Pair loads(const State<T, links>& state, const Pair& acceleration) const {
-    return loads(pose_of(Orientation::at(state.angle), state), acceleration);
+    const Pose pose = pose_of(Orientation::at(state.angle), state);
+    return {load_on(0, pose).size(acceleration), load_on(1, pose).size(acceleration)};
   }
 
   /// Over B, and zero when hanging at rest.
@@ -103,17 +106,33 @@ struct DoubleLink : DoubleLayout {
  private:
   struct Pose {
     Pair sine, cosine, rate_squared;
-    T coupling;     ///< C cosΔ
-    T centrifugal;  ///< C sinΔ
-    T inverse_determinant;
+    T cos_delta, sin_delta;
+    T coupling;  ///< C cosΔ
+    Pair inverse_diagonal;
+    T inverse_coupling;  ///< the inverse mass matrix has its negative off the diagonal
+  };
+
+  /// The force on a joint, across and along the upper link. It is linear in the accelerations.
+  struct Load {
+    T across, along;
+    T across_per_upper, across_per_lower, against_per_lower;
+
+    T size(const Pair& acceleration) const {
+      const T x = across + across_per_upper * acceleration[0] + across_per_lower * acceleration[1];
+      const T y = along - against_per_lower * acceleration[1];
+      return sqrt(x * x + y * y);
+    }
   };
 
   Pose pose_of(const Orientation& orientation, const State<T, links>& state) const {
     Pose p{orientation.sine, orientation.cosine};
     for (int link = 0; link < 2; ++link) p.rate_squared[link] = state.rate[link] * state.rate[link];
-    p.coupling = k[c] * (p.cosine[0] * p.cosine[1] + p.sine[0] * p.sine[1]);
-    p.centrifugal = k[c] * (p.sine[0] * p.cosine[1] - p.cosine[0] * p.sine[1]);
-    p.inverse_determinant = 1.0 / (k[a] - p.coupling * p.coupling);
+    p.cos_delta = p.cosine[0] * p.cosine[1] + p.sine[0] * p.sine[1];
+    p.sin_delta = p.sine[0] * p.cosine[1] - p.cosine[0] * p.sine[1];
+    p.coupling = k[c] * p.cos_delta;
+    p.inverse_diagonal[0] = 1.0 / (k[a] - p.coupling * p.coupling);
+    p.inverse_diagonal[1] = k[a] * p.inverse_diagonal[0];
+    p.inverse_coupling = p.coupling * p.inverse_diagonal[0];
     return p;
   }
 
@@ -125,13 +144,22 @@ struct DoubleLink : DoubleLayout {
       moment[j] = total_torque<links, Action::joint>(&k[damping(j)], joints[j]);
       drag[j] = total_torque<links, Action::link>(&k[damping(j)], joints[j]);
     }
-    return {moment[1] - moment[0] - drag[0] - k[g1] * p.sine[0] - p.centrifugal * p.rate_squared[1],
-            p.centrifugal * p.rate_squared[0] - moment[1] - drag[1] - k[g2] * p.sine[1]};
+    const T centrifugal = k[c] * p.sin_delta;
+    return {moment[1] - moment[0] - drag[0] - k[g1] * p.sine[0] - centrifugal * p.rate_squared[1],
+            centrifugal * p.rate_squared[0] - moment[1] - drag[1] - k[g2] * p.sine[1]};
   }
 
   Pair accelerate(const Pose& p, const Pair& force) const {
-    return {(force[0] - p.coupling * force[1]) * p.inverse_determinant,
-            (k[a] * force[1] - p.coupling * force[0]) * p.inverse_determinant};
+    return {p.inverse_diagonal[0] * force[0] - p.inverse_coupling * force[1],
+            p.inverse_diagonal[1] * force[1] - p.inverse_coupling * force[0]};
+  }
+
+  /// The accelerations less what these torques in the joints take from them.
+  static Pair resisted(const Pose& p, const Pair& acceleration, const Pair& torque) {
+    return {acceleration[0] - p.inverse_diagonal[0] * torque[0] +
+                (p.inverse_diagonal[0] + p.inverse_coupling) * torque[1],
+            acceleration[1] + p.inverse_coupling * torque[0] -
+                (p.inverse_diagonal[1] + p.inverse_coupling) * torque[1]};
   }
 
   /// A sliding joint gives its limit; one that sticks gives whatever keeps it still.
@@ -151,21 +179,12 @@ struct DoubleLink : DoubleLayout {
     return {select(upper_sticks, upper, sliding[0]), lower};
   }
 
-  Pair loads(const Pose& p, const Pair& acceleration) const {
-    Pair across;
-    Pair up;
-    for (int link = 0; link < 2; ++link) {
-      across[link] = acceleration[link] * p.cosine[link] - p.rate_squared[link] * p.sine[link];
-      up[link] = acceleration[link] * p.sine[link] + p.rate_squared[link] * p.cosine[link];
-    }
-    Pair result;
-    for (int j = 0; j < 2; ++j) {
-      const T* weight = &k[load(j)];
-      const T x = weight[1] * across[0] + weight[2] * across[1];
-      const T y = weight[0] + weight[1] * up[0] + weight[2] * up[1];
-      result[j] = sqrt(x * x + y * y);
-    }
-    return result;
+  Load load_on(int joint, const Pose& p) const {
+    const T &weight = k[load(joint)], &upper = k[load(joint) + 1], &lower = k[load(joint) + 2];
+    const T cosine = lower * p.cos_delta, sine = lower * p.sin_delta;
+    return {weight * p.sine[0] + sine * p.rate_squared[1],
+            weight * p.cosine[0] + upper * p.rate_squared[0] + cosine * p.rate_squared[1], upper,
+            cosine, sine};
   }
 };
 
