@@ -64,7 +64,7 @@ struct DoubleLink : DoubleLayout {
     const auto dry_friction = [&] {
       const Pair limit = {total_torque<links, Action::dry>(&k[damping(0)], joints[0]),
                           total_torque<links, Action::dry>(&k[damping(1)], joints[1])};
-      const Pair torque = dry_torques<Known>(pose, force, limit, regime);
+      Pair torque = dry_torques<Known>(pose, force, limit, regime);
       for (int j = 0; j < 2; ++j) {
         result.holding[j] = value_of(torque[j]);
         result.reserve[j] = value_of(limit[j]) - abs(value_of(torque[j]));

@@ -41,7 +41,7 @@ std::string_view take_stamp(std::string_view& line) {
 std::string_view without_remarks(std::string_view line) {
   take_stamp(line);
   const std::size_t mark = line.find('#');
-  if (mark == std::string_view::npos || !(is_digit(line[0]) || line[0] == '-')) return line;
+  if (mark == std::string_view::npos || (!is_digit(line[0]) && line[0] != '-')) return line;
   return line.substr(mark - 1, 3) == " # " ? line.substr(0, mark) : line;
 }
 

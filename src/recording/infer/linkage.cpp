@@ -208,6 +208,7 @@ std::vector<double> settle_linkage(Samples& samples, std::vector<Window>& window
   if (!(linkage.misfit < worst_useful_misfit)) return {};
   if (!choices.from) windows = free_of_hands(samples.time, windows, linkage.equations);
   std::vector<double> gravity;
+  gravity.reserve(linkage.equations.size());
   for (const Equation& equation : linkage.equations)
     gravity.push_back(std::atan2(equation.fit.solution[3], -equation.fit.solution[2]));
   return gravity;
