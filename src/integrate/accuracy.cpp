@@ -12,17 +12,17 @@ constexpr double tightest_cvode = 56;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Times in step with no swing and no solver. Half are spread over the segment, where errors build
-/// up. The others fill its `lively` seconds, where errors between the knots are largest, or else
+/// up. The others fill the `lively` seconds, where errors between the knots are largest, or else
 /// crowd at its start.
-std::vector<double> probe_times(double duration, std::optional<double> lively = {}) {
-  constexpr int count = 160;
+std::vector<double> probe_times(double duration, const LevelRange& range = {}) {
+  const int count = range.probe_times / 2;
   std::vector<double> times{duration};
   for (int i = 0; i < count; ++i) {
     const double share = (i + std::fmod(i * std::numbers::phi, 1.0)) / count;
     const double between = (i + std::fmod(i * std::numbers::phi + 0.5, 1.0)) / count;
     times.push_back(duration * share);
-    times.push_back(lively ? std::min(*lively, duration) * between
-                           : duration * share * share * share);
+    times.push_back(range.lively ? std::min(*range.lively, duration) * between
+                                 : duration * share * share * share);
   }
   std::ranges::sort(times);
   return times;
@@ -70,11 +70,12 @@ Calibration calibrate(const Integrator& integrator, const Batch& batch, double t
   LevelRange range =
       solver == Solver::simd ? integrator.lane_levels(batch, tolerance) : cvode_range(tolerance);
   if (in_use && !Integrator::is_faster(*in_use)) range.coarsest = range.first = *in_use;
+  if (in_use) range.widen_margin();
   if (tolerance > integrate::tolerance(integrator.options())) {
     range.trials = 1;
     range.share = probed_share;
   }
-  const std::vector<double> times = probe_times(integrator.times().back(), range.lively);
+  const std::vector<double> times = probe_times(integrator.times().back(), range);
   const double target = range.share * tolerance;
 
   double reference_level = 0;

@@ -15,8 +15,9 @@ struct Calibration {
 /// The coarsest level at which every trajectory of the batch differs from a much finer integration
 /// by at most its share of the tolerance. A swing that lingers at the top magnifies errors without
 /// limit, so the search gives up at eight times the usual work, and reports the error that is left.
-/// It gives no coarser level than one that is already `in_use`. A tolerance above the solver's
-/// own serves only a rough search, so its level may pass by chance.
+/// A level that is already `in_use` is tried on the nodes that magnify errors most, with a wider
+/// margin, and no coarser one is given. A tolerance above the solver's own serves only a rough
+/// search, so its level may pass by chance.
 Calibration calibrate(const Integrator& integrator, const Batch& batch, double tolerance,
                       Use use = Use::derivatives, std::optional<double> in_use = {});
 

@@ -42,8 +42,18 @@ struct LevelRange {
   double finest = 0;
   double gain = 0;               ///< the factor by which a level usually cuts the error
   std::optional<double> lively;  ///< the seconds from the start in which the motion is fastest
+  int probe_times = 320;         ///< beside the end
   double share = probed_share;
   int trials = 1;  ///< of slightly different steps, all of which a level must pass
+
+  /// Errors at a kink depend on how the stages happen to fall, so fewer may pass by chance.
+  static constexpr int enough_trials = 4;
+
+  /// For errors that change erratically with the step, and from one node to the next.
+  void widen_margin() {
+    trials = enough_trials;
+    share = probed_share / 2;
+  }
 };
 
 /// One segment of a recording on one solver. Safe to share between threads. A failed trajectory

@@ -101,12 +101,11 @@ LevelRange TunedIntegrator::lane_levels(const Batch& batch, double tolerance) co
   const double lively_phase = is_multistep(equations_) ? 16 : 64;
   LevelRange range{coarsest, first, std::min(first + 12, affordable),
                    is_multistep(equations_) ? 3.0 : 2.4, lively_phase / rates.swing};
-  // Drag has a kink where a link turns, and a load a sharper one where it passes close to zero. The
-  // error there depends on how the stages happen to fall, so a few trials may pass by chance.
   if (is_multistep(equations_)) return range;
-  constexpr int enough_trials = 4;
-  if (equations_.loaded || batch.count < enough_trials) range.trials = enough_trials;
-  if (equations_.loaded) range.share = probed_share / 2;
+  range.probe_times *= 2;  // the error peaks only for a moment while a link whips round
+  // Drag has a kink where a link turns, and a load a sharper one where it passes close to zero.
+  if (batch.count < LevelRange::enough_trials) range.trials = LevelRange::enough_trials;
+  if (equations_.loaded) range.widen_margin();
   return range;
 }
 

@@ -7,12 +7,11 @@
 #include <numbers>
 #include <numeric>
 
-#include "integrate/tuned.hpp"
 #include "problem/normal.hpp"
-#include "problem/parameters/layout.hpp"
 #include "recording/recording.hpp"
 #include "search/sweep/tiling.hpp"
 #include "support/pendulums.hpp"
+#include "support/sweeps.hpp"
 
 namespace pendula {
 namespace {
@@ -21,6 +20,8 @@ using integrate::Solver;
 using problem::Point;
 using problem::Problem;
 using problem::Spec;
+using test::axis_to;
+using test::surface_of;
 
 constexpr double tight_level = 54;  // CVODE's tolerance is then 3e-14
 
@@ -42,17 +43,6 @@ std::vector<double> least_times(std::size_t parts, std::size_t turns, const Work
 
 double sum_of(const std::vector<double>& values) {
   return std::reduce(values.begin(), values.end());
-}
-
-search::Axis axis_to(const std::string& name, double last, int points) {
-  search::Axis axis{name, {}};
-  for (int i = 0; i < points; ++i) axis.values.push_back(last * i / (points - 1));
-  return axis;
-}
-
-search::Surface surface_of(const Spec& spec, const search::Grid& grid) {
-  tasks::SerialRunner runner;
-  return search::prepare_surfaces({spec}, grid, {0}, runner)[0];
 }
 
 /// The study of surface.toml.
@@ -229,67 +219,6 @@ void measure_lanes(const Spec& rods, bool quick) {
   }
 }
 
-/// Every sample of one segment at each point, against steps a quarter as long.
-double segment_error(const Problem& problem, std::span<const Point> points, std::size_t segment,
-                     double level) {
-  const Spec& spec = problem.spec();
-  const auto [run, first, last] = problem.segments()[segment];
-  const integrate::TunedIntegrator integrator(problem.mechanics(points[0], 0).equations(),
-                                              {spec.runs[run].data, first, last}, {});
-  std::vector<std::size_t> state;
-  for (const char* stem : {"phi0", "rate0"}) {
-    for (int link = 0; link < spec.links; ++link) {
-      state.push_back(problem.find(problem::state_name(stem, spec.links, link)).at(segment));
-    }
-  }
-  std::vector<double> inputs;
-  for (const Point& point : points) {
-    std::ranges::copy(problem.mechanics(point, 0).coefficients, std::back_inserter(inputs));
-    for (const std::size_t index : state) inputs.push_back(point[index]);
-    inputs.resize(inputs.size() + spec.links);  // the offsets
-  }
-  const integrate::Batch batch{points.size(), inputs.data()};
-  const std::vector<double> own = integrator.record(batch, integrator.times(), level);
-  const std::vector<double> fine = integrator.record(batch, integrator.times(), level + 8);
-  double largest = 0;
-  for (std::size_t i = 0; i < own.size(); i += 2) {
-    largest = std::max(largest, std::abs(own[i] - fine[i]));
-  }
-  return largest;
-}
-
-/// The steps that a sweep ends with: for two links, those that its own values call for.
-problem::Steps final_steps(const Problem& problem, const problem::Steps& first,
-                           const std::vector<Point>& points) {
-  if (problem.spec().family().swings_freely()) return first;
-  std::vector<double> sums;
-  for (std::size_t segment = 0; segment < first.levels.size(); ++segment) {
-    std::ranges::copy(problem.squares(segment, points, first.levels[segment]),
-                      std::back_inserter(sums));
-  }
-  return problem.refined(
-      first, sums, [&](std::size_t i) { return points[i]; }, integrate::Use::values);
-}
-
-double whole_grid_error(const search::Surface& surface, const search::Grid& grid) {
-  constexpr std::size_t chunk = 48;
-  const search::Tiling tiling(surface, grid);
-  double largest = 0;
-  for (std::size_t tile = 0; tile < tiling.tiles(); ++tile) {
-    std::vector<Point> points(tiling.count(tile));
-    for (std::size_t i = 0; i < points.size(); ++i)
-      points[i] = surface.at(grid, grid.coordinates(tiling.first(tile) + i));
-    const std::vector<double> levels =
-        final_steps(surface.problem, tiling.steps(tile), points).levels;
-    for (std::size_t done = 0; done < points.size(); done += chunk) {
-      const auto some = std::span(points).subspan(done, std::min(chunk, points.size() - done));
-      for (std::size_t segment = 0; segment < levels.size(); ++segment)
-        largest = std::max(largest, segment_error(surface.problem, some, segment, levels[segment]));
-    }
-  }
-  return largest;
-}
-
 double sampled_error(const search::Surface& surface, const search::Grid& grid, std::size_t nodes) {
   const search::Tiling tiling(surface, grid);
   double largest = 0;
@@ -304,12 +233,12 @@ double sampled_error(const search::Surface& surface, const search::Grid& grid, s
 void measure_errors(const Spec& rods, bool quick) {
   const search::Grid grid = rods_grid(quick ? 32 : 301);
   const search::Surface surface = surface_of(rods, grid);
-  report("simd.error",
-         std::max(whole_grid_error(surface, grid), sampled_error(surface, grid, quick ? 4 : 48)));
+  report("simd.error", std::max(test::grid_errors(surface, grid).actual,
+                                sampled_error(surface, grid, quick ? 4 : 48)));
   for (const std::string term : {"coulomb", "bearing"}) {
     const auto [links, links_grid] = two_link_sweep(term);
     report("two_links." + term + ".simd.error",
-           std::max(quick ? 0 : whole_grid_error(links, links_grid),
+           std::max(quick ? 0 : test::grid_errors(links, links_grid).actual,
                     sampled_error(links, links_grid, quick ? 2 : 8)));
   }
   for (const Solver solver : {Solver::euler, Solver::rk23, Solver::rk45}) {

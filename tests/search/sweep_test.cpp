@@ -4,6 +4,7 @@
 
 #include "support/errors.hpp"
 #include "support/pendulums.hpp"
+#include "support/sweeps.hpp"
 
 namespace pendula::search {
 namespace {
@@ -99,6 +100,31 @@ TEST(Sweep, ARunawayNodeIsCountedWhileItsNeighboursFinish) {
   EXPECT_EQ(swept.summary.failed, 1U);
   EXPECT_EQ(swept.summary.best_node, 1U);
   EXPECT_TRUE(warns(swept, Code::failed));
+}
+
+TEST(Sweep, EveryNodeOfTwoLinksMeetsTheToleranceWhereProbesPassByChance) {
+  // In the last of each list, nearly every node errs alike, and only for a moment.
+  const std::map<std::string, std::vector<unsigned>> seeds{{"coulomb", {74, 849, 1119, 1985, 664}},
+                                                           {"quadratic", {619, 1510, 849}}};
+  for (const auto& [term, own] : seeds) {
+    for (const unsigned seed : own) {
+      const auto [surface, grid] = test::random_two_link_sweep(term, seed);
+      EXPECT_LE(test::grid_errors(surface, grid).actual, 1e-5) << term << ' ' << seed;
+    }
+  }
+}
+
+TEST(Sweep, AJointThatSticksSlipsToTheSideWhoseLimitItPassesFirst) {
+  struct Case {
+    const char* term;
+    unsigned seed;
+    std::size_t node;
+  };
+  for (const auto& [term, seed, node] : {Case{"coulomb", 2533, 562}, Case{"coulomb", 3237, 383},
+                                         Case{"coulomb", 3948, 47}, Case{"bearing", 3264, 4}}) {
+    const auto [surface, grid] = test::random_two_link_sweep(term, seed);
+    EXPECT_LE(Tiling(surface, grid).check(node), 1e-5) << "from CVODE, with seed " << seed;
+  }
 }
 
 TEST(Sweep, AnAxisThatIsNoParameterIsRefused) {
