@@ -88,11 +88,17 @@ class DenseStep {
     std::array<T, links> ends;
     model::Regime<T, links> sides;
     for (int joint = 0; joint < links; ++joint) {
-      sides[joint] = model::sign(select(middle.reserve[joint] < end_.dynamics.reserve[joint],
-                                        middle.holding[joint], end_.dynamics.holding[joint]));
       ends[joint] = T(2.0);
-      if (!any(doubtful[joint])) continue;
-      ends[joint] = first_fall(margin(paths, middle, sides[joint], joint), doubtful[joint]);
+      sides[joint] = V(1.0);
+      // The torque on a joint that sticks may pass one limit and then the other within a step.
+      Mask lanes = doubtful[joint];
+      for (int side = 1; side >= -1 && any(lanes); side -= 2) {
+        const T fall = first_fall(margin(paths, middle, side, joint), lanes);
+        const Mask sooner = value_of(fall) < value_of(ends[joint]);
+        ends[joint] = select(sooner, fall, ends[joint]);
+        sides[joint] = select(sooner, V(side), sides[joint]);
+        lanes = lanes && from_.regime[joint] == 0.0;
+      }
       share = select(value_of(ends[joint]) < value_of(share), ends[joint], share);
     }
     std::array<Mask, links> ended;
@@ -105,8 +111,8 @@ class DenseStep {
 
   /// Positive while the joint's regime holds: its rate or, if it sticks, the friction that it has
   /// to spare against slipping to that `side`.
-  Polynomial<T, 5> margin(const Paths& paths, const model::Dynamics<T, links>& middle,
-                          const V& side, int joint) const {
+  Polynomial<T, 5> margin(const Paths& paths, const model::Dynamics<T, links>& middle, double side,
+                          int joint) const {
     const auto spare = [&](const model::Dynamics<T, links>& at) {
       using model::abs;
       return at.reserve[joint] + abs(at.holding[joint]) - side * at.holding[joint];
