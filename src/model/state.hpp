@@ -76,10 +76,11 @@ template <class Model, class T>
 Regime<T, Model::links> initial_regime(const Model& model, bool dry,
                                        State<T, Model::links>& state) {
   using V = Value<T>;
+  constexpr double at_rest = 1e-12;  // rad/s: more than rounding leaves to a joint that sticks
   Regime<T, Model::links> regime;
   for (int joint = 0; joint < Model::links; ++joint) {
     const V rate = value_of(at_joint(state.rate, joint));
-    regime[joint] = dry ? select(rate == 0.0, V(0.0), sign(rate)) : sign(rate);
+    regime[joint] = dry ? select(abs(rate) < at_rest, V(0.0), sign(rate)) : sign(rate);
   }
   if (!dry) return regime;
   release_joints(model, state, regime);

@@ -114,17 +114,25 @@ TEST(Sweep, EveryNodeOfTwoLinksMeetsTheToleranceWhereProbesPassByChance) {
   }
 }
 
+double difference_from_cvode(const std::string& term, unsigned seed, std::size_t node,
+                             double dry_scale = 1) {
+  const auto [surface, grid] = test::random_two_link_sweep(term, seed, dry_scale);
+  return Tiling(surface, grid).check(node);
+}
+
 TEST(Sweep, AJointThatSticksSlipsToTheSideWhoseLimitItPassesFirst) {
-  struct Case {
-    const char* term;
-    unsigned seed;
-    std::size_t node;
-  };
-  for (const auto& [term, seed, node] : {Case{"coulomb", 2533, 562}, Case{"coulomb", 3237, 383},
-                                         Case{"coulomb", 3948, 47}, Case{"bearing", 3264, 4}}) {
-    const auto [surface, grid] = test::random_two_link_sweep(term, seed);
-    EXPECT_LE(Tiling(surface, grid).check(node), 1e-5) << "from CVODE, with seed " << seed;
-  }
+  EXPECT_LE(difference_from_cvode("coulomb", 2533, 562), 1e-5);
+  EXPECT_LE(difference_from_cvode("coulomb", 3237, 383), 1e-5);
+  EXPECT_LE(difference_from_cvode("coulomb", 3948, 47), 1e-5);
+  EXPECT_LE(difference_from_cvode("bearing", 3264, 4), 1e-5);
+}
+
+TEST(Sweep, AJointThatBeginsASegmentAtRestButForRoundingSticks) {
+  EXPECT_LE(difference_from_cvode("bearing", 6033, 2, 6), 1e-5);
+}
+
+TEST(Sweep, AJointOnTheBrinkOfStickingDoesNotHideTheOthersTurn) {
+  EXPECT_LE(difference_from_cvode("bearing", 7228, 425, 6), 1e-5);
 }
 
 TEST(Sweep, AnAxisThatIsNoParameterIsRefused) {

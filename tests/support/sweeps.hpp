@@ -95,7 +95,8 @@ inline GridErrors grid_errors(const search::Surface& surface, const search::Grid
 /// damping, and `term` if that is a dry one. The axes are the upper joint's viscous damping and
 /// `term`, to twice their true values.
 inline std::pair<search::Surface, search::Grid> random_two_link_sweep(const std::string& term,
-                                                                      unsigned seed) {
+                                                                      unsigned seed,
+                                                                      double dry_scale = 1) {
   std::mt19937_64 random(seed);
   const auto uniform = [&](double low, double high) {
     return std::uniform_real_distribution(low, high)(random);
@@ -117,7 +118,8 @@ inline std::pair<search::Surface, search::Grid> random_two_link_sweep(const std:
   }
   const double inertia = total_mass * size * size;
   const double viscous = inertia * log_uniform(1e-3, 0.1);
-  const double dry = size * log_uniform(3e-4, 1e-2) * (term == "bearing" ? 1 : 9.81 * total_mass);
+  const double dry =
+      size * log_uniform(3e-4, 1e-2) * dry_scale * (term == "bearing" ? 1 : 9.81 * total_mass);
   const double quadratic = inertia * log_uniform(1e-4, 1e-2);
   Values truth{{"viscous1", viscous},         {"viscous2", viscous * log_uniform(0.03, 0.5)},
                {"quadratic1", quadratic},     {"quadratic2", quadratic * log_uniform(0.03, 0.3)},

@@ -140,17 +140,17 @@ class VariableStepRk {
     DenseStep dense(model_, from_, end, step);
     write(ring, {dense.path(0), dense.path(1)}, per_length, last);
 
-    const T share = dense.cut_short(changes_ < DenseStep<Model>::most_changes);
-    const auto is_cut = value_of(share) < 1.0;
-    if (any(is_cut || room <= whole)) {
+    auto changes = changes_;
+    const T share = dense.cut_short(changes);
+    if (any(value_of(share) < 1.0 || room <= whole)) {
       now_ = select(goes, now_ + length * share, now_);
-      changes_ = select(goes, select(is_cut, changes_ + 1.0, V(0.0)), changes_);
+      for (int j = 0; j < 2; ++j) changes_[j] = select(goes, changes[j], changes_[j]);
       from_.replace(goes, end);
       prepare(from_.state, now_);
       awaited_ = 1 + static_cast<long>(least(value_of(now_)));
     } else {
       now_ = then;
-      changes_ = V(0.0);
+      changes_ = changes;
       from_ = end;
       awaited_ = 1 + reached;
     }
@@ -185,7 +185,7 @@ class VariableStepRk {
   double easing_ = 0;  ///< for each interval
   T now_{0.0};
   long awaited_ = 1;  ///< the first knot that a lane has not reached
-  V changes_{0.0};    ///< steps in a row that a change of regime cut short
+  typename DenseStep<Model>::Changes changes_{V(0.0), V(0.0)};
 };
 
 }  // namespace pendula::integrate::lanes

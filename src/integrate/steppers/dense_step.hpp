@@ -15,9 +15,8 @@ class DenseStep {
   using Mask = model::Mask<T>;
   using End = StepEnd<T, links>;
 
-  /// A joint on the brink of sticking could change its regime for ever. After so many changes in a
-  /// row, a step is taken whole.
-  static constexpr int most_changes = 6;
+  /// How often each joint has changed its regime since the last whole step.
+  using Changes = std::array<V, links>;
 
   /// The smooth step of so many seconds between two ends. All must outlive it.
   DenseStep(const Model& model, const End& from, End& end, const T& step)
@@ -32,17 +31,23 @@ class DenseStep {
     return quintic_through(jet(from_), jet(end_));
   }
 
-  /// In the `watched` lanes, moves the end back to where the regime ends, and gives it the regime
-  /// that follows. Returns the share of the step up to there. No lane's result depends on its
-  /// neighbours.
-  T cut_short(const Mask& watched) {
+  /// Moves the end back to where the regime ends, gives it the regime that follows, and counts the
+  /// change. Returns the share of the step up to there. No lane's result depends on its neighbours.
+  T cut_short(Changes& changes) {
     if (!model_.model.dry) return T(1.0);
     std::array<Mask, links> doubtful;
-    for (int joint = 0; joint < links; ++joint) doubtful[joint] = watched && may_end(joint);
-    return any(either(doubtful)) ? cut_at_first_change(doubtful) : T(1.0);
+    for (int joint = 0; joint < links; ++joint)
+      doubtful[joint] = changes[joint] < most_changes && may_end(joint);
+    if (any(either(doubtful))) return cut_at_first_change(doubtful, changes);
+    changes.fill(V(0.0));
+    return T(1.0);
   }
 
  private:
+  /// A joint on the brink of sticking could change its regime for ever. After so many changes it
+  /// sticks for a step, which the other joint may still cut short.
+  static constexpr double most_changes = 6;
+
   using Paths = std::array<Polynomial<T, 6>, links>;
 
   static Mask either(const std::array<Mask, links>& masks) {
@@ -74,7 +79,8 @@ class DenseStep {
     return state;
   }
 
-  [[gnu::noinline, gnu::flatten]] T cut_at_first_change(const std::array<Mask, links>& doubtful) {
+  [[gnu::noinline, gnu::flatten]] T cut_at_first_change(const std::array<Mask, links>& doubtful,
+                                                        Changes& changes) {
     // The motion goes on from the path, whose rates one more evaluation makes as good as the
     // step's.
     std::array<Polynomial<T, 5>, links> quintics;
@@ -104,8 +110,10 @@ class DenseStep {
     std::array<Mask, links> ended;
     for (int joint = 0; joint < links; ++joint) {
       ended[joint] = value_of(ends[joint]) == value_of(share);
+      changes[joint] = select(value_of(share) < 1.0,
+                              changes[joint] + select(ended[joint], V(1.0), V(0.0)), V(0.0));
     }
-    if (any(either(ended))) change_regime(state_on(paths, share), ended, sides);
+    if (any(either(ended))) change_regime(state_on(paths, share), ended, sides, changes);
     return share;
   }
 
@@ -150,18 +158,21 @@ class DenseStep {
 
   /// Moves the end to the `state` in which the regime of the `ended` joints ends.
   void change_regime(model::State<T, links> state, const std::array<Mask, links>& ended,
-                     const model::Regime<T, links>& sides) {
-    const Mask changes = either(ended);
+                     const model::Regime<T, links>& sides, const Changes& changes) {
+    const Mask lanes = either(ended);
     // The other lanes sit this out as if they slid, which asks for no evaluation.
     model::Regime<T, links> regime;
     for (int joint = 0; joint < links; ++joint) {
       const V next = select(end_.regime[joint] == 0.0, sides[joint], V(0.0));
-      regime[joint] = select(ended[joint], next, select(changes, end_.regime[joint], V(1.0)));
+      regime[joint] = select(ended[joint], next, select(lanes, end_.regime[joint], V(1.0)));
     }
     release_joints(model_, state, regime);
-    for (int joint = 0; joint < links; ++joint)
+    for (int joint = 0; joint < links; ++joint) {
+      regime[joint] =
+          select(ended[joint] && V(most_changes) <= changes[joint], V(0.0), regime[joint]);
       stop_joint(state, joint, ended[joint] && (regime[joint] == 0.0));
-    end_.replace(changes, {state, model_(state, regime), regime});
+    }
+    end_.replace(lanes, {state, model_(state, regime), regime});
   }
 
   OutOfLine<Model> model_;

@@ -48,10 +48,9 @@ StateOf<Model> between(const End& from, const End& to, double step, double u) {
 template <class Model, class End>
 End whole_step(const Tableau& tableau, const Model& model, End from, double length) {
   typename Model::Number left(length);
-  for (int changes = 0;; ++changes) {
+  for (typename DenseStep<Model>::Changes changes{};;) {
     End to = RungeKuttaStep(tableau, from, left).take(OutOfLine<Model>{model});
-    const auto share =
-        DenseStep(model, from, to, left).cut_short(changes < DenseStep<Model>::most_changes);
+    const auto share = DenseStep(model, from, to, left).cut_short(changes);
     if (!(value_of(share) < 1)) return to;
     from = to;
     left = left * (1.0 - share);
