@@ -92,8 +92,8 @@ inline GridErrors grid_errors(const search::Surface& surface, const search::Grid
 }
 
 /// Four seconds of a random double pendulum, from a random release. It has viscous and quadratic
-/// damping, and `term` if that is a dry one. The axes are the upper joint's viscous damping and
-/// `term`, to twice their true values.
+/// damping, and `term` if that is a dry one, which `dry_scale` multiplies. The axes are the upper
+/// joint's viscous damping and `term`, to twice their true values.
 inline std::pair<search::Surface, search::Grid> random_two_link_sweep(const std::string& term,
                                                                       unsigned seed,
                                                                       double dry_scale = 1) {
