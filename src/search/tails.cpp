@@ -23,6 +23,9 @@ constexpr std::size_t lengths_until_rest = 4;
 /// lanes.
 constexpr std::array dry_factors{0.0, 0.25, 0.5, 0.7, 1.4, 2.0, 4.0, 8.0};
 
+/// Where dry friction takes most of the energy, the next trough may lie only a per cent away.
+constexpr std::array near_factors{0.92, 0.96, 0.98, 0.99, 1.01, 1.02, 1.04, 1.08};
+
 /// Replaces the samples from `first` on by two, of the same weight, mean and scatter. A model that
 /// is at rest there has the same objective, and need not be integrated to the end.
 void condense_tail(recording::Series& data, std::size_t first) {
@@ -116,11 +119,13 @@ std::vector<Descent> probe_dry_friction(const Problem& problem, Point& point) {
   for (int round = 0; round < most_moves && std::isfinite(best.objective); ++round) {
     const double size = std::max(best.last[index], hidden_friction(free, best, index));
     std::vector<Descent> descents;
-    for (const double factor : dry_factors) {
+    const auto probe_at = [&](double value) {
       Point start = best.last;
-      start[index] = std::clamp(factor * size, dry->lower, dry->upper);
+      start[index] = std::clamp(value, dry->lower, dry->upper);
       descents.push_back({start, start});
-    }
+    };
+    for (const double factor : dry_factors) probe_at(factor * size);
+    for (const double factor : near_factors) probe_at(factor * best.last[index]);
     advance(held, budget, 0, {.iterations = 8, .tolerance = settled, .heavier = false}, descents);
     profile.insert(profile.end(), descents.begin(), descents.end());
     if (!(best_of(descents).objective < (1 - settled) * best.objective)) break;

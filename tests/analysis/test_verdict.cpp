@@ -80,6 +80,13 @@ TEST(Sigma, CoversACreepWhoseValleyRunsOnWithoutEnd) {
   }
 }
 
+TEST(Sigma, CoversTheNextTroughWhereDryFrictionTakesMostOfTheEnergy) {
+  const auto [truth, noise, data] = random_swing(91);
+  for (const auto& [name, error] : errors_in_sigmas(default_fit({data}), truth)) {
+    EXPECT_LT(std::abs(error), 5) << name;
+  }
+}
+
 TEST(Sigma, CoversAWeakViscousSwingWhoseOtherTermsRestOnTheirBounds) {
   const Swing truth{.omega0 = 5.5,
                     .alpha1 = 0.0018,
