@@ -20,6 +20,17 @@ Problem::Problem(Spec spec) {
 Problem::Problem(Spec spec, std::vector<Segment> segments)
     : data_(std::make_shared<Data>(std::move(spec), std::move(segments))) {}
 
+Problem Problem::holding(std::span<const std::size_t> indices) const {
+  const auto data = std::make_shared<Data>(Spec(spec()), segments());
+  for (const std::size_t index : indices) {
+    data->layout.parameters[index].fixed = true;
+    for (Layout::Start& start : data->layout.starts) std::erase(start.free, index);
+  }
+  Problem held = *this;
+  held.data_ = data;
+  return held;
+}
+
 const Spec& Problem::spec() const { return data_->spec; }
 
 const std::vector<Segment>& Problem::segments() const { return data_->segments; }

@@ -65,6 +65,10 @@ class Problem {
   /// The same with the segments that a stored result was cut into, in place of this release's.
   Problem(Spec spec, std::vector<Segment> segments);
 
+  /// The same with these parameters fixed at whatever values a point gives them. Its Spec does not
+  /// say so, since a setting there may free another parameter, or be refused at a bound.
+  Problem holding(std::span<const std::size_t> indices) const;
+
   const Spec& spec() const;
   const std::vector<Segment>& segments() const;
 

@@ -139,13 +139,6 @@ Spec with_setting(Spec spec, const std::string& name, const Setting& setting) {
   return spec;
 }
 
-Spec with_held(Spec spec, const Parameter& parameter, double value) {
-  const Setting held{.value = value, .fixed = true};
-  if (!parameter.rig) return with_setting(std::move(spec), parameter.name, held);
-  spec.rigs[*parameter.rig].settings[parameter.name] = held;
-  return spec;
-}
-
 Spec reweighted(const Problem& problem, const Point& point, const Steps& steps) {
   Spec spec = problem.spec();
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
@@ -166,7 +159,13 @@ Spec with_coefficients_held(const Problem& problem, const Point& point) {
     const Parameter& parameter = problem.parameters()[i];
     const bool unseen = parameter.rig && !parameter.fixed &&
                         std::ranges::count(spec.runs, *parameter.rig, &Run::rig) == 0;
-    if (!parameter.run && !unseen) spec = with_held(std::move(spec), parameter, point[i]);
+    if (parameter.run || unseen) continue;
+    const Setting held{.value = point[i], .fixed = true};
+    if (parameter.rig) {
+      spec.rigs[*parameter.rig].settings[parameter.name] = held;
+    } else {
+      spec = with_setting(std::move(spec), parameter.name, held);
+    }
   }
   return spec;
 }

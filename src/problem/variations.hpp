@@ -23,9 +23,6 @@ void erase_setting(Spec& spec, const std::string& name);
 /// The Spec with this setting for all rigs, in place of any for the same coefficient in any form.
 Spec with_setting(Spec spec, const std::string& name, const Setting& setting);
 
-/// The Spec with one parameter of its rigs or its damping fixed.
-Spec with_held(Spec spec, const Parameter& parameter, double value);
-
 /// The Spec with what a fit made of its model: the corrections, each run's own ω0, the segments,
 /// the laws and the lengths' offset.
 Spec amended_like(Spec spec, const Spec& fitted);

@@ -139,10 +139,9 @@ std::optional<problem::Warning> tolerance_warning(const problem::Spec& spec, dou
                   where, error, tolerance)};
 }
 
-double chi_square_between(const Fit& fit, double objective) {
-  const problem::Spec& spec = fit.problem.spec();
+double chi_square_between(const problem::Spec& spec, double least, double objective) {
   const double power = spec.objective == problem::Objective::sum_of_squares ? 1 : 2;
-  return power * problem::residual_count(spec) * std::log(objective / fit.objective);
+  return power * problem::residual_count(spec) * std::log(objective / least);
 }
 
 Descent refine(const Problem& problem, const Point& start) {

@@ -41,8 +41,12 @@ void confirm(std::vector<Fit>& fits, tasks::Runner& runner);
 std::optional<problem::Warning> tolerance_warning(const problem::Spec& spec, double error,
                                                   std::string_view where);
 
-/// How far `objective` lies above the fit's, as χ² if the residuals are white.
-double chi_square_between(const Fit& fit, double objective);
+/// How far `objective` lies above `least`, as χ² if the residuals are white.
+double chi_square_between(const problem::Spec& spec, double least, double objective);
+
+inline double chi_square_between(const Fit& fit, double objective) {
+  return chi_square_between(fit.problem.spec(), fit.objective, objective);
+}
 
 /// One descent from a point near the optimum, at steps that meet the tolerance there.
 Descent refine(const problem::Problem& problem, const problem::Point& start);

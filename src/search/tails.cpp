@@ -19,12 +19,16 @@ using problem::Problem;
 /// it has quadratic drag alone.
 constexpr std::size_t lengths_until_rest = 4;
 
-/// On the dry friction. Neighbouring troughs lie about a factor of 1.5 apart, and these fill the
-/// lanes.
-constexpr std::array dry_factors{0.0, 0.25, 0.5, 0.7, 1.4, 2.0, 4.0, 8.0};
-
-/// Where dry friction takes most of the energy, the next trough may lie only a per cent away.
+/// On the dry friction; each set fills the lanes. Neighbouring troughs lie about a factor of 1.5
+/// apart, but only a per cent where that friction takes most of the energy.
+constexpr std::array far_factors{0.0, 0.25, 0.5, 0.7, 1.4, 2.0, 4.0, 8.0};
 constexpr std::array near_factors{0.92, 0.96, 0.98, 0.99, 1.01, 1.02, 1.04, 1.08};
+
+/// The profile goes on beyond a probe that is within three sigma.
+constexpr double plausible_chi_square = 9;
+
+/// Enough to move twice, and then to go from the noise to the size of the swing.
+constexpr int most_probe_rounds = 5;
 
 /// Replaces the samples from `first` on by two, of the same weight, mean and scatter. A model that
 /// is at rest there has the same objective, and need not be integrated to the end.
@@ -101,36 +105,51 @@ std::vector<Descent> probe_dry_friction(const Problem& problem, Point& point) {
       std::ranges::none_of(problem.spec().runs, rests)) {
     return {};
   }
-  // Beyond critical damping the link never turns.
-  const double gravity = problem.mechanics(point, 0).coefficients[model::SingleLayout::gravity];
-  if (viscous_rate(problem, point, 0) > 2 * std::sqrt(gravity)) return {};
   const auto index = static_cast<std::size_t>(dry - parameters.begin());
   const Problem free = with_tails_condensed(problem, point);
-  const Problem held(problem::with_held(free.spec(), *dry, point[index]));
+  const Problem held = free.holding({&index, 1});
   const double budget = step_budget(problem.spec());
   const double settled = negligible_share(problem.spec());
 
-  constexpr int most_moves = 3;
   std::vector<Descent> profile;
   // The motion alone has one trough, and so points to the right one of the tail's.
   const Point by_motion =
       refine(Problem(problem::cut_to(problem.spec(), problem::moving_samples)), point).last;
   Descent best = best_of({refine(free, point), refine(free, by_motion)});
-  for (int round = 0; round < most_moves && std::isfinite(best.objective); ++round) {
-    const double size = std::max(best.last[index], hidden_friction(free, best, index));
+  // The ends of the stretch of the profile that the data do not rule out.
+  Point lowest = best.last;
+  Point highest = best.last;
+  bool moved = true;
+  for (int round = 0; round < most_probe_rounds && std::isfinite(best.objective); ++round) {
     std::vector<Descent> descents;
-    const auto probe_at = [&](double value) {
-      Point start = best.last;
-      start[index] = std::clamp(value, dry->lower, dry->upper);
+    const auto probe_at = [&](Point start, double factor, double least) {
+      start[index] = std::clamp(factor * std::max(start[index], least), dry->lower, dry->upper);
       descents.push_back({start, start});
     };
-    for (const double factor : dry_factors) probe_at(factor * size);
-    for (const double factor : near_factors) probe_at(factor * best.last[index]);
+    const double hidden = hidden_friction(free, best, index);
+    for (const double factor : far_factors) probe_at(factor < 1 ? lowest : highest, factor, hidden);
+    if (moved && best.last[index] != 0) {
+      for (const double factor : near_factors) probe_at(best.last, factor, 0);
+    }
     advance(held, budget, 0, {.iterations = 8, .tolerance = settled, .heavier = false}, descents);
     profile.insert(profile.end(), descents.begin(), descents.end());
-    if (!(best_of(descents).objective < (1 - settled) * best.objective)) break;
-    profile.push_back(best);
-    best = refine(free, best_of(descents).last);
+
+    moved = best_of(descents).objective < (1 - settled) * best.objective;
+    if (moved) {
+      profile.push_back(best);
+      best = refine(free, best_of(descents).last);
+      lowest = highest = best.last;
+      continue;
+    }
+    const double width = highest[index] - lowest[index];
+    for (const Descent& probe : std::span(descents).first(far_factors.size())) {
+      if (!(chi_square_between(problem.spec(), best.objective, probe.objective) <
+            plausible_chi_square))
+        continue;
+      if (probe.last[index] < lowest[index]) lowest = probe.last;
+      if (probe.last[index] > highest[index]) highest = probe.last;
+    }
+    if (highest[index] - lowest[index] == width) break;
   }
   if (std::isfinite(best.objective)) point = best.last;
   return profile;

@@ -11,7 +11,9 @@ problem::Problem with_tails_condensed(const problem::Problem& problem, const pro
 
 /// A link with dry friction stops at one of its turns, and a long tail shows exactly where. So the
 /// objective has a narrow trough for each number of turns, all at nearly the same depth. A descent
-/// finds only one of them, and its curvature there says nothing of the others.
+/// finds only one of them, and its curvature there says nothing of the others. For a link that
+/// never turns, the friction is a constant torque, and trades with the offset along a curved
+/// valley.
 ///
 /// If that friction is free, this takes the profile along it, and moves `point` to the deepest
 /// trough. Returns the profile, or nothing for another problem.

@@ -166,6 +166,16 @@ def test_a_length_that_is_not_fixed_is_fitted(pendula, study):
     assert_true(fit, BOB)
 
 
+def test_the_profile_of_a_fitted_length_is_the_parabola_of_its_sigma(pendula, study):
+    path = study("uneven strings", more="[parameters]\nlength = { fixed = false }\n")
+    fit = fit_of(pendula, path, "--profile")
+    rows = [row for row in fit["profile_intervals"] if row["parameter"].startswith("length")]
+    assert len(rows) == len(LENGTHS)
+    for row in rows:
+        sigma = fit["parameters"][row["parameter"]]["sigma"]
+        assert (row["minus"], row["plus"]) == pytest.approx((2 * sigma, 2 * sigma), rel=0.02)
+
+
 def test_a_rig_that_is_held_out_has_its_own_frequency_fitted(pendula, study):
     path = study("uneven strings", 'laws = ["bob"]')
     holdout = '{ file = "swing2.csv", holdout = true }'

@@ -1,6 +1,7 @@
 #include "analysis/diagnostics/pattern.hpp"
 #include "analysis/random_swings.hpp"
 #include "analysis/reports.hpp"
+#include "problem/variations.hpp"
 #include "support/pendulums.hpp"
 
 namespace pendula::analysis {
@@ -84,6 +85,17 @@ TEST(Sigma, CoversTheNextTroughWhereDryFrictionTakesMostOfTheEnergy) {
   const auto [truth, noise, data] = random_swing(91);
   for (const auto& [name, error] : errors_in_sigmas(default_fit({data}), truth)) {
     EXPECT_LT(std::abs(error), 5) << name;
+  }
+}
+
+TEST(Sigma, CoversTheDryFrictionOfALinkThatNeverTurns) {
+  // There it is a constant torque, which the offset all but makes up for. The second swing's best
+  // value is zero, and the others' lie far along a curved valley.
+  for (const unsigned seed : {1051, 2518, 6201, 10241, 11080, 11346}) {
+    const auto [truth, noise, data] = random_swing(seed);
+    for (const auto& [name, error] : errors_in_sigmas(default_fit({data}), truth)) {
+      EXPECT_LT(std::abs(error), 4) << name << " with seed " << seed;
+    }
   }
 }
 
@@ -259,6 +271,30 @@ TEST(Readings, AreThoseOfTheTextbookForASmallViscousSwing) {
   EXPECT_NEAR(named(report.parameters, "median_amplitude").value, 0.05 * std::exp(-0.04 * 15),
               2e-4);
   EXPECT_LT(named(report.parameters, "q").sigma, 0.1);
+}
+
+TEST(Profile, FollowsACurvedValleyToItsBounds) {
+  const problem::Spec spec =
+      spec_of({random_swing(1051).data}, {"viscous", "quadratic", "coulomb"});
+  const search::Fit fit = fitted(spec);
+  const FitReport report = reported(fit, {.profile = true});
+  const auto& names = named(named(report.findings.tables, "profiles").columns, "parameter").texts;
+  const std::vector<double> values = column(report.findings, "profiles", "value");
+  const std::vector<double> objectives = column(report.findings, "profiles", "objective");
+  EXPECT_EQ(values.front(), 0) << names.front();
+
+  // Each point below the best dry friction is as low as a whole search with that value fixed.
+  const double best = named(report.parameters, "alpha_c").value;
+  int compared = 0;
+  for (std::size_t row = 0; row < names.size(); ++row) {
+    if (names[row] != "alpha_c" || values[row] >= best) continue;
+    const problem::Setting held{.value = values[row], .fixed = true};
+    const search::Fit whole = fitted(problem::with_setting(spec, "alpha_c", held));
+    EXPECT_LT(search::chi_square_between(whole, objectives[row]), 0.5) << values[row];
+    ++compared;
+  }
+  EXPECT_GE(compared, 5);
+  EXPECT_EQ(column(report.findings, "profile_intervals", "minus").back(), best);
 }
 
 TEST(Profile, IsWidenedByTheRigsUncertainty) {

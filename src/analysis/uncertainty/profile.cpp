@@ -1,38 +1,38 @@
 // Profile likelihoods: the best objective with one parameter held at each of a row of values.
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <map>
-#include <set>
 #include <utility>
 
 #include "analysis/evidence.hpp"
 #include "methods/coefficients.hpp"
-#include "problem/variations.hpp"
 
 namespace pendula::analysis {
 namespace {
 
-struct ProfileNode {
+struct Profile {
   std::size_t parameter = 0;
-  problem::Point start;  ///< the parameter's value, and the others where the quadratic puts them
+  problem::Point slope;  ///< of every parameter against this one, along the quadratic's valley
+  double sigma = 0;
   double unit_rise = 0;  ///< the quadratic's rise at one sigma
   double further_sigma = 0;
 };
 
-/// Rising values within the bounds: every half sigma out to three. Where another term can come off
-/// its bound the profile is flatter than sigma says, so they go on doubling out to three of `wide`.
-std::vector<double> profile_values(const problem::Parameter& parameter, double value, double sigma,
-                                   double wide) {
-  std::vector<double> shifts{0, 0.5, 1, 1.5, 2, 2.5, 3};
-  while (shifts.size() < 12 && shifts.back() * sigma < 2.5 * wide)
-    shifts.push_back(2 * shifts.back());
-  std::set<double> values;
-  for (const double shift : shifts) {
-    values.insert(std::max(value - shift * sigma, parameter.lower));
-    values.insert(std::min(value + shift * sigma, parameter.upper));
-  }
-  return {values.begin(), values.end()};
-}
+struct ProfilePoint {
+  double value = 0;
+  double objective = 0;
+  double deviance = 0;
+
+  void serialize(auto& archive) { archive(value, objective, deviance); }
+};
+
+/// From the fit outwards.
+using Side = std::vector<ProfilePoint>;
+
+/// In sigmas. Those beyond three serve only a profile that is flatter than sigma says, as where
+/// another term can come off its bound, and end at a deviance well past that of two sigmas.
+constexpr std::array profile_shifts{0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 6.0, 12.0, 24.0, 48.0, 96.0};
+constexpr double sufficient_deviance = 2.5 * 2.5;
 
 /// The rise of the objective that is 1 in χ².
 double rise_for_white_noise(const search::Fit& fit) {
@@ -55,105 +55,107 @@ problem::Point valley_along(const search::Fit& fit, std::vector<problem::Quadrat
   return newton_step(fit, std::move(runs), false);
 }
 
-std::vector<ProfileNode> profile_nodes(const search::Fit& fit, Spread spread,
-                                       const FitReport& report) {
-  std::vector<ProfileNode> nodes;
-  if (spread.empty()) return nodes;
-  const std::vector<problem::Parameter>& parameters = fit.problem.parameters();
-  const std::vector<std::size_t> indices = estimated(fit.problem);
+std::vector<Profile> profiles_of(const search::Fit& fit, Spread spread, const FitReport& report) {
+  std::vector<Profile> profiles;
+  if (spread.empty()) return profiles;
   spread.further.clear();
   const auto itself = [](const problem::Point& point) { return point; };
   const std::vector<double> sigma = sigmas(fit.point, spread, itself);
   const double white_rise = rise_for_white_noise(fit);
   const std::vector<double> white = sigmas(fit.point, {.white = spread.white}, itself);
-  for (const std::size_t index : indices) {
+  for (const std::size_t index : estimated(fit.problem)) {
     const double total = report.parameters[index].sigma;
     if (!std::isfinite(total) || sigma[index] == 0) continue;
     const problem::Point valley = valley_along(fit, spread.runs, index);
     // A pattern in the residuals flattens the profile by as much as it widens sigma.
     const double unit_rise = white_rise * std::pow(sigma[index] / white[index], 2);
     const double further = std::sqrt(std::max(0.0, std::pow(total, 2) - std::pow(sigma[index], 2)));
-    for (const double value : profile_values(parameters[index], fit.point[index], sigma[index],
-                                             std::sqrt(2 * unit_rise * valley[index]))) {
-      problem::Point start = fit.point;
-      for (const std::size_t other : indices) {
-        const double moved =
-            start[other] + (value - fit.point[index]) * valley[other] / valley[index];
-        start[other] = std::clamp(moved, parameters[other].lower, parameters[other].upper);
-      }
-      start[index] = value;
-      nodes.push_back({index, std::move(start), unit_rise, further});
-    }
+    const auto slope = transformed(valley, [&](double move) { return move / valley[index]; });
+    profiles.push_back({index, slope, sigma[index], unit_rise, further});
   }
-  return nodes;
+  return profiles;
 }
 
-double profile_at(const search::Fit& fit, const ProfileNode& node) {
-  const problem::Problem held(problem::with_held(
-      fit.problem.spec(), fit.problem.parameters()[node.parameter], node.start[node.parameter]));
-  // The fit's own steps: others would shift the objective by more than a profile rises.
-  const search::DescentOptions options{.tolerance = 1e-3 * node.unit_rise / fit.objective};
-  return search::descend(held, {&node.start, 1}, fit.steps, options).front().objective;
-}
-
-struct ProfilePoint {
-  double value = 0;
-  double deviance = 0;
-};
-
-/// Going outwards from the fit, where the deviance reaches that of two sigmas: or else the bound,
-/// if the points reach that.
-template <class Iterator>
-double interval_end(Iterator inner, Iterator end, double bound) {
-  const auto sigmas_at = [](Iterator point) { return std::sqrt(std::max(point->deviance, 0.0)); };
-  for (Iterator outer = std::next(inner); outer != end; inner = outer++) {
-    if (sigmas_at(outer) < 2) continue;
-    const double share = (2 - sigmas_at(inner)) / (sigmas_at(outer) - sigmas_at(inner));
-    return std::lerp(inner->value, outer->value, share);
+/// One side by continuation, since the valley may be curved: each descent starts from the last
+/// one's end, moved along the secant if that is the better start.
+Side follow_side(const search::Fit& fit, const Profile& profile, double direction) {
+  const std::size_t index = profile.parameter;
+  const problem::Problem held = fit.problem.holding({&index, 1});
+  const search::DescentOptions options{.tolerance = 1e-3 * profile.unit_rise / fit.objective};
+  problem::Point last = fit.point;
+  problem::Point slope = profile.slope;
+  Side side{{fit.point[index], fit.objective}};
+  for (const double shift : profile_shifts) {
+    const double value =
+        held.parameters()[index].moved(fit.point[index], direction * shift * profile.sigma);
+    const double step = value - last[index];
+    if (step == 0 || (shift > 3 && !(side.back().deviance < sufficient_deviance))) break;
+    std::array starts{last, last};
+    for (std::size_t i = 0; i < last.size(); ++i)
+      starts[1][i] = held.parameters()[i].moved(last[i], step * slope[i]);
+    starts[0][index] = starts[1][index] = value;
+    // The fit's own steps: others would shift the objective by more than a profile rises.
+    const auto tried = held.evaluate(starts, fit.steps);
+    const problem::Point& start = starts[tried[1].objective < tried[0].objective ? 1 : 0];
+    const search::Descent end = search::descend(held, {&start, 1}, fit.steps, options).front();
+    for (std::size_t i = 0; i < last.size(); ++i) slope[i] = (end.last[i] - last[i]) / step;
+    last = end.last;
+    side.push_back({value, end.objective, (end.objective - fit.objective) / profile.unit_rise});
   }
-  return inner->value == bound ? bound : missing;
+  return side;
 }
 
-void append_interval(problem::Table& table, const search::Fit& fit, std::size_t index,
-                     const std::vector<ProfilePoint>& points) {
-  const problem::Parameter& parameter = fit.problem.parameters()[index];
-  const auto centre = std::ranges::find(points, fit.point[index], &ProfilePoint::value);
-  const double low =
-      interval_end(std::reverse_iterator(centre + 1), points.rend(), parameter.lower);
-  const double high = interval_end(centre, points.end(), parameter.upper);
-  append(table, "parameter", methods::parameter_label(fit.problem, index));
-  append(table, "value", "", centre->value);
-  append(table, "minus", "", centre->value - low);
-  append(table, "plus", "", high - centre->value);
+/// Adds the parts of sigma that no profile can show.
+Side widened(Side side, const problem::Parameter& parameter, double further_sigma) {
+  if (further_sigma == 0) return side;
+  const double centre = side.front().value;
+  for (ProfilePoint& point : std::span(side).subspan(1)) {
+    const double shift = point.value - centre;
+    const double wider = std::copysign(
+        std::hypot(shift, std::sqrt(std::max(point.deviance, 0.0)) * further_sigma), shift);
+    point.value = std::clamp(centre + wider, parameter.lower, parameter.upper);
+    point.deviance *= std::pow((point.value - centre) / wider, 2);
+  }
+  return side;
 }
 
+/// Where the deviance along one side reaches that of two sigmas: or else the bound, if the points
+/// reach that.
+double interval_end(const Side& side, double bound) {
+  const auto sigmas_at = [&](std::size_t k) { return std::sqrt(std::max(side[k].deviance, 0.0)); };
+  for (std::size_t k = 1; k < side.size(); ++k) {
+    if (sigmas_at(k) < 2) continue;
+    const double share = (2 - sigmas_at(k - 1)) / (sigmas_at(k) - sigmas_at(k - 1));
+    return std::lerp(side[k - 1].value, side[k].value, share);
+  }
+  return side.back().value == bound ? bound : missing;
+}
+
+/// `sides` has each profile's way down, and then its way up.
 void add_profile_tables(FitReport& report, const search::Fit& fit,
-                        const std::vector<ProfileNode>& nodes,
-                        const std::vector<double>& objectives) {
+                        const std::vector<Profile>& profiles, const std::vector<Side>& sides) {
   problem::Table curves{"profiles", "Profile likelihoods", problem::Table::Reach::json};
   problem::Table intervals{"profile_intervals", "95% intervals by profile likelihood",
                            problem::Table::Reach::terminal};
-  std::map<std::size_t, std::vector<ProfilePoint>> by_parameter;
-  for (std::size_t k = 0; k < nodes.size(); ++k) {
-    const ProfileNode& node = nodes[k];
-    const double objective = objectives[k];
-    const problem::Parameter& parameter = fit.problem.parameters()[node.parameter];
-    const double centre = fit.point[node.parameter];
-    const double shift = node.start[node.parameter] - centre;
-    ProfilePoint point{node.start[node.parameter], (objective - fit.objective) / node.unit_rise};
-    if (node.further_sigma > 0 && shift != 0) {
-      const double widened = std::copysign(
-          std::hypot(shift, std::sqrt(std::max(point.deviance, 0.0)) * node.further_sigma), shift);
-      point.value = std::clamp(centre + widened, parameter.lower, parameter.upper);
-      point.deviance *= std::pow((point.value - centre) / widened, 2);
+  for (std::size_t k = 0; k < profiles.size(); ++k) {
+    const std::size_t index = profiles[k].parameter;
+    const problem::Parameter& parameter = fit.problem.parameters()[index];
+    const Side down = widened(sides[2 * k], parameter, profiles[k].further_sigma);
+    const Side up = widened(sides[2 * k + 1], parameter, profiles[k].further_sigma);
+    append(intervals, "parameter", methods::parameter_label(fit.problem, index));
+    append(intervals, "value", "", fit.point[index]);
+    append(intervals, "minus", "", fit.point[index] - interval_end(down, parameter.lower));
+    append(intervals, "plus", "", interval_end(up, parameter.upper) - fit.point[index]);
+
+    Side rising(down.rbegin(), down.rend());
+    rising.insert(rising.end(), up.begin() + 1, up.end());
+    for (const ProfilePoint& point : rising) {
+      append(curves, "parameter", report.parameters[index].name);
+      append(curves, "value", "", point.value);
+      append(curves, "objective", "", point.objective);
+      append(curves, "deviance", "1", point.deviance);
     }
-    by_parameter[node.parameter].push_back(point);
-    append(curves, "parameter", report.parameters[node.parameter].name);
-    append(curves, "value", "", point.value);
-    append(curves, "objective", "", objective);
-    append(curves, "deviance", "1", point.deviance);
   }
-  for (const auto& [index, points] : by_parameter) append_interval(intervals, fit, index, points);
   add(report.findings, std::move(curves));
   add(report.findings, std::move(intervals));
 }
@@ -162,14 +164,16 @@ void add_profile_tables(FitReport& report, const search::Fit& fit,
 
 void add_profiles(std::vector<FitReport>& reports, const std::vector<Evidence>& all,
                   tasks::Runner& runner) {
-  std::vector<std::vector<ProfileNode>> nodes(all.size());
+  const auto profiles = tabulated(all.size(), [&](std::size_t i) {
+    return profiles_of(all[i].fit, all[i].spread, reports[i]);
+  });
+  const auto sides = runner.gather_groups(
+      "profiles", all.size(), [&](std::size_t i) { return 2 * profiles[i].size(); },
+      [&](std::size_t i, std::size_t k) {
+        return follow_side(all[i].fit, profiles[i][k / 2], k % 2 == 0 ? -1 : 1);
+      });
   for (std::size_t i = 0; i < all.size(); ++i)
-    nodes[i] = profile_nodes(all[i].fit, all[i].spread, reports[i]);
-  const auto results = runner.gather_groups(
-      "profiles", all.size(), [&](std::size_t i) { return nodes[i].size(); },
-      [&](std::size_t i, std::size_t k) { return profile_at(all[i].fit, nodes[i][k]); });
-  for (std::size_t i = 0; i < all.size(); ++i)
-    add_profile_tables(reports[i], all[i].fit, nodes[i], results[i]);
+    add_profile_tables(reports[i], all[i].fit, profiles[i], sides[i]);
 }
 
 }  // namespace pendula::analysis

@@ -96,9 +96,8 @@ void add_confidence_region(const search::Fit& fit, const std::string& x, const s
     if (found.size() != 1) return;
     const problem::Parameter& parameter = free.parameters()[region.indices[k] = found[0]];
     if (parameter.fixed || problem::scope_of(parameter) != problem::Scope::shared) return;
-    spec = problem::with_held(spec, parameter, region.centre[found[0]]);
   }
-  region.held = problem::Problem(spec);
+  region.held = free.holding(region.indices);
   const Eigen::Matrix2d white = white_covariance(fit, free, region);
   const double widening =
       std::max({1.0, sigma[0] * sigma[0] / white(0, 0), sigma[1] * sigma[1] / white(1, 1)});
