@@ -14,15 +14,15 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 /// Times in step with no swing and no solver. Half are spread over the segment, where errors build
 /// up. The others fill the `lively` seconds, where errors between the knots are largest, or else
 /// crowd at its start.
-std::vector<double> probe_times(double duration, const LevelRange& range = {}) {
-  const int count = range.probe_times / 2;
+std::vector<double> probe_times(double duration, int total, std::optional<double> lively = {}) {
+  const int count = total / 2;
   std::vector<double> times{duration};
   for (int i = 0; i < count; ++i) {
     const double share = (i + std::fmod(i * std::numbers::phi, 1.0)) / count;
     const double between = (i + std::fmod(i * std::numbers::phi + 0.5, 1.0)) / count;
     times.push_back(duration * share);
-    times.push_back(range.lively ? std::min(*range.lively, duration) * between
-                                 : duration * share * share * share);
+    times.push_back(lively ? std::min(*lively, duration) * between
+                           : duration * share * share * share);
   }
   std::ranges::sort(times);
   return times;
@@ -75,7 +75,8 @@ Calibration calibrate(const Integrator& integrator, const Batch& batch, double t
     range.trials = 1;
     range.share = probed_share;
   }
-  const std::vector<double> times = probe_times(integrator.times().back(), range);
+  const std::vector<double> times =
+      probe_times(integrator.times().back(), range.time_count, range.lively);
   const double target = range.share * tolerance;
 
   double reference_level = 0;
@@ -119,7 +120,7 @@ Calibration calibrate(const Integrator& integrator, const Batch& batch, double t
 
 double difference_from_cvode(const Integrator& integrator, const Batch& batch, double level,
                              double tolerance) {
-  const std::vector<double> times = probe_times(integrator.times().back());
+  const std::vector<double> times = probe_times(integrator.times().back(), usual_time_count);
   const std::vector<double> own = integrator.probe(batch, times, level, false);
   const auto difference = [&](double cvode_level) {
     return largest_difference(own, integrator.probe(batch, times, cvode_level, true), batch.count);

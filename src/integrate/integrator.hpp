@@ -35,6 +35,9 @@ inline double level_at_least(double level) {
 /// The share of the tolerance that probes may take, since other times and nodes may err more.
 inline constexpr double probed_share = 0.5;
 
+/// A probe is compared at so many times, beside its end.
+inline constexpr int usual_time_count = 320;
+
 /// Where the search for a level begins, and how far it may go either way.
 struct LevelRange {
   double coarsest = 0;
@@ -42,7 +45,7 @@ struct LevelRange {
   double finest = 0;
   double gain = 0;               ///< the factor by which a level usually cuts the error
   std::optional<double> lively;  ///< the seconds from the start in which the motion is fastest
-  int probe_times = 320;         ///< beside the end
+  int time_count = usual_time_count;
   double share = probed_share;
   int trials = 1;  ///< of slightly different steps, all of which a level must pass
 

@@ -102,7 +102,7 @@ LevelRange TunedIntegrator::lane_levels(const Batch& batch, double tolerance) co
   LevelRange range{coarsest, first, std::min(first + 12, affordable),
                    is_multistep(equations_) ? 3.0 : 2.4, lively_phase / rates.swing};
   if (is_multistep(equations_)) return range;
-  range.probe_times *= 2;  // the error peaks only for a moment while a link whips round
+  range.time_count *= 2;  // the error peaks only for a moment while a link whips round
   // Drag has a kink where a link turns, and a load a sharper one where it passes close to zero.
   if (batch.count < LevelRange::enough_trials) range.trials = LevelRange::enough_trials;
   if (equations_.loaded) range.widen_margin();

@@ -9,11 +9,7 @@
 namespace pendula::search {
 namespace {
 
-Axis axis_of(const std::string& name, double from, double to, int points) {
-  Axis axis{name, {}};
-  for (int i = 0; i < points; ++i) axis.values.push_back(from + (to - from) * i / (points - 1));
-  return axis;
-}
+using test::axis_to;
 
 problem::Spec two_releases() {
   problem::Spec spec = test::spec_for(test::rod_rig(), {"viscous", "quadratic"});
@@ -46,8 +42,8 @@ bool warns(const Swept& swept, Code code) {
 }
 
 TEST(Sweep, EveryNodeOfSeveralTilesHoldsItsOwnObjective) {
-  const Grid grid{{axis_of("alpha1", 0, 0.02, 41), axis_of("alpha2", 0, 0.008, 41),
-                   axis_of("offset", -0.1, 0.1, 11)}};
+  const Grid grid{{axis_to("alpha1", 0.02, 41), axis_to("alpha2", 0.008, 41),
+                   axis_to("offset", 0.1, 11, -0.1)}};
   const Swept swept = sweep_one(two_releases(), grid);
   ASSERT_EQ(swept.objective.size(), grid.nodes());
   EXPECT_EQ(grid.indices(swept.summary.best_node), (std::vector<std::size_t>{20, 20, 5}));
@@ -65,7 +61,7 @@ TEST(Sweep, EveryNodeOfSeveralTilesHoldsItsOwnObjective) {
 TEST(Sweep, ALoneRunHasItsDistanceUnderEitherObjective) {
   problem::Spec spec = two_releases();
   spec.runs.pop_back();
-  const Grid grid{{axis_of("alpha1", 0, 0.02, 5)}};
+  const Grid grid{{axis_to("alpha1", 0.02, 5)}};
   for (const int power : {1, 2}) {
     using problem::Objective;
     spec.objective = power == 1 ? Objective::sum_of_distances : Objective::sum_of_squares;
@@ -83,7 +79,7 @@ TEST(Sweep, ALoneRunHasItsDistanceUnderEitherObjective) {
 
 TEST(Sweep, WhatIsNoAxisIsHeldAtItsValueOrElseAtTheFit) {
   problem::Spec spec = two_releases();
-  const Grid grid{{axis_of("c1", 0, 1e-6, 3)}};
+  const Grid grid{{axis_to("c1", 1e-6, 3)}};
   const Swept fitted = sweep_one(spec, grid);
   const std::size_t alpha2 = fitted.surface.problem.find("alpha2").at(0);
   EXPECT_NEAR(fitted.surface.held[alpha2], 0.004, 1e-6);

@@ -12,9 +12,9 @@
 
 namespace pendula::test {
 
-inline search::Axis axis_to(const std::string& name, double last, int points) {
+inline search::Axis axis_to(const std::string& name, double last, int points, double first = 0) {
   search::Axis axis{name, {}};
-  for (int i = 0; i < points; ++i) axis.values.push_back(last * i / (points - 1));
+  for (int i = 0; i < points; ++i) axis.values.push_back(first + (last - first) * i / (points - 1));
   return axis;
 }
 
@@ -52,19 +52,6 @@ inline double segment_error(const problem::Problem& problem, std::span<const pro
   return largest;
 }
 
-/// The steps that a sweep ends with: for two links, those that its own values call for.
-inline problem::Steps final_steps(const problem::Problem& problem, const problem::Steps& first,
-                                  const std::vector<problem::Point>& points) {
-  if (problem.spec().family().swings_freely()) return first;
-  std::vector<double> sums;
-  for (std::size_t segment = 0; segment < first.levels.size(); ++segment) {
-    std::ranges::copy(problem.squares(segment, points, first.levels[segment]),
-                      std::back_inserter(sums));
-  }
-  return problem.refined(
-      first, sums, [&](std::size_t i) { return points[i]; }, integrate::Use::values);
-}
-
 /// The largest in the angle, over a whole grid.
 struct GridErrors {
   double actual = 0;
@@ -79,8 +66,9 @@ inline GridErrors grid_errors(const search::Surface& surface, const search::Grid
     std::vector<problem::Point> points(tiling.count(tile));
     for (std::size_t i = 0; i < points.size(); ++i)
       points[i] = surface.at(grid, grid.coordinates(tiling.first(tile) + i));
-    const auto [levels, error] = final_steps(surface.problem, tiling.steps(tile), points);
-    largest.estimated = std::max(largest.estimated, error);
+    const search::TileValues values = tiling.compute(tile, false);
+    const std::vector<double>& levels = values.levels;
+    largest.estimated = std::max(largest.estimated, values.error);
     for (std::size_t done = 0; done < points.size(); done += chunk) {
       const auto some = std::span(points).subspan(done, std::min(chunk, points.size() - done));
       for (std::size_t segment = 0; segment < levels.size(); ++segment)

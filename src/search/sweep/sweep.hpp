@@ -92,6 +92,7 @@ struct TileValues {
   std::vector<double> arrays;  ///< its payload_arrays() and refitted parameters, in turn
   support::Checksums written;
   TileSummary summary;
+  std::vector<double> levels;  ///< of each segment's final steps; neither sent nor saved
 
   void serialize(auto& archive) {
     archive(written, error, arrays, summary.best_node, summary.best_objective, summary.failed);

@@ -187,6 +187,7 @@ TileValues Tiling::compute(std::size_t tile, bool per_run) const {
     if (found.levels != done) fill(done);
   }
   values.error = found.error;
+  values.levels = found.levels;
   values.arrays.resize(kept * nodes);
   values.arrays.shrink_to_fit();
 
