@@ -19,10 +19,10 @@ using problem::Problem;
 /// it has quadratic drag alone.
 constexpr std::size_t lengths_until_rest = 4;
 
-/// On the dry friction; each set fills the lanes. Neighbouring troughs lie about a factor of 1.5
-/// apart, but only a per cent where that friction takes most of the energy.
+/// On the dry friction; each set fills the lanes. Neighbouring troughs lie from a per cent to a
+/// factor of 1.5 apart. The near offsets grow threefold, so that one of them falls into the next.
 constexpr std::array far_factors{0.0, 0.25, 0.5, 0.7, 1.4, 2.0, 4.0, 8.0};
-constexpr std::array near_factors{0.92, 0.96, 0.98, 0.99, 1.01, 1.02, 1.04, 1.08};
+constexpr std::array near_factors{0.76, 0.91, 0.97, 0.99, 1.01, 1.03, 1.09, 1.27};
 
 /// The profile goes on beyond a probe that is within three sigma.
 constexpr double plausible_chi_square = 9;
@@ -110,6 +110,7 @@ std::vector<Descent> probe_dry_friction(const Problem& problem, Point& point) {
   const Problem held = free.holding({&index, 1});
   const double budget = step_budget(problem.spec());
   const double settled = negligible_share(problem.spec());
+  const DescentOptions brief{.iterations = 8, .tolerance = settled, .heavier = false};
 
   std::vector<Descent> profile;
   // The motion alone has one trough, and so points to the right one of the tail's.
@@ -131,7 +132,11 @@ std::vector<Descent> probe_dry_friction(const Problem& problem, Point& point) {
     if (moved && best.last[index] != 0) {
       for (const double factor : near_factors) probe_at(best.last, factor, 0);
     }
-    advance(held, budget, 0, {.iterations = 8, .tolerance = settled, .heavier = false}, descents);
+    advance(held, budget, 0, brief, descents);
+    // With the friction set free, each near probe goes on to the bottom of its trough.
+    std::vector<Descent> troughs(descents.begin() + far_factors.size(), descents.end());
+    advance(free, budget, 0, brief, troughs);
+    descents.insert(descents.end(), troughs.begin(), troughs.end());
     profile.insert(profile.end(), descents.begin(), descents.end());
 
     moved = best_of(descents).objective < (1 - settled) * best.objective;
@@ -143,9 +148,8 @@ std::vector<Descent> probe_dry_friction(const Problem& problem, Point& point) {
     }
     const double width = highest[index] - lowest[index];
     for (const Descent& probe : std::span(descents).first(far_factors.size())) {
-      if (!(chi_square_between(problem.spec(), best.objective, probe.objective) <
-            plausible_chi_square))
-        continue;
+      const double rise = chi_square_between(problem.spec(), best.objective, probe.objective);
+      if (!(rise < plausible_chi_square)) continue;
       if (probe.last[index] < lowest[index]) lowest = probe.last;
       if (probe.last[index] > highest[index]) highest = probe.last;
     }

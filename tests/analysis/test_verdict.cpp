@@ -81,10 +81,13 @@ TEST(Sigma, CoversACreepWhoseValleyRunsOnWithoutEnd) {
   }
 }
 
-TEST(Sigma, CoversTheNextTroughWhereDryFrictionTakesMostOfTheEnergy) {
-  const auto [truth, noise, data] = random_swing(91);
-  for (const auto& [name, error] : errors_in_sigmas(default_fit({data}), truth)) {
-    EXPECT_LT(std::abs(error), 5) << name;
+TEST(Sigma, CoversTheNextTroughOfDryFrictionHoweverNearItLies) {
+  // The first swing's troughs are a per cent apart, and the others' 8% to 25%.
+  for (const unsigned seed : {91, 6050, 6412, 9730, 9959}) {
+    const auto [truth, noise, data] = random_swing(seed);
+    for (const auto& [name, error] : errors_in_sigmas(default_fit({data}), truth)) {
+      EXPECT_LT(std::abs(error), 5) << name << " with seed " << seed;
+    }
   }
 }
 
