@@ -8,6 +8,7 @@
 #include "problem/normal.hpp"
 #include "problem/variations.hpp"
 #include "search/budget.hpp"
+#include "search/starts.hpp"
 
 namespace pendula::search {
 namespace {
@@ -110,13 +111,13 @@ std::vector<Descent> probe_dry_friction(const Problem& problem, Point& point) {
   const Problem held = free.holding({&index, 1});
   const double budget = step_budget(problem.spec());
   const double settled = negligible_share(problem.spec());
-  const DescentOptions brief{.iterations = 8, .tolerance = settled, .heavier = false};
+  const DescentOptions brief{
+      .iterations = 24, .tolerance = settled, .abandon = true, .heavier = false};
 
   std::vector<Descent> profile;
   // The motion alone has one trough, and so points to the right one of the tail's.
-  const Point by_motion =
-      refine(Problem(problem::cut_to(problem.spec(), problem::moving_samples)), point).last;
-  Descent best = best_of({refine(free, point), refine(free, by_motion)});
+  const Problem motion(problem::cut_to(problem.spec(), problem::moving_samples));
+  Descent best = best_of({refine(free, point), refine(free, refine(motion, point).last)});
   // The ends of the stretch of the profile that the data do not rule out.
   Point lowest = best.last;
   Point highest = best.last;
@@ -129,12 +130,15 @@ std::vector<Descent> probe_dry_friction(const Problem& problem, Point& point) {
     };
     const double hidden = hidden_friction(free, best, index);
     for (const double factor : far_factors) probe_at(factor < 1 ? lowest : highest, factor, hidden);
+    // A valley may lead the fit so far into heavy damping that no descent finds the way back.
+    if (round == 0) probe_at(estimate_start(motion.holding({&index, 1})), 0, 0);
+    const auto far = std::ssize(descents);
     if (moved && best.last[index] != 0) {
       for (const double factor : near_factors) probe_at(best.last, factor, 0);
     }
     advance(held, budget, 0, brief, descents);
     // With the friction set free, each near probe goes on to the bottom of its trough.
-    std::vector<Descent> troughs(descents.begin() + far_factors.size(), descents.end());
+    std::vector<Descent> troughs(descents.begin() + far, descents.end());
     advance(free, budget, 0, brief, troughs);
     descents.insert(descents.end(), troughs.begin(), troughs.end());
     profile.insert(profile.end(), descents.begin(), descents.end());
@@ -147,7 +151,7 @@ std::vector<Descent> probe_dry_friction(const Problem& problem, Point& point) {
       continue;
     }
     const double width = highest[index] - lowest[index];
-    for (const Descent& probe : std::span(descents).first(far_factors.size())) {
+    for (const Descent& probe : std::span(descents).first(far)) {
       const double rise = chi_square_between(problem.spec(), best.objective, probe.objective);
       if (!(rise < plausible_chi_square)) continue;
       if (probe.last[index] < lowest[index]) lowest = probe.last;

@@ -71,35 +71,34 @@ TEST(Verdict, RandomSwingsAreGoodAndWithinTheirSigmas) {
   EXPECT_LT(std::sqrt(4 * swings / squares), 1.4);
 }
 
-TEST(Sigma, CoversACreepWhoseValleyRunsOnWithoutEnd) {
-  // These show only ω0 / α1, and a search that follows the valley meets its budget of steps.
-  for (const unsigned seed : {568, 5284, 5697, 5873}) {
+void expect_within_sigmas(double sigmas, const std::vector<unsigned>& seeds) {
+  for (const unsigned seed : seeds) {
     const auto [truth, noise, data] = random_swing(seed);
     for (const auto& [name, error] : errors_in_sigmas(default_fit({data}), truth)) {
-      EXPECT_LT(std::abs(error), 4) << name << " with seed " << seed;
+      EXPECT_LT(std::abs(error), sigmas) << name << " with seed " << seed;
     }
   }
 }
 
+TEST(Sigma, CoversACreepWhoseValleyRunsOnWithoutEnd) {
+  // These show only ω0 / α1, and a search that follows the valley meets its budget of steps.
+  expect_within_sigmas(4, {568, 5284, 5697, 5873});
+}
+
 TEST(Sigma, CoversTheNextTroughOfDryFrictionHoweverNearItLies) {
   // The first swing's troughs are a per cent apart, and the others' 8% to 25%.
-  for (const unsigned seed : {91, 6050, 6412, 9730, 9959}) {
-    const auto [truth, noise, data] = random_swing(seed);
-    for (const auto& [name, error] : errors_in_sigmas(default_fit({data}), truth)) {
-      EXPECT_LT(std::abs(error), 5) << name << " with seed " << seed;
-    }
-  }
+  expect_within_sigmas(5, {91, 6050, 6412, 9730, 9959});
 }
 
 TEST(Sigma, CoversTheDryFrictionOfALinkThatNeverTurns) {
   // There it is a constant torque, which the offset all but makes up for. The second swing's best
   // value is zero, and the others' lie far along a curved valley.
-  for (const unsigned seed : {1051, 2518, 6201, 10241, 11080, 11346}) {
-    const auto [truth, noise, data] = random_swing(seed);
-    for (const auto& [name, error] : errors_in_sigmas(default_fit({data}), truth)) {
-      EXPECT_LT(std::abs(error), 4) << name << " with seed " << seed;
-    }
-  }
+  expect_within_sigmas(4, {1051, 2518, 6201, 10241, 11080, 11346});
+}
+
+TEST(Sigma, CoversAHeavyDampingWhoseFitEndsFarFromIt) {
+  // The first search ends in a side trough, and the others at the budget of steps.
+  expect_within_sigmas(4, {21467, 27864, 52599});
 }
 
 TEST(Sigma, CoversAWeakViscousSwingWhoseOtherTermsRestOnTheirBounds) {
