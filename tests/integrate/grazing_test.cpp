@@ -68,6 +68,28 @@ TEST_P(EachSolver, AJointThatDipsThroughRestWithinAStepIsNotMissed) {
   }
 }
 
+TEST_P(EachSolver, ALinkThatBarelyBreaksLooseAtATurnSlidesAllTheWay) {
+  const std::vector<double> times{0, 8};
+  for (const double held : {0.01, 0.03, 0.1}) {
+    // The release whose energy takes the link so far beyond the angle that friction holds.
+    const auto passing = [&](double excess) {
+      const double turn = std::asin(held) + excess;
+      double release = 1;
+      for (int i = 0; i < 200; ++i) release = std::acos(std::cos(turn) - held * (release + turn));
+      return Trial::one_link(1, release).with("coulomb", {held});
+    };
+    const recording::Series series = passing(0).blank(times);
+    const TunedIntegrator integrator(passing(0).equations, {series, 0, 2}, solver());
+    const double level = calibrate(integrator, passing(held / 2).batch(), 1e-5).level;
+    for (const double excess : {-1e-5, 5e-6, 1e-5, 2e-5, 4e-5, 8e-5}) {
+      // It stays there, or else slides as far to the other side of that angle.
+      EXPECT_NEAR(integrator.record(passing(excess).batch(), times, level)[2],
+                  std::abs(excess) - std::asin(held), 1e-5)
+          << held << ", " << excess;
+    }
+  }
+}
+
 TEST(Cvode, ALoadedJointOnTheBrinkOfSlippingDoesNotStallIt) {
   Trial trial = Trial::two_links(-0.0235, 0.377);
   std::ranges::copy(std::array{2.03, 1.32, 565.0, 848.0}, trial.inputs.begin());

@@ -172,7 +172,10 @@ class Stormer {
   /// whole history, and its integrals to the state, makes it look as if the new regime had always
   /// held, so the method needs no restart. What is left lies in higher derivatives.
   [[gnu::noinline, gnu::flatten]] Turned pass_turn(T rate_before, Turned end, T* past) {
-    const auto turned = regime_[0] * value_of(end.state.rate[0]) < 0.0;
+    // A link that has only just broken loose is slower than the error of the last mending. It has
+    // not turned while the force still drives it on.
+    const auto turned =
+        regime_[0] * value_of(end.state.rate[0]) < 0.0 && regime_[0] * value_of(past[0]) <= 0.0;
     // The rate over this step, from its ends and from its slopes at the last two steps.
     const T excess = end.state.rate[0] - rate_before - past[0];
     const T twist = 0.2 * (past[1] - past[0] + 2.0 * excess);
