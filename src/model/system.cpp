@@ -22,6 +22,11 @@ Direction along(const Expressions& symbols, const Expressions& slopes) {
   return direction;
 }
 
+/// Derivatives along it are those in time.
+Direction flow_of(const Symbols& symbols, const Expressions& rates) {
+  return along(joined({{symbols.clock}, symbols.state}), joined({{1.0}, rates}));
+}
+
 /// Those that `roots` depend on. A switch's argument can hold only earlier switches.
 std::vector<Graph::Switch> switches_of(Graph& graph, Expressions roots) {
   std::vector<Graph::Switch> found;
@@ -39,7 +44,7 @@ std::vector<Graph::Switch> switches_of(Graph& graph, Expressions roots) {
 Expressions add_sliding(Symbols& symbols, const std::vector<Graph::Switch>& switches,
                         Expressions& rates) {
   Graph& graph = symbols.graph;
-  const Direction flow = along(joined({{symbols.clock}, symbols.state}), joined({{1.0}, rates}));
+  const Direction flow = flow_of(symbols, rates);
   std::vector<std::size_t> places;
   Expressions drifts, stuck;
   for (std::size_t k = 0; k < switches.size(); ++k) {
@@ -63,12 +68,16 @@ Expressions add_sliding(Symbols& symbols, const std::vector<Graph::Switch>& swit
   const Expressions values = solve(matrix, right);
 
   const Expressions free = rates;
-  Expressions holding(switches.size());
   for (std::size_t row = 0; row < places.size(); ++row) {
     const Expressions effects = graph.derivatives(free, {{switches[places[row]].mode, 1.0}});
     for (std::size_t i = 0; i < rates.size(); ++i) rates[i] = rates[i] + values[row] * effects[i];
-    holding[places[row]] =
-        if_positive(stuck[row], values[row], if_positive(-drifts[row], -2.0, 2.0));
+  }
+  Expressions holding(switches.size());
+  for (std::size_t row = 0; row < places.size(); ++row) {
+    // One without grip goes the way that it drifts while the others are held.
+    const Expression drift =
+        graph.derivative(switches[places[row]].argument, flow_of(symbols, rates));
+    holding[places[row]] = if_positive(stuck[row], values[row], if_positive(-drift, -2.0, 2.0));
   }
   return holding;
 }
@@ -77,11 +86,13 @@ Expressions add_sliding(Symbols& symbols, const std::vector<Graph::Switch>& swit
 
 System system_of(const Family& family, const std::vector<const TermInfo*>& damping,
                  bool senses_rate, bool tangent) {
-  const std::size_t order = family.initial_state.size();
-  const std::size_t size = tangent ? 2 * order : order;
+  const std::size_t given = family.initial_state.size();
   const std::size_t constants = family.constants();
-  System system{order, size, constants, family.first_state(), family.inputs.size()};
-  Symbols symbols(constants, order, system.inputs);
+  System system{.given = given,
+                .constants = constants,
+                .first_state = family.first_state(),
+                .inputs = family.inputs.size()};
+  Symbols symbols(constants, given, system.inputs);
   Graph& graph = symbols.graph;
   symbols.damping = damping;
   symbols.senses_rate = senses_rate;
@@ -95,14 +106,30 @@ System system_of(const Family& family, const std::vector<const TermInfo*>& dampi
     const Expression& force = held[modes.size()];
     const Expression sliding = one.mode * one.argument;
     system.switches.push_back({one.jumps, !force.is(0)});
-    margins.push_back(force.is(0) ? sliding
-                                  : if_positive(one.mode * one.mode, sliding,
-                                                1.0 - operate(Operation::abs, force)));
+    // Unlike 1 − |force|, this has no kink, which would spoil a step's interpolant.
+    const Expression spare = 0.5 - 0.5 * (force * force);
+    margins.push_back(force.is(0) ? sliding : if_positive(one.mode * one.mode, sliding, spare));
     modes.push_back(one.mode);
   }
 
+  const Expressions margin_rates = graph.derivatives(margins, flow_of(symbols, formulas.rates));
+
+  // Carver's method. A margin may follow the time while the states show no error, as in a stuck
+  // joint that is driven. One more state follows such margins, so that the steps resolve them.
+  Expression timed_rate = 0.0;
+  for (std::size_t k = 0; k < margins.size(); ++k) {
+    if (graph.needed_by({&margins[k], 1})[symbols.clock.node])
+      timed_rate = timed_rate + margin_rates[k];
+  }
+  if (!timed_rate.is(0)) {
+    symbols.state.push_back(graph.symbol(true));
+    formulas.rates.push_back(timed_rate);
+  }
+  system.order = symbols.state.size();
+  const std::size_t size = system.size = tangent ? 2 * system.order : system.order;
+
   Expressions state_slopes, constant_slopes;
-  while (order + state_slopes.size() < size) state_slopes.push_back(graph.symbol(true));
+  while (system.order + state_slopes.size() < size) state_slopes.push_back(graph.symbol(true));
   while (tangent && constant_slopes.size() < constants)
     constant_slopes.push_back(graph.symbol(false));
   const Direction direction =
@@ -110,9 +137,8 @@ System system_of(const Family& family, const std::vector<const TermInfo*>& dampi
   const auto with_slopes = [&](const Expressions& values) {
     return tangent ? joined({values, graph.derivatives(values, direction)}) : values;
   };
-  const Direction flow =
-      along(joined({{symbols.clock}, symbols.state}), joined({{1.0}, formulas.rates}));
-  const Expressions rates = with_slopes(formulas.rates);
+  Expressions rates = with_slopes(formulas.rates);
+  if (tangent && system.order > given) rates.back() = 0.0;
   const Expressions outputs = with_slopes(formulas.outputs);
   const Expressions recorded = with_slopes(formulas.recorded);
   const Expressions all_state = joined({symbols.state, state_slopes});
@@ -120,16 +146,16 @@ System system_of(const Family& family, const std::vector<const TermInfo*>& dampi
   system.constant = System::state + size;
   system.mode = system.constant + constants + constant_slopes.size();
   system.piece = system.mode + modes.size();
-  system.assembly = assemble(graph,
-                             joined({{symbols.clock, symbols.origin},
-                                     all_state,
-                                     symbols.constants,
-                                     constant_slopes,
-                                     modes,
-                                     symbols.pieces}),
-                             {with_slopes(symbols.delays), rates, outputs, recorded,
-                              joined({rates, margins, graph.derivatives(margins, flow),
-                                      graph.derivatives(margins, direction), held})});
+  system.assembly = assemble(
+      graph,
+      joined({{symbols.clock, symbols.origin},
+              all_state,
+              symbols.constants,
+              constant_slopes,
+              modes,
+              symbols.pieces}),
+      {with_slopes(symbols.delays), rates, outputs, recorded,
+       joined({rates, margins, margin_rates, graph.derivatives(margins, direction), held})});
   const std::vector<bool> needed = graph.needed_by(outputs);
   for (std::size_t i = 0; i < size; ++i) {
     if (needed[all_state[i].node]) system.sensed_states.push_back(i);

@@ -15,7 +15,8 @@ struct System {
     bool sticks = false;  ///< its argument can be held at zero, as by dry friction
   };
 
-  std::size_t order = 0;  ///< states, without their derivatives
+  std::size_t given = 0;  ///< the family's states; one more may follow, which starts from zero
+  std::size_t order = 0;  ///< all states, without their derivatives
   std::size_t size = 0;   ///< with them
   std::size_t constants = 0;
   std::size_t first_state = 0;  ///< among the constants

@@ -4,6 +4,7 @@ import h5py
 import numpy as np
 import pytest
 from scipy.interpolate import CubicSpline
+from scipy.optimize import brentq
 from written import assert_covers, noisy, save, simulated, swing, values, write
 
 TOLERANCE = 1e-5
@@ -35,6 +36,52 @@ def test_a_stuck_joint_breaks_loose_when_a_rising_force_beats_its_friction(pendu
                   "f = 2.013", release(0, duration=4))
     time, x = motion(pendula, study, solver)
     assert np.abs(x - np.maximum(time - 2.013, 0)**3 / 6).max() < TOLERANCE
+
+
+SHAKEN = 'coordinates = ["x"]\naccelerations = { x = "9 * sin(3 * t)" }\ndry = { x = "9 * f" }'
+
+
+def shaken_block(time, f):
+    """With f above 0.54 it slips once in each half period, and each slip undoes the last."""
+    start = np.arcsin(f)
+    end = brentq(lambda s: np.cos(start) - np.cos(s) - f * (s - start), np.pi / 2, 1.5 * np.pi)
+
+    def slip(phase):
+        since = np.clip(phase, start, end) - start
+        return np.cos(start) * since - np.sin(start + since) + f - f * since**2 / 2
+
+    phase = 3 * time % (2 * np.pi)
+    return slip(phase) - slip(phase - np.pi)
+
+
+@BOTH_SOLVERS
+@pytest.mark.parametrize("f", [0.7, 0.9, 0.98])
+def test_a_stuck_joint_feels_a_force_that_comes_and_goes_between_samples(pendula, solver, f):
+    study = write(pendula, SHAKEN, f"f = {f}", release(0, duration=20, rate=2))
+    time, x = motion(pendula, study, solver)
+    assert np.abs(x - shaken_block(time, f)).max() < TOLERANCE
+
+
+def test_a_sweep_gets_through_ever_briefer_slips(pendula):
+    time = np.arange(200) / 10
+    x = shaken_block(time, 0.6)
+    grid = 1 - np.geomspace(0.3, 1e-6, 500)
+    study = write(pendula, SHAKEN, "f = 0.6\nx0 = 0\nx_dot0 = 0", f"[sweep]\nf = {grid.tolist()}",
+                  rig=save(pendula, "run.csv", "time (s),x", time, x))
+    pendula("sweep", study, "--out", "out")
+    exact = [np.linalg.norm(shaken_block(time, f) - x) for f in grid]
+    with h5py.File(pendula.folder / "out/sweep.h5") as file:
+        np.testing.assert_allclose(file["sweep/objective"], exact, rtol=0,
+                                   atol=TOLERANCE * np.ptp(x) * np.sqrt(len(time)))
+
+
+@BOTH_SOLVERS
+def test_a_joint_without_friction_turns_while_its_neighbour_is_held(pendula, solver):
+    study = write(pendula, 'coordinates = ["x", "y"]\ndry = { x = "f", y = "50" }\nlagrangian = '
+                  '"(x_dot^2 + y_dot^2) / 2 + 0.4 * x_dot * y_dot - 8 * x^2 + 20 * y"',
+                  "f = 0", release([0.3, 0]))
+    time, x, y = motion(pendula, study, solver)
+    assert np.abs([x - 0.3 * np.cos(4 * time), y]).max() < TOLERANCE
 
 
 @BOTH_SOLVERS

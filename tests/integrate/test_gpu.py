@@ -74,6 +74,12 @@ CASES = {
         dry = { x = "fc" }""", "", "b = 0.5\nw = 6\nfc = 3\nlag = 0.013",
         '[0.3]\ninputs = { u = "sin(3 * t^2)" }',
         {"fc": (0, 6), "lag": (0, 0.05), "w": (5, 7)}),
+    "written equations whose switch follows the time": (
+        """kind = "custom"
+        coordinates = ["x"]
+        accelerations = { x = "5 * sin(3 * t) - w^2 * x - b * x_dot" }
+        dry = { x = "fc" }""", "", "b = 0.5\nw = 6\nfc = 3", "[0.3]",
+        {"fc": (0, 6), "b": (0, 1), "w": (5, 7)}),
 }
 
 

@@ -86,7 +86,7 @@ class Hybrid {
 
   /// At the end of a step of this length, changes each lane's switch, if it has one, and moves on
   /// the inputs whose pieces have ended. It leaves the events evaluated.
-  void settle(const Indices& switches, T step) {
+  void settle(Indices switches, T step) {
     evaluate_events();
     const auto jumps = [&](std::size_t k) { return k != none && system_.switches[k].jumps; };
     if (std::any_of(switches.begin(), switches.end(), jumps)) polish(switches, step);
@@ -165,8 +165,9 @@ class Hybrid {
       }
     }
     for (std::size_t i = 0; i < system_.size; ++i) {
-      state(i) = constants[i / system_.order * system_.constants + system_.first_state +
-                           i % system_.order];
+      const std::size_t own = i % system_.order;
+      const std::size_t first = i / system_.order * system_.constants + system_.first_state;
+      state(i) = own < system_.given ? constants[first + own] : T(0.0);
     }
   }
 
@@ -209,16 +210,22 @@ class Hybrid {
   }
 
   /// A jump must be timed better than an interpolant can: Newton's method moves the state along its
-  /// rates. A margin that only grazes zero is left as it is.
-  void polish(const Indices& switches, T step) {
+  /// rates. A margin that only grazes zero is left as it is. One that is neither below zero nor
+  /// about to be was the interpolant's error, as early in a brief slip, and its switch is taken off
+  /// the list.
+  void polish(Indices& switches, T step) {
     constexpr double longest_move = 0.1;  // of the step
     T move(0.0);
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       const std::size_t k = switches[lane];
       if (k == none || !system_.switches[k].jumps) continue;
-      const double newton =
-          -at(event(System::margin, k), lane) / at(event(System::margin_rate, k), lane);
-      if (std::abs(newton) < longest_move * at(step, lane)) at(move, lane) = newton;
+      const double margin = at(event(System::margin, k), lane);
+      const double fall = -at(event(System::margin_rate, k), lane);
+      if (std::abs(margin) < longest_move * at(step, lane) * fall) {
+        at(move, lane) = margin / fall;
+      } else if (margin > -margin_slack / 2) {
+        switches[lane] = none;
+      }
     }
     for (std::size_t i = 0; i < system_.size; ++i) state(i) = state(i) + move * rate(i);
     clock() = clock() + move;
