@@ -110,6 +110,19 @@ TEST(Sweep, EveryNodeOfTwoLinksMeetsTheToleranceWhereProbesPassByChance) {
   }
 }
 
+TEST(Sweep, ALinkThatBarelyClearsTheTopAtSomeNodeMeetsTheToleranceOrSaysSo) {
+  problem::Spec spec = test::spec_for(test::rod_rig(), {"viscous"});
+  test::add_simulated_run(spec, {{"omega0", 5}, {"alpha1", 0.02}, {"phi0", 0.2}}, 20, 50, 1e-3);
+  int met = 0;
+  for (const double fastest : {11.0, 11.5, 12.0, 12.5, 13.0, 14.0}) {
+    const Grid grid{{axis_to("rate0", fastest, 1000)}};
+    const auto [actual, estimated] = test::grid_errors(test::surface_of(spec, grid), grid);
+    EXPECT_TRUE(actual <= 1e-5 || estimated > 1e-5) << fastest << ": " << actual;
+    met += actual <= 1e-5 ? 1 : 0;
+  }
+  EXPECT_GE(met, 3);
+}
+
 double difference_from_cvode(const std::string& term, unsigned seed, std::size_t node,
                              double dry_scale = 1) {
   const auto [surface, grid] = test::random_two_link_sweep(term, seed, dry_scale);

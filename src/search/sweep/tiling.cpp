@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "integrate/cuda/formula.hpp"
+#include "model/single_link.hpp"
 #include "search/sweep/refit.hpp"
 
 namespace pendula::search {
@@ -78,6 +79,22 @@ std::pair<double, double> span_of(const Grid& grid, std::size_t axis,
   return {value(low), value(high)};
 }
 
+/// Whether one link starts beyond the top, or with the energy to get there, in any run at any
+/// point.
+bool may_reach_top(const problem::Problem& problem, const std::vector<problem::Point>& points) {
+  const std::vector<std::size_t> angles = problem.find("phi0"), rates = problem.find("rate0");
+  for (const problem::Point& point : points) {
+    for (std::size_t run = 0; run < angles.size(); ++run) {
+      const model::Mechanics link = problem.mechanics(point, problem.spec().runs[run].rig, run);
+      const double gravity = link.coefficients[model::SingleLayout::gravity];
+      const double angle = point[angles[run]], rate = point[rates[run]];
+      if (std::abs(angle) >= std::numbers::pi || rate * rate >= 2 * gravity * (1 + std::cos(angle)))
+        return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Tiling::Tiling(const Surface& surface, const Grid& grid, std::span<const std::size_t> listed)
@@ -116,7 +133,7 @@ std::size_t Tiling::inner_node(std::size_t tile, std::size_t turn) const {
 
 /// Errors are largest where damping is least and energy most, so the probes are the corners of the
 /// tile's box. Lanes that those leave idle take nodes from within.
-problem::Steps Tiling::steps(std::size_t tile, std::vector<problem::Point> further) const {
+std::vector<problem::Point> Tiling::probe_points(std::size_t tile) const {
   constexpr std::size_t most_corners = 64;
   std::vector<std::vector<double>> probes{grid_.coordinates(node_at(first(tile)))};
   for (std::size_t a = 0; a < grid_.axes.size() && probes.size() < most_corners; ++a) {
@@ -135,7 +152,13 @@ problem::Steps Tiling::steps(std::size_t tile, std::vector<problem::Point> furth
   for (std::size_t i = probes.size(); i < lanes; ++i) {
     probes.push_back(grid_.coordinates(node_at(inner_node(tile, i))));
   }
-  for (const std::vector<double>& probe : probes) place(probe, further.emplace_back(surface_.held));
+  std::vector<problem::Point> points;
+  for (const std::vector<double>& probe : probes) place(probe, points.emplace_back(surface_.held));
+  return points;
+}
+
+problem::Steps Tiling::steps(std::size_t tile, std::vector<problem::Point> further) const {
+  std::ranges::move(probe_points(tile), std::back_inserter(further));
   return surface_.problem.calibrate(further, 0, use());
 }
 
@@ -168,8 +191,10 @@ TileValues Tiling::compute(std::size_t tile, bool per_run) const {
     place(grid_.coordinates(node_at(first(tile) + i)), point);
     return point;
   };
-  // The errors of a free swing are largest at a tile's corners.
-  const bool screens = !spec.family().swings_freely() && integrate::is_refined(spec.solver.solver);
+  // The errors of a free swing below the top are largest at a tile's corners.
+  const bool screens =
+      integrate::is_refined(spec.solver.solver) &&
+      (!spec.family().swings_freely() || may_reach_top(surface_.problem, probe_points(tile)));
   const std::size_t kept = payload_arrays(spec, per_run), totals = 1 + spec.runs.size();
   const bool on_gpu = surface_.device == integrate::Device::gpu && solved.empty();
   TileValues values{

@@ -38,6 +38,8 @@ class Tiling {
                : integrate::Use::derivatives;
   }
 
+  std::vector<problem::Point> probe_points(std::size_t tile) const;
+
   /// The same as steps(tile). Those that a check has found are kept, for later checks and the tile.
   problem::Steps known_steps(std::size_t tile) const;
 
