@@ -23,9 +23,6 @@ constexpr double most_overrun = 2;
 /// A descent's iterations together may take so many times the budget of one trajectory.
 constexpr double most_full_trajectories = 40;
 
-/// The lanes are stable for about this much more damping than their steps were chosen for.
-constexpr double stability_margin = 1.2;
-
 /// Each round halves the steps, so that all of them allow some thirty times the damping.
 constexpr int most_rounds = 5;
 constexpr int levels_to_halve = 4;

@@ -5,6 +5,9 @@
 
 namespace pendula::search {
 
+/// The lanes are stable for about this much more damping than their steps were chosen for.
+inline constexpr double stability_margin = 1.2;
+
 /// The most steps that a trajectory may need for each second of these recordings. Heavy damping
 /// needs short steps, but it also soon ends the motion, so the longer they move the fewer it gets.
 double step_budget(const problem::Spec& spec);

@@ -77,7 +77,6 @@ Polished polish(const Problem& problem, Point start) {
   constexpr int most_reweightings = 20;
   const bool robust = problem.spec().loss != problem::Loss::squared;
   std::vector<Descent> probes = probe_dry_friction(problem, start);
-  if (robust) probes.clear();  // the weights will change
   Descent descent = refine(with_tails_condensed(problem, start), start);
   Point anchor = descent.last;
   Problem weighted = problem;
@@ -88,6 +87,7 @@ Polished polish(const Problem& problem, Point start) {
     descent = refine(weighted, anchor);
     if (!(std::abs(descent.objective - before) > 1e-4 * before)) break;
   }
+  if (robust) probes = probe_dry_friction(weighted, descent.last);  // under the final weights
   // A start beyond the budget of steps cannot be confirmed either.
   const bool affordable = descent.status != Status::abandoned;
   return {affordable ? confirmed_at(weighted, descent.last) : Confirmed{start}, anchor,

@@ -101,6 +101,15 @@ TEST(Sigma, CoversAHeavyDampingWhoseFitEndsFarFromIt) {
   expect_within_sigmas(4, {21467, 27864, 52599});
 }
 
+TEST(Sigma, CoversTheTroughsOfDryFrictionUnderARobustLoss) {
+  for (const unsigned seed : {100933, 102307, 102494}) {
+    const auto [truth, noise, data] = random_swing(seed);
+    problem::Spec spec = spec_of({data}, {"viscous", "quadratic", "coulomb"});
+    spec.loss = problem::Loss::huber;
+    EXPECT_LT(std::abs(errors_in_sigmas(reported(spec), truth)["alpha_c"]), 4) << seed;
+  }
+}
+
 TEST(Sigma, CoversAWeakViscousSwingWhoseOtherTermsRestOnTheirBounds) {
   const Swing truth{.omega0 = 5.5,
                     .alpha1 = 0.0018,
@@ -297,6 +306,20 @@ TEST(Profile, FollowsACurvedValleyToItsBounds) {
   }
   EXPECT_GE(compared, 5);
   EXPECT_EQ(column(report.findings, "profile_intervals", "minus").back(), best);
+}
+
+TEST(Profile, FindsAnEndWhereAnotherTermMeetsItsBound) {
+  // Up to there the viscous term can take the others' share, and then the objective leaps.
+  const problem::Spec spec =
+      spec_of({random_swing(100071).data}, {"viscous", "quadratic", "coulomb"});
+  const search::Fit fit = fitted(spec);
+  const FitReport report = reported(fit, {.profile = true});
+  const double end = named(report.parameters, "alpha1").value +
+                     column(report.findings, "profile_intervals", "plus")[1];
+  const search::Fit there =
+      fitted(problem::with_setting(spec, "alpha1", {.value = end, .fixed = true}));
+  EXPECT_GT(search::chi_square_between(fit, there.objective), 2);
+  EXPECT_LT(search::chi_square_between(fit, there.objective), 8);
 }
 
 TEST(Profile, IsWidenedByTheRigsUncertainty) {

@@ -2,10 +2,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "analysis/evidence.hpp"
 #include "methods/coefficients.hpp"
+#include "search/budget.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -23,16 +25,25 @@ struct ProfilePoint {
   double objective = 0;
   double deviance = 0;
 
+  double sigmas() const { return std::sqrt(std::max(deviance, 0.0)); }
+
   void serialize(auto& archive) { archive(value, objective, deviance); }
 };
 
 /// From the fit outwards.
 using Side = std::vector<ProfilePoint>;
 
+constexpr double interval_sigmas = 2;
+
 /// In sigmas. Those beyond three serve only a profile that is flatter than sigma says, as where
-/// another term can come off its bound, and end at a deviance well past that of two sigmas.
+/// another term can come off its bound, and end once it is well past the interval.
 constexpr std::array profile_shifts{0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 6.0, 12.0, 24.0, 48.0, 96.0};
-constexpr double sufficient_deviance = 2.5 * 2.5;
+constexpr double sufficient_sigmas = 2.5;
+
+/// Where another term meets its bound, a flat profile turns steep. The interval's end cannot be
+/// interpolated across a leap of more sigmas than this, so that step is bisected, to a thousandth.
+constexpr double largest_leap = 0.75;
+constexpr int most_bisections = 10;
 
 /// The rise of the objective that is 1 in χ².
 double rise_for_white_noise(const search::Fit& fit) {
@@ -76,33 +87,61 @@ std::vector<Profile> profiles_of(const search::Fit& fit, Spread spread, const Fi
   return profiles;
 }
 
-/// One side by continuation, since the valley may be curved: each descent starts from the last
+/// A point of a profile, with what the next one starts from.
+struct ProfileNode {
+  ProfilePoint point;
+  problem::Point last;
+  problem::Point slope;
+};
+
+/// One step of the continuation, which follows a curved valley. The descent starts from the last
 /// one's end, moved along the secant if that is the better start.
-Side follow_side(const search::Fit& fit, const Profile& profile, double direction) {
-  const std::size_t index = profile.parameter;
-  const problem::Problem held = fit.problem.holding({&index, 1});
+ProfileNode continue_to(double value, const ProfileNode& from, const search::Fit& fit,
+                        const problem::Problem& held, const Profile& profile) {
+  const double step = value - from.point.value;
+  std::array starts{from.last, from.last};
+  for (std::size_t i = 0; i < from.last.size(); ++i)
+    starts[1][i] = held.parameters()[i].moved(from.last[i], step * from.slope[i]);
+  starts[0][profile.parameter] = starts[1][profile.parameter] = value;
+  const auto tried = held.evaluate(starts, fit.steps);
+  const problem::Point& start = starts[tried[0].objective < tried[1].objective ? 0 : 1];
+
+  // The fit's own steps, while they are stable: others would shift the objective by more than a
+  // profile rises.
+  const bool stable =
+      held.least_steps(starts[1]) <= search::stability_margin * held.least_steps(fit.point);
   const search::DescentOptions options{.tolerance = 1e-3 * profile.unit_rise / fit.objective};
-  problem::Point last = fit.point;
-  problem::Point slope = profile.slope;
-  Side side{{fit.point[index], fit.objective}};
+  const search::Descent end = stable
+                                  ? search::descend(held, {&start, 1}, fit.steps, options).front()
+                                  : search::refine(held, start);
+  const auto secant = [&](std::size_t i) { return (end.last[i] - from.last[i]) / step; };
+  return {{value, end.objective, (end.objective - fit.objective) / profile.unit_rise},
+          end.last,
+          tabulated(end.last.size(), secant)};
+}
+
+Side follow_side(const search::Fit& fit, const Profile& profile, double direction) {
+  const problem::Problem held = fit.problem.holding({&profile.parameter, 1});
+  const problem::Parameter& parameter = held.parameters()[profile.parameter];
+  const double centre = fit.point[profile.parameter];
+  std::vector<ProfileNode> nodes{{{centre, fit.objective}, fit.point, profile.slope}};
   for (const double shift : profile_shifts) {
-    const double value =
-        held.parameters()[index].moved(fit.point[index], direction * shift * profile.sigma);
-    const double step = value - last[index];
-    if (step == 0 || (shift > 3 && !(side.back().deviance < sufficient_deviance))) break;
-    std::array starts{last, last};
-    for (std::size_t i = 0; i < last.size(); ++i)
-      starts[1][i] = held.parameters()[i].moved(last[i], step * slope[i]);
-    starts[0][index] = starts[1][index] = value;
-    // The fit's own steps: others would shift the objective by more than a profile rises.
-    const auto tried = held.evaluate(starts, fit.steps);
-    const problem::Point& start = starts[tried[1].objective < tried[0].objective ? 1 : 0];
-    const search::Descent end = search::descend(held, {&start, 1}, fit.steps, options).front();
-    for (std::size_t i = 0; i < last.size(); ++i) slope[i] = (end.last[i] - last[i]) / step;
-    last = end.last;
-    side.push_back({value, end.objective, (end.objective - fit.objective) / profile.unit_rise});
+    const double value = parameter.moved(centre, direction * shift * profile.sigma);
+    const ProfilePoint& last = nodes.back().point;
+    if (value == last.value || std::isnan(last.deviance)) break;
+    if (shift > 3 && last.sigmas() >= sufficient_sigmas) break;
+    nodes.push_back(continue_to(value, nodes.back(), fit, held, profile));
   }
-  return side;
+  for (int bisection = 0; bisection < most_bisections; ++bisection) {
+    const auto outer = std::ranges::find_if(
+        nodes, [](const ProfileNode& node) { return node.point.sigmas() >= interval_sigmas; });
+    if (outer == nodes.end() || outer->point.sigmas() - outer[-1].point.sigmas() <= largest_leap)
+      break;
+    const double middle = std::midpoint(outer[-1].point.value, outer->point.value);
+    nodes.insert(outer, continue_to(middle, outer[-1], fit, held, profile));
+  }
+  if (std::isnan(nodes.back().point.deviance)) nodes.pop_back();
+  return transformed(nodes, &ProfileNode::point);
 }
 
 /// Adds the parts of sigma that no profile can show.
@@ -111,8 +150,7 @@ Side widened(Side side, const problem::Parameter& parameter, double further_sigm
   const double centre = side.front().value;
   for (ProfilePoint& point : std::span(side).subspan(1)) {
     const double shift = point.value - centre;
-    const double wider = std::copysign(
-        std::hypot(shift, std::sqrt(std::max(point.deviance, 0.0)) * further_sigma), shift);
+    const double wider = std::copysign(std::hypot(shift, point.sigmas() * further_sigma), shift);
     point.value = std::clamp(centre + wider, parameter.lower, parameter.upper);
     point.deviance *= std::pow((point.value - centre) / wider, 2);
   }
@@ -122,10 +160,10 @@ Side widened(Side side, const problem::Parameter& parameter, double further_sigm
 /// Where the deviance along one side reaches that of two sigmas: or else the bound, if the points
 /// reach that.
 double interval_end(const Side& side, double bound) {
-  const auto sigmas_at = [&](std::size_t k) { return std::sqrt(std::max(side[k].deviance, 0.0)); };
   for (std::size_t k = 1; k < side.size(); ++k) {
-    if (sigmas_at(k) < 2) continue;
-    const double share = (2 - sigmas_at(k - 1)) / (sigmas_at(k) - sigmas_at(k - 1));
+    const double inner = side[k - 1].sigmas(), outer = side[k].sigmas();
+    if (outer < interval_sigmas) continue;
+    const double share = (interval_sigmas - inner) / (outer - inner);
     return std::lerp(side[k - 1].value, side[k].value, share);
   }
   return side.back().value == bound ? bound : missing;
