@@ -306,6 +306,10 @@ TEST(Profile, FollowsACurvedValleyToItsBounds) {
   }
   EXPECT_GE(compared, 5);
   EXPECT_EQ(column(report.findings, "profile_intervals", "minus").back(), best);
+
+  // Towards heavier damping the valley stays flat, well beyond the search's budget of steps.
+  EXPECT_FALSE(column(report.findings, "profile_intervals", "plus").front() <
+               2 * named(report.parameters, "omega0").sigma);
 }
 
 TEST(Profile, FindsAnEndWhereAnotherTermMeetsItsBound) {

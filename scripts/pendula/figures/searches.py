@@ -93,6 +93,7 @@ def profiles(fit: Fit) -> Figure:
             axes.annotate(f"{sigmas}σ", (0.5, sigmas**2), xycoords=("axes fraction", "data"),
                           ha="center", va="bottom", color="#555555", fontsize=7)
         axes.set(xlabel=_label(fit, name), ylabel="deviance")
-        axes.set_ylim(top=max(5, axes.get_ylim()[1]))
+        # Up to a little over three sigma, since a steep side would flatten the rest.
+        axes.set_ylim(min(0, np.nanmin(curve["deviance"])) - 0.5, 10)
         axes.locator_params(axis="x", nbins=3)
     return figure

@@ -45,6 +45,10 @@ constexpr double sufficient_sigmas = 2.5;
 constexpr double largest_leap = 0.75;
 constexpr int most_bisections = 10;
 
+/// A valley may lead on into ever heavier damping. Its side is left open where a trajectory needs
+/// so many times the fit's steps.
+constexpr double most_profile_work = 8;
+
 /// The rise of the objective that is 1 in χ².
 double rise_for_white_noise(const search::Fit& fit) {
   const problem::Spec& spec = fit.problem.spec();
@@ -103,17 +107,16 @@ ProfileNode continue_to(double value, const ProfileNode& from, const search::Fit
   for (std::size_t i = 0; i < from.last.size(); ++i)
     starts[1][i] = held.parameters()[i].moved(from.last[i], step * from.slope[i]);
   starts[0][profile.parameter] = starts[1][profile.parameter] = value;
-  const auto tried = held.evaluate(starts, fit.steps);
-  const problem::Point& start = starts[tried[0].objective < tried[1].objective ? 0 : 1];
 
   // The fit's own steps, while they are stable: others would shift the objective by more than a
-  // profile rises.
-  const bool stable =
-      held.least_steps(starts[1]) <= search::stability_margin * held.least_steps(fit.point);
+  // profile rises. A search's budget of steps would stop the descent, and look like a rise.
+  const double work = held.least_steps(starts[1]) / held.least_steps(fit.point);
+  if (work > most_profile_work) return {{value, NAN, NAN}};
+  const problem::Steps steps = work > search::stability_margin ? held.calibrate(starts) : fit.steps;
+  const auto tried = held.evaluate(starts, steps);
+  const problem::Point& start = starts[tried[0].objective < tried[1].objective ? 0 : 1];
   const search::DescentOptions options{.tolerance = 1e-3 * profile.unit_rise / fit.objective};
-  const search::Descent end = stable
-                                  ? search::descend(held, {&start, 1}, fit.steps, options).front()
-                                  : search::refine(held, start);
+  const search::Descent end = search::descend(held, {&start, 1}, steps, options).front();
   const auto secant = [&](std::size_t i) { return (end.last[i] - from.last[i]) / step; };
   return {{value, end.objective, (end.objective - fit.objective) / profile.unit_rise},
           end.last,
@@ -138,7 +141,9 @@ Side follow_side(const search::Fit& fit, const Profile& profile, double directio
     if (outer == nodes.end() || outer->point.sigmas() - outer[-1].point.sigmas() <= largest_leap)
       break;
     const double middle = std::midpoint(outer[-1].point.value, outer->point.value);
-    nodes.insert(outer, continue_to(middle, outer[-1], fit, held, profile));
+    const ProfileNode node = continue_to(middle, outer[-1], fit, held, profile);
+    if (std::isnan(node.point.deviance)) break;
+    nodes.insert(outer, node);
   }
   if (std::isnan(nodes.back().point.deviance)) nodes.pop_back();
   return transformed(nodes, &ProfileNode::point);
