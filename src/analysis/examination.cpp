@@ -83,6 +83,10 @@ std::pair<RunModels, Pattern> examine_run(const search::Fit& fit, std::size_t ru
                      problem.spec().runs[run].rig};
   };
   models.whole = weighted(whole);
+  // A run's own parameters come last.
+  models.diagonal.setZero(models.whole.gradient.size());
+  for (const Quadratic& part : whole)
+    models.diagonal += weight * part.hessian.diagonal().head(models.diagonal.size());
   models.rescaled = weighted(rescaled);
   models.without_block = transformed(without, weighted);
   return {std::move(models), std::move(pattern)};

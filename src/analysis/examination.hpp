@@ -21,8 +21,9 @@ struct RunModels {
   problem::Quadratic whole;
   std::vector<problem::Quadratic> without_block;
   problem::Quadratic rescaled;  ///< `whole`, with the gradient of a sigma in the recording's scale
+  Eigen::VectorXd diagonal;     ///< of `whole`'s Hessian, had the states and offsets been held
 
-  void serialize(auto& archive) { archive(distance, whole, without_block, rescaled); }
+  void serialize(auto& archive) { archive(distance, whole, without_block, rescaled, diagonal); }
 };
 
 struct Examined {

@@ -157,8 +157,9 @@ void confirm(std::vector<Fit>& fits, tasks::Runner& runner) {
   for (std::size_t i = 0; i < fits.size(); ++i) adopt(fits[i], std::move(results[i]));
 }
 
-std::vector<Fit> fit(const std::vector<Problem>& problems, const FitOptions& options,
+std::vector<Fit> fit(const std::vector<Problem>& stated, const FitOptions& options,
                      tasks::Runner& runner) {
+  const std::vector<Problem> problems = transformed(stated, with_stable_rest);
   const auto screenings =
       transformed(problems, [&](const Problem& problem) { return Screening(problem, options); });
   std::vector<std::vector<Descent>> descents = screen(screenings, runner);

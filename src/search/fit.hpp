@@ -31,7 +31,7 @@ struct Fit {
 };
 
 /// Fits each problem; all of them share each stage.
-std::vector<Fit> fit(const std::vector<problem::Problem>& problems, const FitOptions& options,
+std::vector<Fit> fit(const std::vector<problem::Problem>& stated, const FitOptions& options,
                      tasks::Runner& runner);
 
 /// Gives each fit the objective of its point, at steps that CVODE has confirmed or else a warning.

@@ -71,7 +71,30 @@ double hidden_friction(const Problem& problem, const Descent& fit, std::size_t i
   return share_of_noise * std::sqrt(sum_of_squares(spec, fit.objective) / weights) / angle_held;
 }
 
+bool is_free_dry_friction(const problem::Parameter& parameter) {
+  return parameter.term != nullptr && parameter.term->action == model::Action::dry &&
+         !parameter.fixed;
+}
+
+bool comes_to_rest(const problem::Spec& spec) {
+  return std::ranges::any_of(spec.runs, [](const problem::Run& run) {
+    return problem::moving_samples(run.data) < run.data.time.size();
+  });
+}
+
 }  // namespace
+
+Problem with_stable_rest(const Problem& problem) {
+  std::optional<problem::Spec> spec;
+  for (const problem::Parameter& dry : problem.parameters()) {
+    if (!is_free_dry_friction(dry) || dry.lower >= 0 || dry.value < 0) continue;
+    if (!comes_to_rest(problem.spec())) break;
+    if (!spec) spec = problem.spec();
+    problem::Settings& own = spec->rigs.front().settings;
+    (own.contains(dry.name) ? own : spec->settings)[dry.name].min = 0;
+  }
+  return spec ? Problem(std::move(*spec)) : problem;
+}
 
 Problem with_tails_condensed(const Problem& problem, const Point& point) {
   constexpr double time_constants = 8;  // of the viscous damping alone, since dry friction may vary
@@ -94,16 +117,9 @@ Problem with_tails_condensed(const Problem& problem, const Point& point) {
 
 std::vector<Descent> probe_dry_friction(const Problem& problem, Point& point) {
   const auto& parameters = problem.parameters();
-  const auto dry = std::ranges::find_if(parameters, [](const problem::Parameter& parameter) {
-    return parameter.term != nullptr && parameter.term->action == model::Action::dry &&
-           !parameter.fixed;
-  });
-  const auto rests = [](const problem::Run& run) {
-    return problem::moving_samples(run.data) < run.data.time.size();
-  };
+  const auto dry = std::ranges::find_if(parameters, is_free_dry_friction);
   if (!problem.spec().family().swings_freely() || dry == parameters.end() ||
-      problem.spec().solver.solver != integrate::Solver::simd ||
-      std::ranges::none_of(problem.spec().runs, rests)) {
+      problem.spec().solver.solver != integrate::Solver::simd || !comes_to_rest(problem.spec())) {
     return {};
   }
   const auto index = static_cast<std::size_t>(dry - parameters.begin());

@@ -5,6 +5,10 @@
 
 namespace pendula::search {
 
+/// The problem with no negative dry friction, if a run comes to rest. That would keep the model in
+/// a limit cycle, whose phase fits the noise of the tail and so seems to fix every parameter.
+problem::Problem with_stable_rest(const problem::Problem& problem);
+
 /// A problem with the same parameters and, near `point`, the same objective, in which two samples
 /// stand for the end of each tail. Heavy damping needs short steps, and a tail would cost most.
 problem::Problem with_tails_condensed(const problem::Problem& problem, const problem::Point& point);

@@ -101,6 +101,17 @@ TEST(Sigma, CoversAHeavyDampingWhoseFitEndsFarFromIt) {
   expect_within_sigmas(4, {21467, 27864, 52599});
 }
 
+TEST(Sigma, CoversTheTruthThoughDampingMayBeNegative) {
+  // The last swing is undamped, and its fit an unstable limit cycle. The others come to rest.
+  for (const unsigned seed : {100372, 100375, 100567, 101199, 101030}) {
+    const auto [truth, noise, data] = random_swing(seed);
+    problem::Spec spec = spec_of({data}, {"viscous", "quadratic", "coulomb"});
+    spec.allow_negative = true;
+    for (const auto& [name, error] : errors_in_sigmas(reviewed(spec), truth))
+      EXPECT_LT(std::abs(error), 4) << name << " with seed " << seed;
+  }
+}
+
 TEST(Sigma, CoversTheTroughsOfDryFrictionUnderARobustLoss) {
   for (const unsigned seed : {100933, 102307, 102494}) {
     const auto [truth, noise, data] = random_swing(seed);

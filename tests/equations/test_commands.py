@@ -181,3 +181,24 @@ def test_a_model_that_lacks_a_force_is_refused(pendula):
     (pendula.folder / study).write_text(text)
     done = pendula("fit", study, "--starts", 0, status=2)
     assert "--accept-poor" in done.stderr and "gain" not in done.stdout
+
+
+@pytest.mark.parametrize("noise", [1e-6, 1e-2])
+@pytest.mark.parametrize("model, hidden, shown", [
+    ('damping = []\nterms = { drag = "(a + b) * rate + c * rate^3" }', "ab", "c"),
+    ('damping = []\nterms = { drag = "a * b * rate + c * rate^3" }', "ab", "c"),
+    ('kind = "custom"\ncoordinates = ["x"]\nforces = { x = "-b * x_dot" }\n'
+     'lagrangian = "a * x_dot^2 / 2 + 200 * c * cos(x)"', "abc", ""),
+    ('kind = "custom"\ncoordinates = ["x"]\noutputs = { y = "5 * a * x" }\n'
+     'accelerations = { x = "-100 * b * x - c * x_dot" }', "a", "bc"),  # as the initial state does
+], ids=["sum", "product", "scale of a lagrangian", "gain"])
+def test_parameters_that_stand_in_for_each_other_have_no_sigma(pendula, model, hidden, shown, noise):
+    truth = {"a": 0.2, "b": 0.3, "c": 0.02}
+    (pendula.folder / "truth.toml").write_text(
+        f"[model]\n{model}\n[[rig]]\n[parameters]\n" + "omega0 = 5\n" * ("terms" in model)
+        + "".join(f"{name} = {value}\n" for name, value in truth.items())
+        + f"[simulate]\nrelease_angles = [0.5, 1]\nduration = 5\nnoise = {noise}\n")
+    pendula("simulate", "truth.toml", "--out", "swings")
+    [fit] = pendula.json("fit", "swings/study.toml", "--starts", 1)["fits"]
+    assert [name for name in truth if fit["parameters"][name]["sigma"] is None] == list(hidden)
+    assert_covers(fit, {name: truth[name] for name in shown}, 4)

@@ -56,7 +56,8 @@ RigAlone describe_rig(const Examined& alone, std::size_t rig, bool frequency_is_
              size_of(white));
   Eigen::VectorXd loss = result.value;
   loss[model::SingleLayout::gravity] = 0;
-  Eigen::MatrixXd covariance = factor * white + covariance_of(spread.further);
+  Eigen::MatrixXd covariance =
+      factor * white + covariance_of(spread.further) + covariance_of(spread.unseen);
   covariance.diagonal() += (finest_share * loss).cwiseAbs2();
   if (alone.judgement.verdict != Verdict::good) {
     covariance += std::pow(scatter_of_loss, 2) * loss.lazyProduct(loss.transpose());

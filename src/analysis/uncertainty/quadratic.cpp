@@ -1,6 +1,7 @@
 #include "analysis/uncertainty/quadratic.hpp"
 
 #include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -54,9 +55,23 @@ Eigen::MatrixXd inverse(const Eigen::MatrixXd& matrix, std::vector<bool> held) {
   return problem::solve_semidefinite(matrix, Eigen::MatrixXd::Identity(n, n), held);
 }
 
+Eigen::MatrixXd null_space(const Eigen::MatrixXd& hessian, const Eigen::VectorXd& diagonal) {
+  constexpr double least_eigenvalue = 1e-12;  // ten times the ridge that each elimination adds
+  if (hessian.size() == 0) return hessian;
+  const auto has_effect = diagonal.array() > 0;
+  const Eigen::VectorXd units = has_effect.select(diagonal.cwiseSqrt().cwiseInverse(), 0);
+  Eigen::MatrixXd scaled = units.asDiagonal() * hessian * units.asDiagonal();
+  scaled.diagonal() = has_effect.select(scaled.diagonal(), 1);
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> eigen(scaled);
+  const auto count = (eigen.eigenvalues().array() < least_eigenvalue).count();
+  return units.asDiagonal() * eigen.eigenvectors().leftCols(count);
+}
+
 Eigen::MatrixXd correlations(const Eigen::MatrixXd& covariance) {
   const Eigen::VectorXd sigma = covariance.diagonal().cwiseSqrt();
-  return covariance.cwiseQuotient(sigma.lazyProduct(sigma.transpose()));
+  const Eigen::MatrixXd ratios = covariance.cwiseQuotient(sigma.lazyProduct(sigma.transpose()));
+  // Rounding can leave a singular matrix indefinite.
+  return ratios.unaryExpr([](double ratio) { return std::clamp(ratio, -1.0, 1.0); });
 }
 
 Eigen::MatrixXd square_root(const Eigen::MatrixXd& covariance) {

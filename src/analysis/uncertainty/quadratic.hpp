@@ -13,6 +13,11 @@ namespace pendula::analysis {
 /// Those, and any whose diagonal is zero, come back as zeros. A singular direction comes back huge.
 Eigen::MatrixXd inverse(const Eigen::MatrixXd& matrix, std::vector<bool> held = {});
 
+/// As columns, the directions along which a Hessian has no curvature but for rounding. Rounding is
+/// in proportion to `diagonal`, which is the Hessian's before anything was eliminated from it. Each
+/// column has unit length in that measure. A parameter without any effect is in none of them.
+Eigen::MatrixXd null_space(const Eigen::MatrixXd& hessian, const Eigen::VectorXd& diagonal);
+
 /// NaN where a variance is zero.
 Eigen::MatrixXd correlations(const Eigen::MatrixXd& covariance);
 

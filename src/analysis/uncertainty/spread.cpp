@@ -18,6 +18,10 @@ using problem::Quadratic;
 /// Stands for an infinite move, but survives a product with zero.
 constexpr double boundless = 1e100;
 
+/// The length of a move in the Hessian's null space, in sigmas of a parameter with all others held.
+/// It is ten times the largest sigma that rounding lets one compute.
+constexpr double null_move_length = 1e7;
+
 /// The solver's error is the same from sample to sample, and so does not average out. Its rms is
 /// about this share of its largest value.
 constexpr double rms_over_largest = 0.3;
@@ -71,7 +75,12 @@ class SpreadBuilder {
  private:
   /// The sandwich H⁻¹ (Σ v H) H⁻¹, since the objective need not weigh the runs by their noise.
   Moves white() {
-    const Eigen::MatrixXd bread = inverse(shared_.hessian);
+    // The sandwich would give the null space no variance, so that has moves of its own.
+    const Eigen::VectorXd diagonal = unreduced_diagonal();
+    const Eigen::MatrixXd null = null_space(shared_.hessian, diagonal);
+    const Eigen::MatrixXd filling = diagonal.asDiagonal() * null;
+    const Eigen::MatrixXd bread =
+        inverse(shared_.hessian + filling.lazyProduct(filling.transpose()));
     Eigen::MatrixXd covariance = Eigen::MatrixXd::Zero(bread.rows(), bread.cols());
     for (std::size_t unit = 0; unit < units_.size(); ++unit) {
       // In factors, since products with a nearly singular H would cancel to nothing but rounding.
@@ -93,11 +102,20 @@ class SpreadBuilder {
         }
       }
     }
-    for (Eigen::Index i = 0; i < shared_.hessian.rows(); ++i) {
-      if (shared_.hessian(i, i) <= 0)
-        moves.emplace_back(fit_.point.size())[shared_.indices[i]] = boundless;
+    const double length = null_move_length * std::sqrt(mean_of(variances_));
+    for (const auto& column : null.colwise()) spread_.unseen.push_back(followed(length * column));
+    for (Eigen::Index i = 0; i < diagonal.size(); ++i) {
+      if (diagonal[i] <= 0)
+        spread_.unseen.emplace_back(fit_.point.size())[shared_.indices[i]] = boundless;
     }
     return moves;
+  }
+
+  /// Of the shared parameters' Hessian, had all others been held.
+  Eigen::VectorXd unreduced_diagonal() const {
+    Eigen::VectorXd all = Eigen::VectorXd::Zero(std::ssize(fit_.point));
+    for (const RunModels& run : examined_.models) all(run.whole.indices) += run.diagonal;
+    return all(shared_.indices);
   }
 
   /// One Gauss–Newton step stands for each refit: the estimates move by about a sigma, over which
@@ -245,6 +263,16 @@ std::vector<double> sigmas(const Point& point, const Spread& spread, const Quant
     return changes(point, moves, quantities).cwiseAbs2();
   };
   const Eigen::VectorXd white = squares(spread.white).rowwise().sum();
+  // By central differences, since these moves are long, and a product of parameters curves.
+  const Quantities mirrored = [&](const Point& moved) {
+    return quantities(
+        tabulated(point.size(), [&](std::size_t i) { return 2 * point[i] - moved[i]; }));
+  };
+  const Eigen::VectorXd unseen =
+      (changes(point, spread.unseen, quantities) - changes(point, spread.unseen, mirrored))
+          .rowwise()
+          .squaredNorm() /
+      4;
   const Eigen::VectorXd blocks = squares(spread.blocks).rowwise().sum();
   const Eigen::VectorXd between = squares(spread.between).rowwise().sum();
   const Eigen::VectorXd further = squares(spread.further).rowwise().sum();
@@ -254,7 +282,7 @@ std::vector<double> sigmas(const Point& point, const Spread& spread, const Quant
     double variance = std::max({white[q], blocks[q], of_units});
     for (const double floor : floors.row(q)) variance = std::max(variance, floor);
     variance += further[q];
-    return variance > boundless ? HUGE_VAL : std::sqrt(variance);
+    return unseen[q] > white[q] ? HUGE_VAL : std::sqrt(variance);
   });
 }
 

@@ -14,6 +14,7 @@ using Moves = std::vector<problem::Point>;
 
 struct Spread {
   Moves white;                ///< for white noise
+  Moves unseen;               ///< long ones that do not change the objective, but for rounding
   Moves blocks;               ///< by the block jackknife; none if the residuals are white
   Moves between;              ///< by leaving out each run, or each rig; likewise
   double between_factor = 1;  ///< on a sigma from so few of them
@@ -40,7 +41,7 @@ Eigen::MatrixXd changes(const problem::Point& point, const Moves& moves,
                         const Quantities& quantities);
 
 /// The sigma of each quantity, to first order. It is 0 if nothing free moves the quantity, and
-/// infinite if the data do not bear on it.
+/// infinite if it changes along a move that the data do not see.
 std::vector<double> sigmas(const problem::Point& point, const Spread& spread,
                            const Quantities& quantities);
 
