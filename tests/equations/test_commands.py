@@ -202,3 +202,16 @@ def test_parameters_that_stand_in_for_each_other_have_no_sigma(pendula, model, h
     [fit] = pendula.json("fit", "swings/study.toml", "--starts", 1)["fits"]
     assert [name for name in truth if fit["parameters"][name]["sigma"] is None] == list(hidden)
     assert_covers(fit, {name: truth[name] for name in shown}, 4)
+
+
+def test_a_link_that_rebounds_from_a_stop_is_fitted_as_its_refusal_advises(pendula):
+    time = np.arange(1500) / 100
+    motion = swing(lambda t, x, v: -25 * np.sin(x) - 0.1 * v - 2000 * max(x - 0.05, 0), time,
+                   [-0.8, 0], max_step=0.01)
+    save(pendula, "run.csv", "time (s),angle (rad)", time, noisy(motion, 1e-3))
+    assert "`columns`" in pendula("fit", "run.csv", status=2).stderr
+    rig = 'recordings = [{ file = "run.csv", columns = { angle = "angle (rad)" } }]'
+    study = write(pendula, 'damping = ["viscous"]\nterms = { stop = "k * max(phi - 0.05, 0)" }',
+                  "k = { value = 1500, min = 0 }", rig=rig, kind="single")
+    [fit] = pendula.json("fit", study)["fits"]
+    assert_covers(fit, {"omega0": 5, "alpha1": 0.02, "k": 2000}, 4)

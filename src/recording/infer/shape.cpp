@@ -9,8 +9,8 @@
 namespace pendula::recording {
 namespace {
 
-/// The share of a cycle that is spent above its middle. It is a half for any swing, however large
-/// or damped, two thirds for a speed without its sign, and near 0 or 1 for pulses.
+/// The share of a cycle that is spent above its middle. It is a half for any free swing, however
+/// large or damped, two thirds for a speed without its sign, and near 0 or 1 for pulses.
 double duty_cycle(std::span<const double> time, std::span<const double> value) {
   const std::vector<HalfCycle> halves = clear_half_cycles(time, value);
   std::vector<double> shares;
@@ -76,7 +76,8 @@ void require_a_swing(const Samples& samples, const Choices& choices) {
     choices.refuse(
         "the values do not rise and fall as a swing does, and seem to be a light gate's pulses or "
         "a speed without its sign. A fit needs the angle or its rate. If they are counts that wrap "
-        "around, give --angle-unit counts:N");
+        "around, give --angle-unit counts:N. If the link strikes a stop, write that as a term in a "
+        "study, and name the angle's column under `columns`");
   }
   if (lists_peaks(time, value)) {
     choices.refuse(
