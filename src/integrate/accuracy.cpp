@@ -1,5 +1,6 @@
 #include "integrate/accuracy.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -9,6 +10,7 @@ namespace pendula::integrate {
 namespace {
 
 constexpr double tightest_cvode = 56;
+constexpr int rough_time_count = 64;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Times in step with no swing and no solver. Half are spread over the segment, where errors build
@@ -16,30 +18,30 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 /// crowd at its start.
 std::vector<double> probe_times(double duration, int total, std::optional<double> lively = {}) {
   const int count = total / 2;
-  std::vector<double> times{duration};
+  std::vector<double> spread(count), early(count);
+  const auto fraction = [](double x) { return x - static_cast<int>(x); };
   for (int i = 0; i < count; ++i) {
-    const double share = (i + std::fmod(i * std::numbers::phi, 1.0)) / count;
-    const double between = (i + std::fmod(i * std::numbers::phi + 0.5, 1.0)) / count;
-    times.push_back(duration * share);
-    times.push_back(lively ? std::min(*lively, duration) * between
-                           : duration * share * share * share);
+    const double share = (i + fraction(i * std::numbers::phi)) / count;
+    const double between = (i + fraction(i * std::numbers::phi + 0.5)) / count;
+    spread[i] = duration * share;
+    early[i] = lively ? std::min(*lively, duration) * between : duration * share * share * share;
   }
-  std::ranges::sort(times);
+  std::vector<double> times(2 * count + 1, duration);
+  std::ranges::merge(spread, early, times.begin());
   return times;
 }
 
 /// Over two probes.
 double largest_difference(const std::vector<double>& a, const std::vector<double>& b,
                           std::size_t trajectories) {
-  const std::size_t size = a.size() / trajectories;
+  const auto count = static_cast<Eigen::Index>(trajectories), size = std::ssize(a) / count;
+  const Eigen::Map<const Eigen::ArrayXXd> first(a.data(), size, count),
+      second(b.data(), size, count);
   double largest = 0;
-  for (std::size_t first = 0; first < a.size(); first += size) {
-    const bool a_failed = !std::isfinite(a[first + size - 1]);
-    const bool b_failed = !std::isfinite(b[first + size - 1]);
-    if (a_failed != b_failed) return infinity;
-    if (a_failed) continue;
-    for (std::size_t i = first; i < first + size; ++i)
-      largest = std::max(largest, std::abs(a[i] - b[i]));
+  for (Eigen::Index n = 0; n < count; ++n) {
+    const bool failed = !std::isfinite(first(size - 1, n));
+    if (failed == std::isfinite(second(size - 1, n))) return infinity;
+    if (!failed) largest = std::max(largest, (first.col(n) - second.col(n)).abs().maxCoeff());
   }
   return largest;
 }
@@ -72,6 +74,8 @@ Calibration calibrate(const Integrator& integrator, const Batch& batch, double t
   if (in_use && !Integrator::is_faster(*in_use)) range.coarsest = range.first = *in_use;
   if (in_use) range.widen_margin();
   if (tolerance > integrate::tolerance(integrator.options())) {
+    // A search's rough integration may miss a brief peak of the error.
+    range.time_count = rough_time_count;
     range.trials = 1;
     range.share = probed_share;
   }

@@ -50,7 +50,7 @@ std::vector<double> TunedIntegrator::record_by(Solver solver, const Batch& batch
     const ChainRule chain(batch, InputLayout{equations_.links}.size());
     return chain.record(record(chain.inner(), times, level));
   }
-  std::vector<double> out(batch.count * times.size() * equations_.links * 2 *
+  std::vector<double> out(batch.count * times.size() * equations_.links * (with_rates ? 2 : 1) *
                           (1 + batch.directions));
   if (solver != Solver::simd) {
     ScalarSolver{equations_, {solver, options_.tolerance}, step_tolerance(level), textbook_step()}
@@ -71,8 +71,9 @@ std::vector<double> TunedIntegrator::record(const Batch& batch, std::span<const 
 
 std::vector<double> TunedIntegrator::probe(const Batch& batch, std::span<const double> times,
                                            double level, bool by_cvode) const {
-  std::vector<double> angles =
-      record_by(by_cvode ? Solver::cvode : options_.solver, batch, times, level, false);
+  const Solver solver = by_cvode ? Solver::cvode : options_.solver;
+  if (solver == Solver::simd) return record_by(solver, batch, times, level, false);
+  std::vector<double> angles = record_by(solver, batch, times, level, true);
   for (std::size_t i = 0; 2 * i < angles.size(); ++i) angles[i] = angles[2 * i];
   angles.resize(angles.size() / 2);
   return angles;

@@ -50,7 +50,10 @@ const Family& linkage(int links) {
                           .coordinates = 2,
                           .initial_state = {"phi0_1", "rate0_1", "phi0_2", "rate0_2"},
                           .outputs = {"upper link", "lower link"},
-                          .defaults = {.lanes = 8, .tile_size = 768, .largest_misfit = 0.08},
+                          .defaults = {.lanes = 8,
+                                       .seconds_in_tile = 2.5e5,
+                                       .largest_tile = 2048,
+                                       .largest_misfit = 0.08},
                           .has_ratios = true,
                           .has_mechanics = true,
                           .is_chaotic = true};

@@ -44,9 +44,9 @@ std::vector<std::size_t> largest_of(const std::vector<double>& sizes, double thr
 Steps Problem::refined(Steps steps, std::span<const double> sums,
                        const std::function<Point(std::size_t)>& point_at,
                        integrate::Use use) const {
-  constexpr std::size_t most_suspects = 768;  // a core's whole tile, but a share of a GPU's
-  constexpr int fewer_levels = 4;             // half the work, and thirty times the error
-  constexpr double visible_share = 0.1;       // of an error in the angle, in the distance
+  constexpr std::size_t most_suspects = 2048;  // a core's whole tile of two links
+  constexpr int fewer_levels = 4;              // half the work, and thirty times the error
+  constexpr double visible_share = 0.1;        // of an error in the angle, in the distance
   const double tolerance = integrate::tolerance(spec().solver);
   const std::size_t nodes = sums.size() / segments().size();
   for (std::size_t segment = 0; segment < segments().size(); ++segment) {

@@ -83,7 +83,8 @@ template <class Model>
   using T = typename Model::Number;
   using V = model::Value<T>;
   const std::size_t width = 1 + batch.directions;
-  const std::size_t size = times.count * Model::links * 2 * width;
+  const std::size_t quantities = times.with_rates ? 2 : 1;
+  const std::size_t size = times.count * Model::links * quantities * width;
   const double per_step = 1 / grid.step;
   for (std::size_t first = 0; first < batch.count; first += V::lanes) {
     const Group<V> group(batch, first);
@@ -99,7 +100,7 @@ template <class Model>
                                             const Jets<Model, N>& after) {
       constexpr double steps = steps_between_knots(N);
       for (; next < times.count; ++next) {
-        const double u = times.values[next] * per_step / steps - static_cast<double>(n);
+        const double u = times.values[next] * (per_step / steps) - static_cast<double>(n);
         if (u >= 1 && n + 1 < grid.intervals) break;
         for (const bool rate : {false, true}) {
           if (rate && !times.with_rates) break;
@@ -110,7 +111,7 @@ template <class Model>
             for (std::size_t k = 1; k < N; ++k)
               sum = sum + basis[k] * before[link][k] + basis[N + k] * after[link][k];
             write(rate ? per_step * sum : before[link][0] + sum,
-                  out + ((next * Model::links + link) * 2 + rate) * width);
+                  out + ((next * Model::links + link) * quantities + rate) * width);
           }
         }
       }

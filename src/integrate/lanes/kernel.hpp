@@ -60,7 +60,7 @@ struct Rows {
 struct Times {
   const double* values = nullptr;
   std::size_t count = 0;
-  bool with_rates = true;  ///< or else their places are left as they are
+  bool with_rates = true;
 };
 
 struct Kernel {

@@ -117,7 +117,11 @@ struct Pack {
     for (int i = 1; i < N; ++i) low = xsimd::min(low, a.parts[i]);
     double values[Vector::size];
     low.store_unaligned(values);
-    for (const double value : values) values[0] = value < values[0] ? value : values[0];
+#pragma GCC unroll 4
+    for (std::size_t half = Vector::size / 2; half > 0; half /= 2) {
+      for (std::size_t i = 0; i < half; ++i)
+        values[i] = values[i + half] < values[i] ? values[i + half] : values[i];
+    }
     return values[0];
   }
   friend Pack abs(const Pack& a) {

@@ -19,12 +19,12 @@ namespace {
 /// under a second on the lanes.
 std::size_t cpu_tile_size(const problem::Spec& spec) {
   if (spec.solver.solver != integrate::Solver::simd) return 64;
-  if (const std::size_t size = spec.family().defaults.tile_size; size > 0) return size;
+  const model::SearchDefaults& defaults = spec.family().defaults;
   double seconds = 1;
   for (const problem::Run& run : spec.runs) seconds += run.data.time.back() - run.data.time.front();
   return std::clamp<std::size_t>(
-      std::bit_floor(static_cast<std::size_t>(spec.family().defaults.seconds_in_tile / seconds)),
-      512, 16384);
+      std::bit_floor(static_cast<std::size_t>(defaults.seconds_in_tile / seconds)), 512,
+      defaults.largest_tile);
 }
 
 /// A GPU's tile must fill the card several times over, and take it longer than a core takes to find
@@ -227,7 +227,7 @@ TileValues Tiling::compute(std::size_t tile, bool per_run) const {
 void Tiling::compute_on_cpu(std::size_t tile, std::span<const problem::Point> solved,
                             const problem::Steps& found, const std::vector<double>& done,
                             std::span<double> table) const {
-  constexpr std::size_t chunk = 192;  // a whole number of packs in any instruction set
+  constexpr std::size_t chunk = 64;  // a whole number of packs in any instruction set
   const std::size_t nodes = count(tile), segments = found.levels.size();
   const std::span<double> squares = table.last(segments * nodes);
   std::vector<problem::Point> points(chunk, surface_.held);
