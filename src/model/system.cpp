@@ -38,6 +38,17 @@ std::vector<Graph::Switch> switches_of(Graph& graph, Expressions roots) {
   return found;
 }
 
+/// How strongly a switch's mode drives its argument back to zero.
+Expression grip_of(Graph& graph, const Graph::Switch& one, const Direction& flow) {
+  return one.jumps ? -graph.derivative(graph.derivative(one.argument, flow), {{one.mode, 1.0}})
+                   : 0.0;
+}
+
+/// Values in no relation to one another stand for any state.
+double arbitrary_value(std::size_t node) {
+  return 0.2 + std::fmod(node * std::numbers::phi, 1.0) / 2;
+}
+
 /// Filippov's sliding motion. A switch that is stuck has the mode 0, and `sign` takes whatever
 /// value keeps its argument still. This adds the effect of those values to the rates, and returns
 /// them: 0 for a switch that cannot stick, and beyond ±1 for one that cannot be held.
@@ -49,11 +60,10 @@ Expressions add_sliding(Symbols& symbols, const std::vector<Graph::Switch>& swit
   Expressions drifts, stuck;
   for (std::size_t k = 0; k < switches.size(); ++k) {
     const auto& [argument, mode, jumps] = switches[k];
-    const Expression drift = jumps ? graph.derivative(argument, flow) : 0.0;
-    const Expression grip = -graph.derivative(drift, {{mode, 1.0}});
+    const Expression grip = grip_of(graph, switches[k], flow);
     if (grip.is(0)) continue;
     places.push_back(k);
-    drifts.push_back(drift);
+    drifts.push_back(graph.derivative(argument, flow));
     stuck.push_back(if_positive(grip, 1.0 - mode * mode, 0.0));
   }
   std::vector<Expressions> matrix(places.size());
@@ -82,17 +92,31 @@ Expressions add_sliding(Symbols& symbols, const std::vector<Graph::Switch>& swit
   return holding;
 }
 
+/// Carver's method. A margin may follow the time while the states show no error, as in a stuck
+/// joint that is driven. One more state follows such margins, so that the steps resolve them.
+void add_timed_margins(Symbols& symbols, const Expressions& margins,
+                       const Expressions& margin_rates, Expressions& rates) {
+  Expression timed_rate = 0.0;
+  for (std::size_t k = 0; k < margins.size(); ++k) {
+    if (symbols.graph.needed_by({&margins[k], 1})[symbols.clock.node])
+      timed_rate = timed_rate + margin_rates[k];
+  }
+  if (timed_rate.is(0)) return;
+  symbols.state.push_back(symbols.graph.symbol(true));
+  rates.push_back(timed_rate);
+}
+
 }  // namespace
 
 System system_of(const Family& family, const std::vector<const TermInfo*>& damping,
                  bool senses_rate, bool tangent) {
-  const std::size_t given = family.initial_state.size();
+  const std::size_t stated = family.initial_state.size();
   const std::size_t constants = family.constants();
-  System system{.given = given,
+  System system{.stated = stated,
                 .constants = constants,
                 .first_state = family.first_state(),
                 .inputs = family.inputs.size()};
-  Symbols symbols(constants, given, system.inputs);
+  Symbols symbols(constants, stated, system.inputs);
   Graph& graph = symbols.graph;
   symbols.damping = damping;
   symbols.senses_rate = senses_rate;
@@ -114,17 +138,7 @@ System system_of(const Family& family, const std::vector<const TermInfo*>& dampi
 
   const Expressions margin_rates = graph.derivatives(margins, flow_of(symbols, formulas.rates));
 
-  // Carver's method. A margin may follow the time while the states show no error, as in a stuck
-  // joint that is driven. One more state follows such margins, so that the steps resolve them.
-  Expression timed_rate = 0.0;
-  for (std::size_t k = 0; k < margins.size(); ++k) {
-    if (graph.needed_by({&margins[k], 1})[symbols.clock.node])
-      timed_rate = timed_rate + margin_rates[k];
-  }
-  if (!timed_rate.is(0)) {
-    symbols.state.push_back(graph.symbol(true));
-    formulas.rates.push_back(timed_rate);
-  }
+  add_timed_margins(symbols, margins, margin_rates, formulas.rates);
   system.order = symbols.state.size();
   const std::size_t size = system.size = tangent ? 2 * system.order : system.order;
 
@@ -138,7 +152,7 @@ System system_of(const Family& family, const std::vector<const TermInfo*>& dampi
     return tangent ? joined({values, graph.derivatives(values, direction)}) : values;
   };
   Expressions rates = with_slopes(formulas.rates);
-  if (tangent && system.order > given) rates.back() = 0.0;
+  if (tangent && system.order > stated) rates.back() = 0.0;
   const Expressions outputs = with_slopes(formulas.outputs);
   const Expressions recorded = with_slopes(formulas.recorded);
   const Expressions all_state = joined({symbols.state, state_slopes});
@@ -163,6 +177,40 @@ System system_of(const Family& family, const std::vector<const TermInfo*>& dampi
   return system;
 }
 
+std::vector<FrictionParameter> friction_parameters(const Family& family) {
+  if (!family.equations) return {};
+  Symbols symbols(family.constants(), family.initial_state.size(), family.inputs.size());
+  Graph& graph = symbols.graph;
+  const Expressions rates = family.equations(symbols).rates;
+  Expressions grips, still;
+  for (std::size_t i = 0; i < family.coordinates; ++i) still.push_back(symbols.state[2 * i + 1]);
+  for (const Graph::Switch& one : switches_of(graph, rates)) {
+    grips.push_back(grip_of(graph, one, flow_of(symbols, rates)));
+    if (!grips.back().is(0)) still.push_back(one.mode);
+  }
+  const auto at_rest = [&](const Expression& value, const Expression& also_zero = {}) {
+    return graph.evaluate(value, [&](std::size_t node) {
+      const bool zero =
+          node == also_zero.node || std::ranges::count(still, node, &Expression::node) > 0;
+      return zero ? 0 : arbitrary_value(node);
+    });
+  };
+  std::vector<FrictionParameter> found;
+  const std::size_t first = family.has_omega0 ? family.constants() - family.parameters.size() : 0;
+  for (std::size_t i = 0; i < family.parameters.size(); ++i) {
+    const Expression& parameter = symbols.constants[first + i];
+    const auto slope = [&](const Expression& value) {
+      return at_rest(graph.derivative(value, {{parameter, 1.0}}));
+    };
+    const auto raised = std::ranges::find_if(grips, [&](auto& grip) { return slope(grip) > 0; });
+    if (raised == grips.end() ||
+        std::ranges::any_of(rates, [&](auto& rate) { return slope(rate) != 0; }))
+      continue;
+    found.push_back({family.parameters[i], at_rest(*raised, parameter) == 0});
+  }
+  return found;
+}
+
 void require_regular(const Family& family, const std::vector<double>& parameters) {
   constexpr double least_pivot = 1e-12;  // of its diagonal element: the rest is rounding
   Symbols symbols(family.constants(), family.initial_state.size(), family.inputs.size());
@@ -171,8 +219,7 @@ void require_regular(const Family& family, const std::vector<double>& parameters
     const double pivot = symbols.graph.evaluate(pivots[i], [&](std::size_t node) {
       const std::size_t index = node - (parameters.empty() ? 0 : symbols.constants[0].node);
       const bool known = index < parameters.size() && !std::isnan(parameters[index]);
-      // Values in no relation to one another stand for any state.
-      return known ? parameters[index] : 0.2 + std::fmod(node * std::numbers::phi, 1.0) / 2;
+      return known ? parameters[index] : arbitrary_value(node);
     });
     if (std::abs(pivot) > least_pivot) continue;
     const std::string& name = family.definition.coordinates[i];

@@ -2,6 +2,8 @@
 // the changes of its switches and the samples of its inputs.
 #pragma once
 
+#include <string>
+
 #include "model/expression/instruction.hpp"
 #include "model/term_info.hpp"
 
@@ -15,9 +17,9 @@ struct System {
     bool sticks = false;  ///< its argument can be held at zero, as by dry friction
   };
 
-  std::size_t given = 0;  ///< the family's states; one more may follow, which starts from zero
-  std::size_t order = 0;  ///< all states, without their derivatives
-  std::size_t size = 0;   ///< with them
+  std::size_t stated = 0;  ///< the family's states; one more may follow, which starts from zero
+  std::size_t order = 0;   ///< all states, without their derivatives
+  std::size_t size = 0;    ///< with them
   std::size_t constants = 0;
   std::size_t first_state = 0;  ///< among the constants
   std::size_t inputs = 0;
@@ -50,6 +52,14 @@ struct System {
 /// direction, and so are the delays, the rates, the outputs and what is recorded.
 System system_of(const Family& family, const std::vector<const TermInfo*>& damping,
                  bool senses_rate, bool tangent);
+
+/// A parameter of the user's that raises dry friction, and does nothing else at rest.
+struct FrictionParameter {
+  std::string name;
+  bool proportional = false;  ///< the friction changes its sign with it
+};
+
+std::vector<FrictionParameter> friction_parameters(const Family& family);
 
 /// Throws InputError if the mass matrix is singular whatever the state. A parameter that is NaN is
 /// not known yet.

@@ -8,6 +8,7 @@
 #include "problem/lists.hpp"
 #include "problem/variations.hpp"
 #include "search/budget.hpp"
+#include "search/dry_friction.hpp"
 #include "search/screening.hpp"
 #include "search/tails.hpp"
 

@@ -112,6 +112,38 @@ TEST(Sigma, CoversTheTruthThoughDampingMayBeNegative) {
   }
 }
 
+TEST(Sigma, CoversTheTroughsOfDryFrictionInACustomModel) {
+  // The friction has no bounds, and the last fit would otherwise take it below zero.
+  for (const unsigned seed : {100003, 100243, 100293, 100372}) {
+    const auto [truth, noise, data] = random_swing(seed);
+    const double w = truth.omega0;
+    const std::map<std::string, double> values{
+        {"w", w}, {"b", truth.alpha1 * w}, {"q", truth.alpha2}, {"fc", truth.alpha_c * w * w}};
+    problem::Spec spec = spec_of({data}, {});
+    spec.written =
+        model::family_of({.coordinates = {"x"},
+                          .declared = {"w", "b", "q", "fc", "zero"},
+                          .dry = {{"x", "fc"}},
+                          .accelerations = {{"x", "-w^2 * sin(x) - (b + q * abs(x_dot)) * x_dot"}},
+                          .outputs = {{"angle", "x + zero"}}});
+    spec.segment = HUGE_VAL;
+    spec.settings = {{"zero", {.value = 0.0}}};
+    for (const auto& [name, value] : values) spec.settings[name] = {.value = 1.05 * value};
+    const FitReport report = reviewed(spec);
+    for (const auto& [name, value] : values) {
+      const Estimate& found = named(report.parameters, name);
+      EXPECT_LT(std::abs(found.value - value), 4 * found.sigma) << name << " with seed " << seed;
+    }
+  }
+}
+
+TEST(Sigma, CoversTheTroughsOfDryFrictionOnCvode) {
+  const auto [truth, noise, data] = random_swing(100372);
+  problem::Spec spec = spec_of({data}, {"viscous", "quadratic", "coulomb"});
+  spec.solver.solver = integrate::Solver::cvode;
+  EXPECT_LT(std::abs(errors_in_sigmas(reported(spec), truth)["alpha_c"]), 4);
+}
+
 TEST(Sigma, CoversTheTroughsOfDryFrictionUnderARobustLoss) {
   for (const unsigned seed : {100933, 102307, 102494}) {
     const auto [truth, noise, data] = random_swing(seed);

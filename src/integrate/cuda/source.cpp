@@ -84,7 +84,7 @@ std::string source_of(const model::System& system) {
         fmt::format("{{{{}}, {}}}", declare(tables, "std::uint32_t", name, program.results)));
   }
   const std::string members = fmt::format(
-      "{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {{{}, {{}}, {{}}, {}}}", system.given,
+      "{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {{{}, {{}}, {{}}, {}}}", system.stated,
       system.order, system.size, system.constants, system.first_state, system.inputs,
       declare(tables, "System::Switch", "switches", switches),
       declare(tables, "std::size_t", "sensed", system.sensed_states), system.constant, system.mode,

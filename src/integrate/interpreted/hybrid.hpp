@@ -167,7 +167,7 @@ class Hybrid {
     for (std::size_t i = 0; i < system_.size; ++i) {
       const std::size_t own = i % system_.order;
       const std::size_t first = i / system_.order * system_.constants + system_.first_state;
-      state(i) = own < system_.given ? constants[first + own] : T(0.0);
+      state(i) = own < system_.stated ? constants[first + own] : T(0.0);
     }
   }
 

@@ -96,7 +96,7 @@ class InterpretedIntegrator final : public Integrator {
     // A custom model's outputs come last. The built-in link records its angle and its rate.
     const model::System& system = run_->systems->plain;
     const std::size_t width = system.recorded().results.size();
-    const std::size_t first = width > system.given ? system.given : 0;
+    const std::size_t first = width > system.stated ? system.stated : 0;
     std::vector<double> outputs;
     for (std::size_t row = 0; row < all.size(); row += width) {
       for (std::size_t i = 0; i < run_->scales.size(); ++i)
