@@ -113,7 +113,6 @@ TEST(Sigma, CoversTheTruthThoughDampingMayBeNegative) {
 }
 
 TEST(Sigma, CoversTheTroughsOfDryFrictionInACustomModel) {
-  // The friction has no bounds, and the last fit would otherwise take it below zero.
   for (const unsigned seed : {100003, 100243, 100293, 100372}) {
     const auto [truth, noise, data] = random_swing(seed);
     const double w = truth.omega0;
