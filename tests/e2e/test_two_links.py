@@ -90,3 +90,21 @@ def test_kahemans_swing_is_fitted_better_than_by_its_authors(pendula, recordings
     assert found == pytest.approx([1.796, 0.883, 105.8, 50.03], rel=0.005)
     assert np.all(np.array(fit["rms_by_link"]) < [1.4e-3, 1.8e-3])
     assert abs(fit["energy_closure"] - 1) < 1 - 0.76
+
+
+def test_a_swing_whose_fast_mode_soon_dies_is_not_taken_for_relative_angles(pendula):
+    (pendula.folder / "truth.toml").write_text("""
+        model = { kind = "double", damping = ["viscous"] }
+        parameters = { viscous1 = 3.2e-3, viscous2 = 2.7e-3 }
+        simulate = { release_angles = [[0.41, -0.33]], duration = 30, noise = 0.0015 }
+        [[rig]]
+        length = [0.246, 0.234]
+        mass = [0.118, 0.395]
+        com = [0.177, 0.101]
+        inertia_com = [5.2e-4, 1.87e-3]
+        """)
+    pendula("simulate", "truth.toml", "--out", "swing")
+    [fit] = pendula.json("fit", "swing/study.toml")["fits"]
+    assert values_of(fit)["viscous2"] == pytest.approx(2.7e-3, rel=0.02)
+    [file] = (pendula.folder / "swing").glob("*.csv")
+    assert "--angles" in pendula("fit", file, "--kind", "double", status=2).stderr

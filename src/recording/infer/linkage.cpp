@@ -30,6 +30,7 @@ struct Equation {
   std::vector<Row> rows;
   signal::RobustFit<4> fit;  ///< in which the rows that a hand spoils hardly count
   double misfit = 0;         ///< the median miss over the median size of an acceleration
+  double rms_misfit = 0;     ///< the same in rms, which the lively part of a motion sets
 
   double coupling() const { return std::hypot(fit.solution[0], fit.solution[1]); }
   double gravity() const { return std::hypot(fit.solution[2], fit.solution[3]); }
@@ -64,6 +65,10 @@ Equation fit_equation(std::span<const double> time, const signal::Derivatives& o
   equation.fit = signal::fit_robustly<4>(equation.rows, 0.5, rounds);
   const double size = signal::median(sizes);
   equation.misfit = size > 0 ? equation.fit.usual_miss / size : 1;
+  const auto norm = [](const std::vector<double>& values) {
+    return Eigen::VectorXd::Map(values.data(), std::ssize(values)).norm();
+  };
+  equation.rms_misfit = size > 0 ? norm(equation.fit.misses) / norm(sizes) : 1;
   return equation;
 }
 
@@ -72,7 +77,8 @@ struct Linkage {
   bool swapped = false;
   bool relative = false;
   std::array<Equation, 2> equations;
-  double misfit = 0;    ///< the typical residual over the typical acceleration
+  double misfit = 0;  ///< the typical residual over the typical acceleration
+  double rms_misfit = 0;
   double from_rig = 0;  ///< the largest logarithm of a coefficient over the rig's
 };
 
@@ -89,6 +95,7 @@ Linkage fit_linkage(const Samples& samples, const std::array<signal::Derivatives
                        fit_equation(samples.time, lower, upper, windows)};
   const auto& [first, second] = linkage.equations;
   linkage.misfit = std::sqrt(first.misfit * second.misfit);
+  linkage.rms_misfit = std::sqrt(first.rms_misfit * second.rms_misfit);
   if (!model.ratios) return linkage;
   const auto [a, c, g1, g2] = *model.ratios;
   for (const double ratio : {first.coupling() * a / c, first.gravity() * a / g1,
@@ -101,10 +108,15 @@ Linkage fit_linkage(const Samples& samples, const std::array<signal::Derivatives
 /// The first of the rivals is the plain reading. The equations have one form for both links, and in
 /// a small swing any reading fits them, so that only the rig's numbers settle these cases.
 Linkage choose_linkage(std::vector<Linkage> rivals, const Model& model, Choices& choices) {
-  constexpr double clear = 2;       // times the best rival's misfit, or its distance from the rig
-  constexpr double near_rig = 0.5;  // leaves room for an honest rig, and for coarse sampling
-  const double least = std::ranges::min(rivals, {}, &Linkage::misfit).misfit;
-  std::erase_if(rivals, [&](const Linkage& rival) { return rival.misfit > clear * least; });
+  // Noise alone can favour a reading threefold, since a sum of two angles accelerates more.
+  constexpr double clear_misfit = 4;  // times the best rival's
+  constexpr double clear = 2;         // times the best rival's distance from the rig
+  constexpr double near_rig = 0.5;    // leaves room for an honest rig, and for coarse sampling
+  for (const auto misfit : {&Linkage::misfit, &Linkage::rms_misfit}) {
+    const double least = std::ranges::min(rivals, {}, misfit).*misfit;
+    std::erase_if(rivals,
+                  [&](const Linkage& rival) { return rival.*misfit > clear_misfit * least; });
+  }
   std::string reason = "the equations of motion fit best that way";
   const double nearest = std::ranges::min(rivals, {}, &Linkage::from_rig).from_rig;
   if (model.ratios && nearest < near_rig) {
