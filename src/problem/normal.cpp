@@ -22,11 +22,10 @@ Quadratic Quadratic::over(const std::vector<Eigen::Index>& places) const {
 
 Eigen::VectorXd Quadratic::step() const { return -solve_semidefinite(hessian, gradient); }
 
-std::vector<Quadratic> NormalEquations::weighted(double damping) const {
+std::vector<Quadratic> NormalEquations::weighted() const {
   std::vector<Quadratic> parts(blocks.size());
   for (std::size_t segment = 0; segment < blocks.size(); ++segment) {
     parts[segment].add(blocks[segment].sums, blocks[segment].weight);
-    parts[segment].hessian.diagonal() *= 1 + damping;
   }
   return parts;
 }

@@ -43,8 +43,8 @@ struct NormalEquations {
   Evaluation evaluation;
   std::vector<Block> blocks;  ///< one for each segment
 
-  /// The weighted models, with each diagonal element raised by the share `damping`.
-  std::vector<Quadratic> weighted(double damping = 0) const;
+  /// Each block's model, times its weight.
+  std::vector<Quadratic> weighted() const;
 
   /// The objective's first and second derivatives along one parameter.
   std::pair<double, double> derivatives(std::size_t index) const;

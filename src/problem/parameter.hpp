@@ -26,6 +26,8 @@ struct Parameter {
   std::optional<std::size_t> segment;     ///< set if only that segment depends on it
   bool written = false;                   ///< the user's equations name it
   bool is_power = false;                  ///< a law's free power of the length
+  /// Set for a coordinate's rate at the start of a segment, where runs are cut into them.
+  std::optional<double> segment_seconds;
 
   /// It is what the experiment is for, as against ω0 or an initial state.
   bool is_coefficient() const { return term != nullptr || written; }

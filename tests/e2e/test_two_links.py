@@ -108,3 +108,26 @@ def test_a_swing_whose_fast_mode_soon_dies_is_not_taken_for_relative_angles(pend
     assert values_of(fit)["viscous2"] == pytest.approx(2.7e-3, rel=0.02)
     [file] = (pendula.folder / "swing").glob("*.csv")
     assert "--angles" in pendula("fit", file, "--kind", "double", status=2).stderr
+
+
+def test_many_segments_at_rest_do_not_stall_the_search(pendula):
+    (pendula.folder / "truth.toml").write_text("""
+        model = { kind = "double", damping = ["viscous", "quadratic", "coulomb"] }
+        parameters = { quadratic1 = 5e-4, quadratic2 = 8e-5, coulomb1 = 0.0173, coulomb2 = 0.0034 }
+        [simulate]
+        release_angles = [[0.45, -0.27]]
+        duration = 25
+        sample_rate = 200
+        noise = 0.0008
+        [[rig]]
+        length = [0.313, 0.28]
+        mass = [0.172, 0.484]
+        com = [0.239, 0.101]
+        inertia_com = [6.7e-4, 1.74e-3]
+        """)
+    for seed in range(1, 7):
+        pendula("simulate", "truth.toml", "--out", f"swing{seed}", "--seed", seed)
+        [fit] = pendula.json("fit", f"swing{seed}/study.toml")["fits"]
+        assert fit["verdict"] == "good" and fit["rms"] < 1.02 * 0.0008
+        friction = fit["parameters"]["coulomb1"]
+        assert abs(friction["value"] - 0.0173) < 4 * friction["sigma"]

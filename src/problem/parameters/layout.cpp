@@ -147,6 +147,8 @@ class LayoutBuilder {
                       .run = segment.run,
                       .segment = number};
       if (family_.is_pendulum()) state.unit = i % 2 == 0 ? "rad" : "rad/s";
+      if (spec_.is_segmented() && i % 2 == 1 && i < 2 * family_.coordinates)
+        state.segment_seconds = spec_.segment;
       start.state.push_back(stated ? add(state, run.rig, true) : append(state));
       if (!family_.is_pendulum() || i % 2 == 0) continue;
       Parameter offset{.name = state_name("offset", family_.coordinates, i / 2),

@@ -119,6 +119,25 @@ class LmState {
   double damping_growth_ = first_growth;
 };
 
+/// Marquardt's damping is in proportion to each parameter's effect. The initial rate of a joint
+/// that sticks has almost none, and would leap so far that every step fails. So a rate is damped at
+/// least as if it moved its coordinate, which comes just before it, for a short while.
+std::vector<problem::Quadratic> damped(const std::vector<Parameter>& parameters,
+                                       const NormalEquations& normal, double damping) {
+  constexpr double share_of_segment = 0.05;  // less than a link that slides moves for
+  std::vector<problem::Quadratic> parts = normal.weighted();
+  for (problem::Quadratic& part : parts) {
+    Eigen::VectorXd scale = part.hessian.diagonal();
+    for (Eigen::Index i = 1; i < scale.size(); ++i) {
+      const std::optional<double> seconds = parameters[part.indices[i]].segment_seconds;
+      if (!seconds || part.indices[i - 1] + 1 != part.indices[i]) continue;
+      scale[i] = std::max(scale[i], std::pow(share_of_segment * *seconds, 2) * scale[i - 1]);
+    }
+    part.hessian.diagonal() += damping * scale;
+  }
+  return parts;
+}
+
 /// The places of a segment's own parameters among those of its model.
 std::vector<Eigen::Index> own_places(const problem::Problem& problem,
                                      const problem::Quadratic& sums) {
@@ -185,7 +204,7 @@ const Descent& best_of(const std::vector<Descent>& descents) {
 Proposal propose(const std::vector<Parameter>& parameters, const Point& point,
                  const NormalEquations& normal, double damping) {
   problem::Elimination elimination(parameters, &point);
-  const problem::Quadratic shared = elimination.reduce(normal.weighted(damping));
+  const problem::Quadratic shared = elimination.reduce(damped(parameters, normal, damping));
   const Eigen::VectorXd best = minimise_within_bounds(shared, parameters, point);
   Point step(point.size());
   for (Eigen::Index i = 0; i < best.size(); ++i) step[shared.indices[i]] = best[i];
