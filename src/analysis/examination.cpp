@@ -48,10 +48,41 @@ Quadratic rescaled_model(const problem::Problem& problem, std::size_t run,
   return sums;
 }
 
+/// The first of the last samples, of which nine in ten have the same reading.
+std::size_t start_of_last_reading(std::span<const double> values) {
+  constexpr std::size_t latest = 9;  // samples, whose median is that reading
+  constexpr int penalty = 9;
+  const auto last = values.last(std::min(latest, values.size()));
+  const double reading = signal::median({last.begin(), last.end()});
+  std::size_t start = values.size();
+  int score = 0, best = 0;
+  for (std::size_t i = values.size(); i-- > 0;) {
+    score += values[i] == reading ? 1 : -penalty;
+    if (score > best) std::tie(best, start) = std::pair(score, i);
+  }
+  return start;
+}
+
+/// An encoder at rest repeats one rounding error, which does not average out.
+Quadratic rounded_model(const problem::Problem& problem, std::size_t run,
+                        const problem::Linearisation& segment, Quadratic sums) {
+  const recording::Series& data = problem.spec().runs[run].data;
+  const std::size_t links = data.value.size();
+  sums.gradient.setZero();
+  // A segment at rest has a state of its own, which takes that error up.
+  for (std::size_t link = 0; link < links && !problem.spec().is_segmented(); ++link) {
+    const Eigen::ArrayXd errors =
+        signal::resolution(data.value[link]) / std::sqrt(12) * problem::weights_of(data, link);
+    for (std::size_t i = start_of_last_reading(data.value[link]); i < data.time.size(); ++i)
+      sums.gradient += errors[i] * segment.jacobian.row(i * links + link);
+  }
+  return sums;
+}
+
 std::pair<RunModels, Pattern> examine_run(const search::Fit& fit, std::size_t run) {
   const problem::Problem& problem = fit.problem;
   std::vector<problem::Linearisation> segments;
-  std::vector<Quadratic> whole, rescaled;
+  std::vector<Quadratic> whole, rescaled, rounded;
   std::vector<std::vector<Quadratic>> without(jackknife_blocks);
   RunModels models;
   for (std::size_t segment = 0; segment < problem.segments().size(); ++segment) {
@@ -69,6 +100,7 @@ std::pair<RunModels, Pattern> examine_run(const search::Fit& fit, std::size_t ru
       }
     }
     rescaled.push_back(rescaled_model(problem, run, rows, whole.back()));
+    rounded.push_back(rounded_model(problem, run, rows, whole.back()));
   }
 
   // The segments' models as one, with the run's initial states and offsets eliminated.
@@ -88,6 +120,7 @@ std::pair<RunModels, Pattern> examine_run(const search::Fit& fit, std::size_t ru
   for (const Quadratic& part : whole)
     models.diagonal += weight * part.hessian.diagonal().head(models.diagonal.size());
   models.rescaled = weighted(rescaled);
+  models.rounded = weighted(rounded);
   models.without_block = transformed(without, weighted);
   return {std::move(models), std::move(pattern)};
 }

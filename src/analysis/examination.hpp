@@ -21,9 +21,12 @@ struct RunModels {
   problem::Quadratic whole;
   std::vector<problem::Quadratic> without_block;
   problem::Quadratic rescaled;  ///< `whole`, with the gradient of a sigma in the recording's scale
+  problem::Quadratic rounded;   ///< with that of a sigma in the reading of an encoder at rest
   Eigen::VectorXd diagonal;     ///< of `whole`'s Hessian, had the states and offsets been held
 
-  void serialize(auto& archive) { archive(distance, whole, without_block, rescaled, diagonal); }
+  void serialize(auto& archive) {
+    archive(distance, whole, without_block, rescaled, rounded, diagonal);
+  }
 };
 
 struct Examined {

@@ -107,6 +107,21 @@ recording::Series without_moving_zero(const Problem& problem, std::size_t run, P
   return data;
 }
 
+/// The same start, if each run that ends far from its sensor's zero hangs straight down there.
+Point with_zero_at_rest(const Problem& problem, Point point) {
+  constexpr double within_reach = 0.1;  // rad: a descent finds a smaller offset by itself
+  const std::vector<std::size_t> angles = problem.find("phi0"), offsets = problem.find("offset");
+  for (std::size_t run = 0; run < offsets.size(); ++run) {
+    const recording::Series& data = problem.spec().runs[run].data;
+    const double before = point[offsets[run]], rest = data.value[0].back();
+    if (data.quantity == recording::Quantity::rate || std::abs(rest - before) < within_reach)
+      continue;
+    set_if_free(problem, offsets[run], rest, point);
+    set_if_free(problem, angles[run], point[angles[run]] + before - point[offsets[run]], point);
+  }
+  return point;
+}
+
 /// A link that hardly oscillates gives the regression too little to go by. Its start is the best of
 /// that one and of viscous creeps from light to heavy, each timed to be half way down when it is.
 Point without_oscillation(const Problem& problem, const Swing& swing, const Point& regressed) {
@@ -124,12 +139,17 @@ Point without_oscillation(const Problem& problem, const Swing& swing, const Poin
       const double unit = unit_damping(problem, point, i, 0);
       set_if_free(problem, i, term->name == "viscous" ? alpha1 * omega0 / unit : 0, point);
     }
-    for (const std::size_t index : problem.find("offset")) set_if_free(problem, index, 0, point);
     descents.push_back({point, point});
+    const Point moved = with_zero_at_rest(problem, point);
+    if (moved != point) descents.push_back({moved, moved});
   }
   constexpr double accuracy = 1e-3;  // rad: enough to rank them
   advance(problem, step_budget(problem.spec()), accuracy,
           {.iterations = 10, .tolerance = 1e-3, .heavier = false}, descents);
+  for (Descent& descent : descents) {
+    // A link without gravity may coast to rest as well, but no search recovers from that start.
+    if (descent.last[problem.find("omega0").front()] == 0) descent.objective = NAN;
+  }
   return best_of(descents).last;
 }
 

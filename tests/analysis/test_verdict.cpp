@@ -85,6 +85,32 @@ TEST(Sigma, CoversACreepWhoseValleyRunsOnWithoutEnd) {
   expect_within_sigmas(4, {568, 5284, 5697, 5873});
 }
 
+TEST(Sigma, CoversACreepWhoseSensorHasItsZeroElsewhere) {
+  for (const auto& [seed, zero] : {std::pair(100347, 1.3), {101456, 2.7}, {101997, -2.3}}) {
+    auto [truth, noise, data] = random_swing(seed);
+    for (double& angle : data.value[0]) angle += zero;
+    const FitReport report = default_fit({data});
+    EXPECT_EQ(report.verdict, Verdict::good) << seed;
+    for (const auto& [name, error] : errors_in_sigmas(report, truth))
+      EXPECT_LT(std::abs(error), 4) << name << " with seed " << seed;
+  }
+}
+
+TEST(Sigma, CoversTheRoundingOfAnEncoderAtRest) {
+  constexpr double count = 2 * std::numbers::pi / 1024;
+  for (unsigned seed = 1; seed <= 12; ++seed) {
+    const Swing truth{.omega0 = 6,
+                      .alpha1 = 0.2,
+                      .alpha2 = 0,
+                      .alpha_c = 0.002 * (seed % 3),
+                      .release = 1.2,
+                      .duration = 40};
+    recording::Series data = simulate(truth);
+    for (double& angle : data.value[0]) angle = count * std::round(angle / count + seed / 12.5);
+    EXPECT_LT(std::abs(errors_in_sigmas(default_fit({data}), truth)["alpha_c"]), 4) << seed;
+  }
+}
+
 TEST(Sigma, CoversTheNextTroughOfDryFrictionHoweverNearItLies) {
   // The first swing's troughs are a per cent apart, and the others' 8% to 25%.
   expect_within_sigmas(5, {91, 6050, 6412, 9730, 9959});

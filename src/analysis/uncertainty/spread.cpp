@@ -208,6 +208,18 @@ Point scatter_of_frequencies(const search::Fit& fit) {
   return move;
 }
 
+/// Each run's is independent. Many runs share a few moves, in which their signs fall by chance.
+Moves roundings_at_rest(const Examined& examined) {
+  constexpr std::size_t most_moves = 8;
+  return tabulated(std::min(most_moves, examined.models.size()), [&](std::size_t move) {
+    std::vector<Quadratic> runs = transformed(examined.models, &RunModels::rounded);
+    for (Quadratic& run : runs) {
+      if (run.run % most_moves != move) run.gradient.setZero();
+    }
+    return newton_step(examined.fit, std::move(runs), false);
+  });
+}
+
 }  // namespace
 
 double student_factor(std::size_t values) {
@@ -230,6 +242,7 @@ Spread spread_of(const Examined& examined) {
   spread.further = examined.shifts;
   spread.further.push_back(
       newton_step(fit, transformed(examined.models, &RunModels::rescaled), true));
+  std::ranges::move(roundings_at_rest(examined), std::back_inserter(spread.further));
   spread.further.push_back(scatter_of_frequencies(fit));
   return spread;
 }
