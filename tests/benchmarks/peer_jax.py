@@ -22,6 +22,8 @@ INERTIA = 1.0127674
 INTERVAL = 1 / 250
 # In rad. A step between those that are tried would meet 1e-5, and be no faster.
 ALLOWED_ERROR = 2.5e-5
+# Samples in one pass of the scan's loop. The fastest counts.
+UNROLLS = (1, 2, 4, 8, 15)
 FILES = sorted(Path(sys.argv[1]).glob("L100_k*.csv"))
 ANGLES = np.array([np.loadtxt(file, delimiter=",", skiprows=1)[:, 1] for file in FILES])
 TIMES = np.arange(ANGLES.shape[1]) * INTERVAL
@@ -94,17 +96,20 @@ def nanoseconds(method, side):
     return 1e9 * min(seconds) / (side * side * len(ANGLES))
 
 
-def report(name, methods, side, exact):
-    """`methods` go from coarse to fine, each with its variants, which have the same error."""
+def report(name, methods, sides, exact):
+    """`methods` go from coarse to fine, each with its variants, which have the same error.
+
+    The fastest variant is also tried on batches with the other `sides`.
+    """
     for label, variants in methods:
         error = np.abs(angles_by(variants[0]) - exact).max()
         print(f"{name}, {label}: error {error:.1e}", file=sys.stderr)
         if error > ALLOWED_ERROR:
             continue
-        costs = []
-        for method in variants:
-            costs.append(nanoseconds(method, side))
-            print(f"{name}, {label}: {costs[-1]:.1f} ns", file=sys.stderr)
+        costs = [nanoseconds(method, sides[0]) for method in variants]
+        best = variants[np.argmin(costs)]
+        costs += [nanoseconds(best, side) for side in sides[1:]]
+        print(f"{name}, {label}: {np.round(costs, 1)} ns", file=sys.stderr)
         print(f"{name}.ns {min(costs)}\n{name}.error {error}", flush=True)
         return
 
@@ -112,11 +117,11 @@ def report(name, methods, side, exact):
 def main():
     exact = angles_by(partial(rk4, steps=16, unroll=1))
     report("rk4", [(f"{steps} steps a sample",
-                    [partial(rk4, steps=steps, unroll=unroll) for unroll in (1, 2, 4)])
-                   for steps in (1, 2, 3, 4)], 512, exact)
+                    [partial(rk4, steps=steps, unroll=unroll) for unroll in UNROLLS])
+                   for steps in (1, 2, 3, 4)], (384, 256, 1024), exact)
     for name, solver in (("tsit5", diffrax.Tsit5()), ("dopri8", diffrax.Dopri8())):
         report(name, [(f"step {step} s", [partial(by_diffrax, solver=solver, step=step)])
-                      for step in (0.032, 0.024, 0.016, 0.012, 0.008, 0.004)], 384, exact)
+                      for step in (0.032, 0.024, 0.016, 0.012, 0.008, 0.004)], (384, 192), exact)
 
 
 if __name__ == "__main__":
