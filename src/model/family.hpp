@@ -46,7 +46,6 @@ struct SearchDefaults {
   /// hundreds of segments go on creeping long after the coefficients have settled.
   double descent_tolerance = 1e-6;
   std::size_t starts_at_once = 1;    ///< more only if the derivatives leave the lanes to the starts
-  std::size_t lanes = 16;            ///< trajectories that cost about as much as one
   double seconds_in_tile = 3e4;      ///< of motion, over all the nodes of a sweep's tile
   std::size_t largest_tile = 16384;  ///< nodes; fewer where errors vary erratically between them
   /// The residuals that are not noise, over the swing, in a fit that is not poor.

@@ -68,7 +68,7 @@ Steps Problem::refined(Steps steps, std::span<const double> sums,
                        : std::fmin(HUGE_VAL, std::abs(std::sqrt(changes[k]) - distance));
     }
     std::vector<Point> worst;
-    for (const std::size_t k : largest_of(changes, visible, data_->family.defaults.lanes))
+    for (const std::size_t k : largest_of(changes, visible, integrate::probes_at_once))
       worst.push_back(points[k]);
     if (worst.empty()) continue;
     const integrate::Calibration found = integrate::calibrate(

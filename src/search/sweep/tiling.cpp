@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "integrate/cuda/formula.hpp"
+#include "integrate/integrator.hpp"
 #include "model/single_link.hpp"
 #include "search/sweep/refit.hpp"
 
@@ -147,8 +148,8 @@ std::vector<problem::Point> Tiling::probe_points(std::size_t tile) const {
     }
   }
   const problem::Spec& spec = surface_.problem.spec();
-  const std::size_t pack = spec.family().defaults.lanes;
-  const std::size_t lanes = spec.solver.solver == integrate::Solver::simd ? pack : 0;
+  const std::size_t lanes =
+      spec.solver.solver == integrate::Solver::simd ? integrate::probes_at_once : 0;
   for (std::size_t i = probes.size(); i < lanes; ++i) {
     probes.push_back(grid_.coordinates(node_at(inner_node(tile, i))));
   }
@@ -173,7 +174,7 @@ std::vector<problem::Point> Tiling::refit_nodes(std::size_t tile, problem::Steps
   place_all(first(tile), solved);
   refit(surface_, grid_, found, solved);
   std::vector<problem::Point> probes{solved.back()};
-  for (std::size_t i = 0; probes.size() < surface_.problem.spec().family().defaults.lanes; ++i) {
+  for (std::size_t i = 0; probes.size() < integrate::probes_at_once; ++i) {
     probes.push_back(solved[inner_node(tile, i) - first(tile)]);
   }
   found = steps(tile, std::move(probes));
