@@ -192,7 +192,7 @@ def test_a_model_that_lacks_a_force_is_refused(pendula):
     ('kind = "custom"\ncoordinates = ["x"]\noutputs = { y = "5 * a * x" }\n'
      'accelerations = { x = "-100 * b * x - c * x_dot" }', "a", "bc"),  # as the initial state does
 ], ids=["sum", "product", "scale of a lagrangian", "gain"])
-def test_parameters_that_stand_in_for_each_other_have_no_sigma(pendula, model, hidden, shown, noise):
+def test_parameters_that_stand_in_for_others_have_no_sigma(pendula, model, hidden, shown, noise):
     truth = {"a": 0.2, "b": 0.3, "c": 0.02}
     (pendula.folder / "truth.toml").write_text(
         f"[model]\n{model}\n[[rig]]\n[parameters]\n" + "omega0 = 5\n" * ("terms" in model)
