@@ -1,8 +1,7 @@
-#include "model/system.hpp"
-
 #include <gtest/gtest.h>
 
 #include "model/family.hpp"
+#include "model/system.hpp"
 
 namespace pendula::model {
 namespace {
