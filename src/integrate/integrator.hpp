@@ -35,9 +35,6 @@ inline double level_at_least(double level) {
 /// The share of the tolerance that probes may take, since other times and nodes may err more.
 inline constexpr double probed_share = 0.5;
 
-/// Trajectories that cost the lanes about as much as one.
-inline constexpr std::size_t probes_at_once = 16;
-
 /// A probe is compared at so many times, beside its end.
 inline constexpr int usual_time_count = 320;
 

@@ -46,15 +46,14 @@ const Family& linkage(int links) {
       .has_omega0 = true,
       .has_mechanics = true};
   // Two links that are well tracked have a misfit of up to 1%.
-  static const Family two{
-      .name = "two links",
-      .coordinates = 2,
-      .initial_state = {"phi0_1", "rate0_1", "phi0_2", "rate0_2"},
-      .outputs = {"upper link", "lower link"},
-      .defaults = {.seconds_in_tile = 2.5e5, .largest_tile = 2048, .largest_misfit = 0.08},
-      .has_ratios = true,
-      .has_mechanics = true,
-      .is_chaotic = true};
+  static const Family two{.name = "two links",
+                          .coordinates = 2,
+                          .initial_state = {"phi0_1", "rate0_1", "phi0_2", "rate0_2"},
+                          .outputs = {"upper link", "lower link"},
+                          .defaults = {.lanes = 8, .tile_size = 768, .largest_misfit = 0.08},
+                          .has_ratios = true,
+                          .has_mechanics = true,
+                          .is_chaotic = true};
   return links == 1 ? one : two;
 }
 

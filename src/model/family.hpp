@@ -45,9 +45,10 @@ struct SearchDefaults {
   /// A descent ends when a step would gain less than this share of the objective. The states of
   /// hundreds of segments go on creeping long after the coefficients have settled.
   double descent_tolerance = 1e-6;
-  std::size_t starts_at_once = 1;    ///< more only if the derivatives leave the lanes to the starts
-  double seconds_in_tile = 3e4;      ///< of motion, over all the nodes of a sweep's tile
-  std::size_t largest_tile = 16384;  ///< nodes; fewer where errors vary erratically between them
+  std::size_t starts_at_once = 1;  ///< more only if the derivatives leave the lanes to the starts
+  std::size_t lanes = 16;          ///< trajectories that cost about as much as one
+  std::size_t tile_size = 0;  ///< nodes; 0 for as many as integrate `seconds_in_tile` of motion
+  double seconds_in_tile = 3e4;
   /// The residuals that are not noise, over the swing, in a fit that is not poor.
   double largest_misfit = 0.15;
 };
@@ -88,6 +89,14 @@ struct Family {
   std::size_t constants() const;
   std::size_t first_state() const;
 };
+
+/// A parameter of the user's that raises dry friction, and does nothing else at rest.
+struct FrictionParameter {
+  std::string name;
+  bool proportional = false;  ///< the friction changes its sign with it
+};
+
+std::vector<FrictionParameter> friction_parameters(const Family& family);
 
 /// `stem` for the only one of its kind, and otherwise `stem_1`, `stem_2` and so on.
 std::string state_name(std::string_view stem, std::size_t count, std::size_t index);

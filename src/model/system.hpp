@@ -2,8 +2,6 @@
 // the changes of its switches and the samples of its inputs.
 #pragma once
 
-#include <string>
-
 #include "model/expression/instruction.hpp"
 #include "model/term_info.hpp"
 
@@ -52,14 +50,6 @@ struct System {
 /// direction, and so are the delays, the rates, the outputs and what is recorded.
 System system_of(const Family& family, const std::vector<const TermInfo*>& damping,
                  bool senses_rate, bool tangent);
-
-/// A parameter of the user's that raises dry friction, and does nothing else at rest.
-struct FrictionParameter {
-  std::string name;
-  bool proportional = false;  ///< the friction changes its sign with it
-};
-
-std::vector<FrictionParameter> friction_parameters(const Family& family);
 
 /// Throws InputError if the mass matrix is singular whatever the state. A parameter that is NaN is
 /// not known yet.

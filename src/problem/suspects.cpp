@@ -44,9 +44,9 @@ std::vector<std::size_t> largest_of(const std::vector<double>& sizes, double thr
 Steps Problem::refined(Steps steps, std::span<const double> sums,
                        const std::function<Point(std::size_t)>& point_at,
                        integrate::Use use) const {
-  constexpr std::size_t most_suspects = 2048;  // a core's whole tile of two links
-  constexpr int fewer_levels = 4;              // half the work, and thirty times the error
-  constexpr double visible_share = 0.1;        // of an error in the angle, in the distance
+  constexpr std::size_t most_suspects = 768;  // a core's whole tile, but a share of a GPU's
+  constexpr int fewer_levels = 4;             // half the work, and thirty times the error
+  constexpr double visible_share = 0.1;       // of an error in the angle, in the distance
   const double tolerance = integrate::tolerance(spec().solver);
   const std::size_t nodes = sums.size() / segments().size();
   for (std::size_t segment = 0; segment < segments().size(); ++segment) {
@@ -68,7 +68,7 @@ Steps Problem::refined(Steps steps, std::span<const double> sums,
                        : std::fmin(HUGE_VAL, std::abs(std::sqrt(changes[k]) - distance));
     }
     std::vector<Point> worst;
-    for (const std::size_t k : largest_of(changes, visible, integrate::probes_at_once))
+    for (const std::size_t k : largest_of(changes, visible, data_->family.defaults.lanes))
       worst.push_back(points[k]);
     if (worst.empty()) continue;
     const integrate::Calibration found = integrate::calibrate(

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/system.hpp"
 #include "problem/normal.hpp"
 #include "problem/variations.hpp"
 #include "search/budget.hpp"

@@ -1,8 +1,6 @@
 #include <gtest/gtest.h>
 
 #include "model/family.hpp"
-#include "model/system.hpp"
-
 namespace pendula::model {
 namespace {
 

@@ -20,7 +20,8 @@ def harsh_study(seed: int) -> str:
     values.update(a_b=12.5, c_b=1.61, g1_b=832, g2_b=92, viscous2=0.02,
                   coulomb2=chance.uniform(0, 2))
     return ('[model]\nkind = "double"\ndamping = ["viscous", "coulomb"]\nsegment = 10\n[[rig]]\n'
-            'recordings = [{ file = "drop.csv", from = 0, to = 2, zero = "bottom" }]\n'
+            'recordings = [{ file = "drop.csv", from = 0, to = 2, zero = "bottom", '
+            'angles = "absolute" }]\n'
             '[parameters]\n'
             + "".join(f"{name} = {value}\n" for name, value in values.items())
             + "[sweep]\nviscous1 = { from = 0, to = 3, points = 27 }\n"

@@ -9,7 +9,6 @@
 #include <stdexcept>
 
 #include "integrate/cuda/formula.hpp"
-#include "integrate/integrator.hpp"
 #include "model/single_link.hpp"
 #include "search/sweep/refit.hpp"
 
@@ -20,12 +19,12 @@ namespace {
 /// under a second on the lanes.
 std::size_t cpu_tile_size(const problem::Spec& spec) {
   if (spec.solver.solver != integrate::Solver::simd) return 64;
-  const model::SearchDefaults& defaults = spec.family().defaults;
+  if (const std::size_t size = spec.family().defaults.tile_size; size > 0) return size;
   double seconds = 1;
   for (const problem::Run& run : spec.runs) seconds += run.data.time.back() - run.data.time.front();
   return std::clamp<std::size_t>(
-      std::bit_floor(static_cast<std::size_t>(defaults.seconds_in_tile / seconds)), 512,
-      defaults.largest_tile);
+      std::bit_floor(static_cast<std::size_t>(spec.family().defaults.seconds_in_tile / seconds)),
+      512, 16384);
 }
 
 /// A GPU's tile must fill the card several times over, and take it longer than a core takes to find
@@ -148,8 +147,8 @@ std::vector<problem::Point> Tiling::probe_points(std::size_t tile) const {
     }
   }
   const problem::Spec& spec = surface_.problem.spec();
-  const std::size_t lanes =
-      spec.solver.solver == integrate::Solver::simd ? integrate::probes_at_once : 0;
+  const std::size_t pack = spec.family().defaults.lanes;
+  const std::size_t lanes = spec.solver.solver == integrate::Solver::simd ? pack : 0;
   for (std::size_t i = probes.size(); i < lanes; ++i) {
     probes.push_back(grid_.coordinates(node_at(inner_node(tile, i))));
   }
@@ -174,7 +173,7 @@ std::vector<problem::Point> Tiling::refit_nodes(std::size_t tile, problem::Steps
   place_all(first(tile), solved);
   refit(surface_, grid_, found, solved);
   std::vector<problem::Point> probes{solved.back()};
-  for (std::size_t i = 0; probes.size() < integrate::probes_at_once; ++i) {
+  for (std::size_t i = 0; probes.size() < surface_.problem.spec().family().defaults.lanes; ++i) {
     probes.push_back(solved[inner_node(tile, i) - first(tile)]);
   }
   found = steps(tile, std::move(probes));
