@@ -146,6 +146,35 @@ class FrictionProfile {
   Point lowest_, highest_;  ///< the ends of the stretch that is plausible
 };
 
+/// The point with each segment begun in the state in which the one before it ends, if that fits
+/// better by more than 1 in χ².
+Point with_segments_continued(const Problem& problem, Point point) {
+  constexpr double accuracy = 1e-4;  // rad: enough to tell a trough from the next
+  const std::vector<problem::Segment>& segments = problem.segments();
+  const problem::Steps steps = problem.calibrate({&point, 1}, accuracy);
+  const auto motions = tabulated(problem.spec().runs.size(), [&](std::size_t run) {
+    return problem.motion(point, steps, run);
+  });
+  const auto states = transformed(problem.spec().family().initial_state,
+                                  [&](const std::string& name) { return problem.find(name); });
+  std::array rivals{point, point};
+  for (std::size_t s = 0; s < segments.size(); ++s) {
+    const auto [run, first, last] = segments[s];
+    if (first == 0) continue;
+    for (std::size_t k = 0; k < states.size(); ++k) {
+      const problem::Parameter& state = problem.parameters()[states[k][s]];
+      if (!state.fixed)
+        rivals[1][states[k][s]] =
+            std::clamp(motions[run].state(k)[first - 1], state.lower, state.upper);
+    }
+    const std::vector<double> squares = problem.squares(s, rivals, steps.levels[s]);
+    const double variance = squares[0] / static_cast<double>((last - first) * problem.spec().links);
+    if (!(squares[1] < squares[0] - variance)) continue;
+    for (const std::vector<std::size_t>& state : states) point[state[s]] = rivals[1][state[s]];
+  }
+  return point;
+}
+
 }  // namespace
 
 Problem with_stable_rest(const Problem& problem) {
@@ -181,6 +210,19 @@ std::vector<Descent> probe_dry_friction(const Problem& problem, Point& point) {
     FrictionProfile(problem, free, motion, index, best, probes).follow();
   if (std::isfinite(best.objective)) point = best.last;
   return probes;
+}
+
+Descent probe_segments(const Problem& problem, Descent descent) {
+  constexpr int most_in_a_row = 4;  // each round mends one more of neighbouring segments
+  if (problem.segments().size() == problem.spec().runs.size()) return descent;
+  for (int round = 0; round < most_in_a_row && std::isfinite(descent.objective); ++round) {
+    const Point start = with_segments_continued(problem, descent.last);
+    if (start == descent.last) break;
+    Descent next = refine(problem, start);
+    if (!(next.objective < descent.objective)) break;
+    descent = std::move(next);
+  }
+  return descent;
 }
 
 }  // namespace pendula::search

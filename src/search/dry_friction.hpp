@@ -19,4 +19,9 @@ problem::Problem with_stable_rest(const problem::Problem& problem);
 /// trough. Returns the profiles' points. There are none if the rest is a segment of its own.
 std::vector<Descent> probe_dry_friction(const problem::Problem& problem, problem::Point& point);
 
+/// Where a joint sticks, a segment's initial state has side troughs, in which the model slips while
+/// the link rests. This goes on with a descent from the states in which the segments before such
+/// ones end, for as long as that gains.
+Descent probe_segments(const problem::Problem& problem, Descent descent);
+
 }  // namespace pendula::search

@@ -78,7 +78,7 @@ Polished polish(const Problem& problem, Point start) {
   constexpr int most_reweightings = 20;
   const bool robust = problem.spec().loss != problem::Loss::squared;
   std::vector<Descent> probes = probe_dry_friction(problem, start);
-  Descent descent = refine(with_tails_condensed(problem, start), start);
+  Descent descent = probe_segments(problem, refine(with_tails_condensed(problem, start), start));
   Point anchor = descent.last;
   Problem weighted = problem;
   for (int round = 0; robust && round < most_reweightings; ++round) {
