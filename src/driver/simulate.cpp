@@ -108,9 +108,10 @@ void check_size(const study::Simulation& simulation, std::size_t swings) {
 study::Entry entry_for(const std::filesystem::path& file, std::size_t rig,
                        const model::Family& family) {
   if (!family.infers_columns()) return {{.files{file}}, rig};
-  const recording::Options reading{.angle_unit{std::vector{recording::whole_turn}},
-                                   .zero{std::vector{recording::Zero{}}},
-                                   .from{0}};
+  recording::Options reading{.angle_unit{std::vector{recording::whole_turn}},
+                             .zero{std::vector{recording::Zero{}}},
+                             .from{0}};
+  if (family.coordinates == 2) reading.relative.emplace(false);
   return {{.files{file}, .options = reading}, rig};
 }
 

@@ -92,6 +92,13 @@ def test_kahemans_swing_is_fitted_better_than_by_its_authors(pendula, recordings
     assert abs(fit["energy_closure"] - 1) < 1 - 0.76
 
 
+def forget_the_frame(study):
+    """Leaves it to the reader whether a simulated swing's angles are absolute."""
+    text = study.read_text()
+    assert ', angles = "absolute"' in text
+    study.write_text(text.replace(', angles = "absolute"', ""))
+
+
 def test_a_swing_whose_fast_mode_soon_dies_is_not_taken_for_relative_angles(pendula):
     (pendula.folder / "truth.toml").write_text("""
         model = { kind = "double", damping = ["viscous"] }
@@ -104,6 +111,7 @@ def test_a_swing_whose_fast_mode_soon_dies_is_not_taken_for_relative_angles(pend
         inertia_com = [5.2e-4, 1.87e-3]
         """)
     pendula("simulate", "truth.toml", "--out", "swing")
+    forget_the_frame(pendula.folder / "swing/study.toml")
     [fit] = pendula.json("fit", "swing/study.toml")["fits"]
     assert values_of(fit)["viscous2"] == pytest.approx(2.7e-3, rel=0.02)
     [file] = (pendula.folder / "swing").glob("*.csv")
@@ -131,3 +139,49 @@ def test_many_segments_at_rest_do_not_stall_the_search(pendula):
         assert fit["verdict"] == "good" and fit["rms"] < 1.02 * 0.0008
         friction = fit["parameters"]["coulomb1"]
         assert abs(friction["value"] - 0.0173) < 4 * friction["sigma"]
+
+
+# Small swings that dry friction soon stops: the rig, the truth, the simulation and its seed.
+STICKING = {
+    "a segment of the rest slips": (
+        "length = [0.1064, 0.1681], mass = [0.1554, 0.4897], com = [0.0841, 0.0684], "
+        "inertia_com = [2.143e-4, 5.413e-4]",
+        dict(viscous1=3.448e-4, viscous2=1.439e-5, quadratic1=5.396e-5, quadratic2=1.349e-5,
+             coulomb1=2.635e-3, coulomb2=5.356e-4),
+        "release_angles = [[-0.656, -0.227]], duration = 40, sample_rate = 60", 7.3e-4, 1137),
+    "the long rest slips": (
+        "length = [0.2932, 0.433], mass = [0.392, 0.2219], com = [0.1537, 0.2318], "
+        "inertia_com = [3.787e-3, 4.129e-3]",
+        dict(viscous1=4.483e-3, viscous2=7.028e-4, quadratic1=1.12e-5, quadratic2=2.014e-6,
+             coulomb1=0.02893, coulomb2=1.558e-3),
+        "release_angles = [[0.467, -0.581]], duration = 40, sample_rate = 60", 5.4e-4, 1147),
+    "the rest outweighs the swing": (
+        "length = [0.1938, 0.1363], mass = [0.416, 0.4889], com = [0.1283, 0.0676], "
+        "inertia_com = [1.82e-3, 1.333e-3]",
+        dict(viscous1=5.421e-5, viscous2=1.345e-5, quadratic1=5.348e-6, quadratic2=2.377e-7,
+             coulomb1=0.03208, coulomb2=5.546e-3),
+        "release_angles = [[-0.241, 0.659]], duration = 15, sample_rate = 200", 5.5e-4, 695),
+}
+
+
+@pytest.mark.parametrize("frame", ["absolute", "relative"])
+@pytest.mark.parametrize("case", STICKING)
+def test_a_small_swing_that_sticks_is_read_and_fitted_within_its_sigmas(pendula, case, frame):
+    rig, truth, simulation, noise, seed = STICKING[case]
+    (pendula.folder / "truth.toml").write_text(f"""
+        model = {{ kind = "double", damping = ["viscous", "quadratic", "coulomb"] }}
+        parameters = {{ {", ".join(f"{name} = {value}" for name, value in truth.items())} }}
+        simulate = {{ {simulation}, noise = {noise} }}
+        rig = [{{ {rig} }}]
+        """)
+    pendula("simulate", "truth.toml", "--out", "swing", "--seed", seed)
+    forget_the_frame(pendula.folder / "swing/study.toml")
+    if frame == "relative":
+        [file] = (pendula.folder / "swing").glob("rig*.csv")
+        time, upper, lower = np.loadtxt(file, delimiter=",", skiprows=1, unpack=True)
+        np.savetxt(file, np.c_[time, upper, lower - upper], delimiter=",", comments="",
+                   header=file.read_text().splitlines()[0])
+    [fit] = pendula.json("fit", "swing/study.toml")["fits"]
+    assert fit["verdict"] == "good" and fit["rms"] < 1.05 * noise
+    for name, value in truth.items():
+        assert abs(fit["parameters"][name]["value"] - value) < 4 * fit["parameters"][name]["sigma"]

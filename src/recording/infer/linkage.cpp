@@ -1,8 +1,8 @@
-// Each link's equation of motion, without friction, is linear in its coefficients:
+// Each link's equation of motion is linear in its coefficients:
 //
-//   φ″ = −coupling (cosΔ ψ″ + sinΔ ψ′²) − gravity sin φ
+//   φ″ = −coupling (cosΔ ψ″ + sinΔ ψ′²) − gravity sin φ − the dry friction of its joints
 //
-// where ψ is the other link's angle and Δ = φ − ψ. The same two terms a quarter turn on allow for
+// where ψ is the other link's angle and Δ = φ − ψ. The first two terms a quarter turn on allow for
 // any zero of either sensor. A regression therefore fits a reading with no search and no start.
 #include <algorithm>
 #include <cmath>
@@ -22,30 +22,34 @@ constexpr double reach = 0.1;
 constexpr double worst_useful_misfit = 0.5;
 
 struct Equation {
+  static constexpr int unknowns = 6;
+  using Terms = signal::Regression<unknowns>::Vector;
   struct Row {
     double time = 0;
-    Eigen::Vector4d terms;
+    Terms terms;
     double target = 0;  ///< the acceleration
   };
   std::vector<Row> rows;
-  signal::RobustFit<4> fit;  ///< in which the rows that a hand spoils hardly count
-  double misfit = 0;         ///< the median miss over the median size of an acceleration
-  double rms_misfit = 0;     ///< the same in rms, which the lively part of a motion sets
+  signal::RobustFit<unknowns> fit;  ///< in which the rows that a hand spoils hardly count
+  double misfit = 0;                ///< the median miss over the median size of an acceleration
+  double rms_misfit = 0;            ///< the same in rms, which the lively part of a motion sets
 
   double coupling() const { return std::hypot(fit.solution[0], fit.solution[1]); }
   double gravity() const { return std::hypot(fit.solution[2], fit.solution[3]); }
 };
 
 Equation fit_equation(std::span<const double> time, const signal::Derivatives& own,
-                      const signal::Derivatives& other, const std::vector<Window>& windows) {
+                      const signal::Derivatives& other, const std::vector<Window>& windows,
+                      bool is_upper) {
   constexpr int rounds = 10;
+  constexpr double ridge = 1e-9;  // for the pivot's friction, which the lower link does not feel
   Equation equation;
   std::vector<double> sizes;
   for (const Window& window : windows) {
     const auto [begin, end] = window.samples;
     for (std::size_t first = begin; first < end && time[first] + reach < time[end - 1];) {
       const double middle = time[first] + reach;
-      Eigen::Vector4d sum = Eigen::Vector4d::Zero();
+      Equation::Terms sum = Equation::Terms::Zero();
       double acceleration = 0, total = 0;
       for (std::size_t i = first; i < end && time[i] < middle + reach; ++i) {
         const double weight = 1.001 - std::abs(time[i] - middle) / reach;
@@ -53,7 +57,9 @@ Equation fit_equation(std::span<const double> time, const signal::Derivatives& o
             std::polar(weight, other.value[i] - own.value[i]) *
             std::complex(other.acceleration[i], other.rate[i] * other.rate[i]);
         const std::complex<double> pull = std::polar(weight, own.value[i]);
-        sum += Eigen::Vector4d(coupled.real(), coupled.imag(), pull.imag(), pull.real());
+        sum += Equation::Terms(coupled.real(), coupled.imag(), pull.imag(), pull.real(),
+                               std::copysign(weight, own.rate[i] - other.rate[i]),
+                               is_upper ? std::copysign(weight, own.rate[i]) : 0);
         acceleration += weight * own.acceleration[i];
         total += weight;
       }
@@ -62,7 +68,7 @@ Equation fit_equation(std::span<const double> time, const signal::Derivatives& o
       while (++first < end && time[first] < middle - reach / 2) continue;
     }
   }
-  equation.fit = signal::fit_robustly<4>(equation.rows, 0.5, rounds);
+  equation.fit = signal::fit_robustly<Equation::unknowns>(equation.rows, 0.5, rounds, ridge);
   const double size = signal::median(sizes);
   equation.misfit = size > 0 ? equation.fit.usual_miss / size : 1;
   const auto norm = [](const std::vector<double>& values) {
@@ -91,8 +97,8 @@ Linkage fit_linkage(const Samples& samples, const std::array<signal::Derivatives
     lower.rate[i] += upper.rate[i];
     lower.acceleration[i] += upper.acceleration[i];
   }
-  linkage.equations = {fit_equation(samples.time, upper, lower, windows),
-                       fit_equation(samples.time, lower, upper, windows)};
+  linkage.equations = {fit_equation(samples.time, upper, lower, windows, true),
+                       fit_equation(samples.time, lower, upper, windows, false)};
   const auto& [first, second] = linkage.equations;
   linkage.misfit = std::sqrt(first.misfit * second.misfit);
   linkage.rms_misfit = std::sqrt(first.rms_misfit * second.rms_misfit);
@@ -105,6 +111,32 @@ Linkage fit_linkage(const Samples& samples, const std::array<signal::Derivatives
   return linkage;
 }
 
+/// The windows up to where a joint has nearly stopped, since the equations fail for one that
+/// sticks. In any reading, a joint's angle is one of the columns or their difference.
+std::vector<Window> while_sliding(const Samples& samples, std::vector<Window> windows) {
+  constexpr double least_motion =
+      0.2;                        // of the range, or of 2 rad; half of that decides less often
+  constexpr double shortest = 2;  // seconds, which give six rows for each unknown
+  for (Window& window : windows) {
+    const auto [begin, end] = window.samples;
+    const auto column = [&](int link) {
+      return Eigen::ArrayXd::Map(&samples.value[link][begin],
+                                 static_cast<Eigen::Index>(end - begin));
+    };
+    const auto moving = [](const auto& angle) {
+      const double band = least_motion * std::min(angle.maxCoeff() - angle.minCoeff(), 2.0);
+      Eigen::Index count = angle.size();
+      while (count > 0 && std::abs(angle[count - 1] - angle[angle.size() - 1]) < band) --count;
+      return static_cast<std::size_t>(count);
+    };
+    const std::size_t stop =
+        begin + std::min({moving(column(0)), moving(column(1)), moving(column(1) - column(0))});
+    const std::size_t soonest = signal::index_at(samples.time, samples.time[begin] + shortest);
+    window.samples.end = std::min(end, std::max(stop, soonest));
+  }
+  return windows;
+}
+
 /// The first of the rivals is the plain reading. The equations have one form for both links, and in
 /// a small swing any reading fits them, so that only the rig's numbers settle these cases.
 Linkage choose_linkage(std::vector<Linkage> rivals, const Model& model, Choices& choices) {
@@ -112,6 +144,7 @@ Linkage choose_linkage(std::vector<Linkage> rivals, const Model& model, Choices&
   constexpr double clear_misfit = 4;  // times the best rival's
   constexpr double clear = 2;         // times the best rival's distance from the rig
   constexpr double near_rig = 0.5;    // leaves room for an honest rig, and for coarse sampling
+  const bool named_lower = rivals[0].swapped;
   for (const auto misfit : {&Linkage::misfit, &Linkage::rms_misfit}) {
     const double least = std::ranges::min(rivals, {}, misfit).*misfit;
     std::erase_if(rivals,
@@ -124,6 +157,8 @@ Linkage choose_linkage(std::vector<Linkage> rivals, const Model& model, Choices&
     if (std::erase_if(rivals, far) > 0) reason = "that way the motion agrees with the rig";
   }
   const Linkage& best = rivals[0];
+  if (best.swapped)
+    choices.lower_first.decide(true, named_lower && rivals.size() > 1 ? "by its name" : reason);
   if (std::ranges::count(rivals, !best.relative, &Linkage::relative) > 0) {
     // With a rig, a wrong reading gives ratios that contradict it, and the fit is refused.
     const char* doubt =
@@ -134,7 +169,6 @@ Linkage choose_linkage(std::vector<Linkage> rivals, const Model& model, Choices&
     reason = "the default";
   }
   choices.relative.decide(best.relative, reason);
-  if (best.swapped) choices.lower_first.decide(true, rivals.size() > 1 ? "by its name" : reason);
   return best;
 }
 
@@ -206,12 +240,14 @@ std::vector<double> settle_linkage(Samples& samples, std::vector<Window>& window
     orders = {true, false};
   }
   if (choices.relative) frames = {*choices.relative};
+  const std::vector<Window> sliding = while_sliding(samples, windows);
   std::vector<Linkage> rivals;
   for (const bool relative : frames) {
     for (const bool swapped : orders)
-      rivals.push_back(fit_linkage(samples, motion, windows, model, {swapped, relative}));
+      rivals.push_back(fit_linkage(samples, motion, sliding, model, {swapped, relative}));
   }
-  const Linkage linkage = choose_linkage(std::move(rivals), model, choices);
+  const Linkage linkage = fit_linkage(samples, motion, windows, model,
+                                      choose_linkage(std::move(rivals), model, choices));
   if (linkage.swapped) swap_links(samples);
   if (linkage.relative) {
     std::ranges::transform(samples.value[0], samples.value[1], samples.value[1].begin(),
