@@ -159,6 +159,29 @@ TEST(TwoLinks, EachReleaseBeginsARun) {
   }
 }
 
+TEST(TwoLinks, NoiseDoesNotHideTheHoldBeforeASmallSwing) {
+  constexpr int held = 300;  // samples, which are 1.5 s
+  auto drop = double_drop(0.15, 0.1);
+  drop.resize(1200);
+  drop.insert(drop.begin(), held, drop.front());
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    std::mt19937 random(seed);
+    std::normal_distribution<double> noise(0, 3e-3);
+    std::array<std::string, 2> files;
+    for (int i = 0; i < std::ssize(drop); ++i) {
+      const double a = drop[i][1] + noise(random), b = drop[i][2] + noise(random);
+      files[0] += fmt::format("{},{},{}\n", i * 0.005, a, b);
+      if (i >= held) files[1] += fmt::format("{},{},{}\n", (i - held) * 0.005, a, b);
+    }
+    const auto first_used = [](const std::string& rows) {
+      const std::string header = "time (s),angle1 (rad),angle2 (rad)\n";
+      return read_one(header + rows, {{"angles", "absolute"}}, {.links = 2}).used.time.front();
+    };
+    EXPECT_NEAR(first_used(files[0]), 1.75, 0.2) << seed;
+    EXPECT_EQ(first_used(files[1]), 0) << seed;
+  }
+}
+
 TEST(Calibration, AFolderOrATableScalesVolts) {
   const Scratch scratch, other;
   for (const int turns : {-1, 0, 2}) {

@@ -13,19 +13,23 @@ constexpr double resting_speed = 0.005, still_speed = 0.006, held_speed = 0.05, 
 /// In seconds. A free link is slow for less, at a turn, near the top, or once it has come to hang.
 constexpr double shortest_hold = 0.3, shortest_first_hold = 0.6, shortest_rest = 1.5;
 
-/// The faster link's speed, from the mean angles over a twentieth of a second before and after.
+/// Over how many samples the angle is averaged: those of a twentieth of a second.
+std::size_t reach_in(std::span<const double> time) {
+  const double samples = std::clamp(0.05 / signal::sample_interval(time), 1.0, 1e5);
+  return std::min(time.size() / 2, static_cast<std::size_t>(samples));
+}
+
+/// The faster link's speed, from the mean angles before and after. Nearer an end than their reach
+/// it stays as it is there, since the noise of fewer samples would pass for a fall.
 std::vector<double> speeds(std::span<const double> time,
                            std::span<const std::vector<double>> angles) {
-  const std::size_t count = time.size();
-  const auto reach =
-      static_cast<std::size_t>(std::clamp(0.05 / signal::sample_interval(time), 1.0, 1e5));
+  const std::size_t count = time.size(), reach = reach_in(time);
   const auto contrasts = [&](std::span<const double> value) {
     std::vector<double> sums(count + 1), result(count);
     std::partial_sum(value.begin(), value.end(), sums.begin() + 1);
     for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t at = std::clamp<std::size_t>(i, 1, count - 1);
-      const std::size_t size = std::min({reach, at, count - at});
-      result[i] = sums[at + size] - 2 * sums[at] + sums[at - size];
+      const std::size_t at = std::clamp(i, reach, count - reach);
+      result[i] = sums[at + reach] - 2 * sums[at] + sums[at - reach];
     }
     return result;
   };
@@ -37,6 +41,16 @@ std::vector<double> speeds(std::span<const double> time,
       speed[i] = std::fmax(speed[i], std::abs(distances[i] / durations[i]));
   }
   return speed;
+}
+
+/// The speed below which links count as held. Noise alone must not reach it.
+double holding_limit(std::span<const double> time, std::span<const std::vector<double>> angles,
+                     double peak) {
+  constexpr double noise_band = 4;  // standard deviations
+  const auto reach = static_cast<double>(reach_in(time));
+  const double noise = std::max(signal::noise_level(angles[0]), signal::noise_level(angles[1])) *
+                       std::sqrt(2 / reach) / (reach * signal::sample_interval(time));
+  return std::clamp(noise_band * noise, held_speed * peak, falling_speed / 2 * peak);
 }
 
 /// The stretches of at least `duration` in which the speed stays below `limit`.
@@ -54,9 +68,8 @@ std::vector<signal::IndexRange> slow_stretches(std::span<const double> time,
 /// The end of the last hold before sample `fast`, if there is one after `begin`.
 std::optional<std::size_t> release_before(std::span<const double> time,
                                           std::span<const double> speed, signal::IndexRange before,
-                                          double peak) {
-  const auto holds =
-      slow_stretches(before.of(time), before.of(speed), held_speed * peak, shortest_hold);
+                                          double peak, double limit) {
+  const auto holds = slow_stretches(before.of(time), before.of(speed), limit, shortest_hold);
   if (holds.empty()) return {};
   const signal::IndexRange hold = holds.back() + before.begin;
   if (hold.begin == 0 && time[hold.end - 1] - time[0] < shortest_first_hold) return {};
@@ -73,6 +86,7 @@ std::vector<Window> find_drops(std::span<const double> time,
                                std::span<const std::vector<double>> angles) {
   const std::vector<double> speed = speeds(time, angles);
   const double peak = signal::robust_range(speed).high;
+  const double held = holding_limit(time, angles, peak);
   std::vector<signal::IndexRange> rests =
       slow_stretches(time, speed, resting_speed * peak, shortest_rest);
   rests.push_back({time.size(), time.size()});
@@ -83,7 +97,7 @@ std::vector<Window> find_drops(std::span<const double> time,
     while (fast < rest.begin && speed[fast] < falling_speed * peak) ++fast;
     if (fast == rest.begin) continue;  // a lift, which is slow
     Window window{{begin, rest.begin}};
-    if (const auto release = release_before(time, speed, {begin, fast}, peak)) {
+    if (const auto release = release_before(time, speed, {begin, fast}, peak, held)) {
       constexpr double brush = 0.3;  // seconds in which the hand may touch the links as it goes
       window.samples.begin = std::min(signal::index_at(time, time[*release] + brush), rest.begin);
       window.why_begin = fmt::format("{} s after the release at {:.4g} s", brush, time[*release]);
