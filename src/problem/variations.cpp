@@ -181,6 +181,16 @@ Point transfer(const Problem& from, const Point& point, const Problem& to) {
   add_states(from, point, to, known);
 
   Point result = to.values();
+  // A segment that the motion does not reach starts from its readings, less the sensors' offsets.
+  for (int link = 0; to.spec().family().has_ratios && link < to.spec().links; ++link) {
+    const std::vector<std::size_t> offsets = to.find(state_name("offset", to.spec().links, link));
+    for (const std::size_t i : to.find(state_name("phi0", to.spec().links, link))) {
+      const Parameter& angle = to.parameters()[i];
+      const auto offset = known.find(identity_of(to, to.parameters()[offsets[*angle.run]]));
+      if (offset != known.end())
+        known.emplace(identity_of(to, angle), angle.value - offset->second);
+    }
+  }
   for (std::size_t i = 0; i < result.size(); ++i) {
     const Parameter& parameter = to.parameters()[i];
     const auto found = known.find(identity_of(to, parameter));

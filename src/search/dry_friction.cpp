@@ -215,6 +215,14 @@ std::vector<Descent> probe_dry_friction(const Problem& problem, Point& point) {
 Descent probe_segments(const Problem& problem, Descent descent) {
   constexpr int most_in_a_row = 4;  // each round mends one more of neighbouring segments
   if (problem.segments().size() == problem.spec().runs.size()) return descent;
+  // Such a slip can hold the friction too low for any state to rest. The motion alone sets it free.
+  if (problem.spec().family().has_ratios && std::isfinite(descent.objective) &&
+      !frictions_at_rest(problem, false).empty()) {
+    const Problem motion(problem::cut_to(problem.spec(), problem::moving_samples));
+    const Point freed = refine(motion, problem::transfer(problem, descent.last, motion)).last;
+    const Point start = with_segments_continued(problem, problem::transfer(motion, freed, problem));
+    descent = best_of({descent, refine(problem, start)});
+  }
   for (int round = 0; round < most_in_a_row && std::isfinite(descent.objective); ++round) {
     const Point start = with_segments_continued(problem, descent.last);
     if (start == descent.last) break;

@@ -20,8 +20,8 @@ problem::Problem with_stable_rest(const problem::Problem& problem);
 std::vector<Descent> probe_dry_friction(const problem::Problem& problem, problem::Point& point);
 
 /// Where a joint sticks, a segment's initial state has side troughs, in which the model slips while
-/// the link rests. This goes on with a descent from the states in which the segments before such
-/// ones end, for as long as that gains.
+/// the link rests. This goes on with a descent from a fit of the motion alone, and from the states
+/// in which the segments before such ones end, for as long as that gains.
 Descent probe_segments(const problem::Problem& problem, Descent descent);
 
 }  // namespace pendula::search

@@ -155,6 +155,12 @@ STICKING = {
         dict(viscous1=4.483e-3, viscous2=7.028e-4, quadratic1=1.12e-5, quadratic2=2.014e-6,
              coulomb1=0.02893, coulomb2=1.558e-3),
         "release_angles = [[0.467, -0.581]], duration = 40, sample_rate = 60", 5.4e-4, 1147),
+    "a slip holds the friction low": (
+        "length = [0.5482, 0.445], mass = [0.1475, 0.0928], com = [0.2056, 0.3193], "
+        "inertia_com = [2.468e-3, 6.255e-4]",
+        dict(viscous1=4.211e-4, viscous2=1.027e-4, quadratic1=3.519e-5, quadratic2=7.264e-6,
+             coulomb1=5.425e-3, coulomb2=7.199e-4),
+        "release_angles = [[0.367, -0.733]], duration = 25, sample_rate = 100", 2.8e-3, 28),
     "the rest outweighs the swing": (
         "length = [0.1938, 0.1363], mass = [0.416, 0.4889], com = [0.1283, 0.0676], "
         "inertia_com = [1.82e-3, 1.333e-3]",
@@ -164,7 +170,7 @@ STICKING = {
 }
 
 
-@pytest.mark.parametrize("frame", ["absolute", "relative"])
+@pytest.mark.parametrize("frame", ["absolute", "relative, with offsets"])
 @pytest.mark.parametrize("case", STICKING)
 def test_a_small_swing_that_sticks_is_read_and_fitted_within_its_sigmas(pendula, case, frame):
     rig, truth, simulation, noise, seed = STICKING[case]
@@ -176,11 +182,11 @@ def test_a_small_swing_that_sticks_is_read_and_fitted_within_its_sigmas(pendula,
         """)
     pendula("simulate", "truth.toml", "--out", "swing", "--seed", seed)
     forget_the_frame(pendula.folder / "swing/study.toml")
-    if frame == "relative":
+    if frame != "absolute":
         [file] = (pendula.folder / "swing").glob("rig*.csv")
         time, upper, lower = np.loadtxt(file, delimiter=",", skiprows=1, unpack=True)
-        np.savetxt(file, np.c_[time, upper, lower - upper], delimiter=",", comments="",
-                   header=file.read_text().splitlines()[0])
+        np.savetxt(file, np.c_[time, upper + 0.04, lower - upper + 0.04], delimiter=",",
+                   comments="", header=file.read_text().splitlines()[0])
     [fit] = pendula.json("fit", "swing/study.toml")["fits"]
     assert fit["verdict"] == "good" and fit["rms"] < 1.05 * noise
     for name, value in truth.items():
