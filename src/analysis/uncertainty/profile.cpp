@@ -35,10 +35,10 @@ using Side = std::vector<ProfilePoint>;
 
 constexpr double interval_sigmas = 2;
 
-/// In sigmas. Those beyond three serve only a profile that is flatter than sigma says, as where
-/// another term can come off its bound, and end once it is well past the interval.
+/// In sigmas. Those beyond the usual reach serve only a profile that is flatter than sigma says, as
+/// where another term can come off its bound, and end once it is well past the interval.
 constexpr std::array profile_shifts{0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 6.0, 12.0, 24.0, 48.0, 96.0};
-constexpr double sufficient_sigmas = 2.5;
+constexpr double usual_reach = 3, sufficient_sigmas = 2.5;
 
 /// Where another term meets its bound, a flat profile turns steep. The interval's end cannot be
 /// interpolated across a leap of more sigmas than this, so that step is bisected, to a thousandth.
@@ -132,7 +132,7 @@ Side follow_side(const search::Fit& fit, const Profile& profile, double directio
     const double value = parameter.moved(centre, direction * shift * profile.sigma);
     const ProfilePoint& last = nodes.back().point;
     if (value == last.value || std::isnan(last.deviance)) break;
-    if (shift > 3 && last.sigmas() >= sufficient_sigmas) break;
+    if (shift > usual_reach && last.sigmas() >= sufficient_sigmas) break;
     nodes.push_back(continue_to(value, nodes.back(), fit, held, profile));
   }
   for (int bisection = 0; bisection < most_bisections; ++bisection) {
