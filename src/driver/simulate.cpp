@@ -111,7 +111,7 @@ study::Entry entry_for(const std::filesystem::path& file, std::size_t rig,
   recording::Options reading{.angle_unit{std::vector{recording::whole_turn}},
                              .zero{std::vector{recording::Zero{}}},
                              .from{0}};
-  if (family.coordinates == 2) reading.relative.emplace(false);
+  if (family.has_ratios) reading.relative.emplace(false);
   return {{.files{file}, .options = reading}, rig};
 }
 

@@ -118,7 +118,7 @@ std::vector<Window> while_sliding(const Samples& samples, std::vector<Window> wi
       0.2;                        // of the range, or of 2 rad; half of that decides less often
   constexpr double shortest = 2;  // seconds, which give six rows for each unknown
   for (Window& window : windows) {
-    const auto [begin, end] = window.samples;
+    const std::size_t begin = window.samples.begin, end = window.samples.end;
     const auto column = [&](int link) {
       return Eigen::ArrayXd::Map(&samples.value[link][begin],
                                  static_cast<Eigen::Index>(end - begin));
