@@ -7,7 +7,6 @@
 
 #include "api/call.hpp"
 #include "driver/inputs.hpp"
-#include "integrate/cuda/formula.hpp"
 #include "problem/normal.hpp"
 #include "search/starts.hpp"
 #include "search/sweep/tiling.hpp"
@@ -66,51 +65,61 @@ struct Problem::Engine {
     for (Eigen::Index k = 0; k < rows.cols(); ++k) point[free[k]] = rows(row, k);
   }
 
-  /// Steps that meet the tolerance at the points where a parameter is least or greatest.
-  problem::Steps steps_for(const Rows& rows, integrate::Use use) const {
+  /// The points where a parameter is least or greatest.
+  std::vector<problem::Point> extremes(const Rows& rows) const {
     constexpr Eigen::Index most_probed = 16;  // later parameters are initial states of more runs
-    std::set<Eigen::Index> extremes;
+    std::set<Eigen::Index> found;
     for (Eigen::Index k = 0, row = 0; k < std::min(rows.cols(), most_probed); ++k) {
       rows.col(k).minCoeff<Eigen::PropagateNumbers>(&row);
-      extremes.insert(row);
+      found.insert(row);
       rows.col(k).maxCoeff<Eigen::PropagateNumbers>(&row);
-      extremes.insert(row);
+      found.insert(row);
     }
     std::vector<problem::Point> probes;
-    for (const Eigen::Index row : extremes) place(rows, row, probes.emplace_back(start));
-    return problem.calibrate(probes, 0, use);
+    for (const Eigen::Index row : found) place(rows, row, probes.emplace_back(start));
+    return probes;
+  }
+
+  /// The probes with each run's largest initial angle and rate, which no row need have together.
+  std::vector<problem::Point> corners(const Rows& rows, std::vector<problem::Point> probes) const {
+    for (Eigen::Index k = 0; k < rows.cols(); ++k) {
+      const std::string& name = problem.parameters()[free[k]].name;
+      if (name != "phi0" && name != "rate0") continue;
+      const double largest = rows.col(k).cwiseAbs().maxCoeff<Eigen::PropagateNumbers>();
+      for (problem::Point& probe : probes) probe[free[k]] = largest;
+    }
+    return probes;
   }
 
   api::Part objectives(const Rows& rows) const {
+    search::Nodes nodes{0, static_cast<std::size_t>(rows.rows()), start};
+    nodes.place = [&](std::size_t first, std::span<problem::Point> points) {
+      for (std::size_t i = 0; i < points.size(); ++i) place(rows, first + i, points[i]);
+    };
     const bool on_gpu = device == integrate::Device::gpu;
-    const problem::Steps steps =
-        steps_for(rows, on_gpu ? integrate::Use::derivatives : integrate::Use::values);
-    std::vector<double> found(rows.rows());
     if (on_gpu) {
-      std::vector<integrate::cuda::Formula> point(start.begin(), start.end());
+      nodes.formulas.assign(start.begin(), start.end());
       const Eigen::MatrixXd columns = rows;
       for (Eigen::Index k = 0; k < rows.cols(); ++k) {
-        point[free[k]] = integrate::cuda::Formula::axis({columns.col(k).data(), found.size()}, 1, 0,
-                                                        found.size());
-      }
-      problem.tabulate_on_gpu(point, found.size(), steps, found);
-    } else {
-      constexpr std::size_t chunk = 192;  // a whole number of packs in any instruction set
-      std::vector<problem::Point> points;
-      for (std::size_t first = 0; first < found.size(); first += chunk) {
-        points.resize(std::min(chunk, found.size() - first), start);
-        for (std::size_t i = 0; i < points.size(); ++i) place(rows, first + i, points[i]);
-        std::copy_n(problem.tabulate(points, steps).begin(), points.size(), &found[first]);
+        nodes.formulas[free[k]] =
+            integrate::cuda::Formula::axis({columns.col(k).data(), nodes.count}, 1, 0, nodes.count);
       }
     }
-    return {found, steps.error};
+    const integrate::Use use = on_gpu ? integrate::Use::derivatives : integrate::Use::values;
+    const std::vector<problem::Point> probes = extremes(rows);
+    const bool screens =
+        probes.size() < nodes.count && search::may_magnify_errors(problem, corners(rows, probes));
+    search::TileValues values =
+        search::evaluate(problem, nodes, problem.calibrate(probes, 0, use), use,
+                         screens ? search::Suspects::all : search::Suspects::none, 1);
+    return {std::move(values.arrays), values.error};
   }
 
   /// The residuals, or else their Jacobian.
   api::Part linearise(const Rows& row, bool jacobian) const {
     problem::Point point = start;
     place(row, 0, point);
-    const problem::Steps steps = steps_for(row, integrate::Use::derivatives);
+    const problem::Steps steps = problem.calibrate({&point, 1});
     std::vector<double> all;
     for (std::size_t segment = 0; segment < problem.segments().size(); ++segment) {
       const problem::Linearisation part = problem.residuals(point, steps, segment);

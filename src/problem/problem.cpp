@@ -12,6 +12,12 @@
 
 namespace pendula::problem {
 
+Steps Steps::times(double length) const {
+  constexpr double levels_to_halve = 4;
+  const double fewer = levels_to_halve * std::log2(length);
+  return {transformed(levels, [&](double level) { return level - fewer; }), error};
+}
+
 Problem::Problem(Spec spec) {
   std::vector<Segment> segments = cut_into_segments(spec);
   data_ = std::make_shared<Data>(std::move(spec), std::move(segments));

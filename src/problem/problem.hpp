@@ -34,6 +34,9 @@ struct Segment {
 struct Steps {
   std::vector<double> levels;
   double error = 0;  ///< the largest error in the angle that was estimated, in rad
+
+  /// So many times as long. Twice is half the work, and thirty times the error.
+  Steps times(double length) const;
 };
 
 /// NaN where a trajectory failed.
@@ -116,9 +119,10 @@ class Problem {
   void tabulate_on_gpu(std::span<const integrate::cuda::Formula> point, std::size_t nodes,
                        const Steps& steps, std::span<double> out) const;
 
-  /// Steps that also serve those nodes of a grid where errors grow most. It takes the segments'
-  /// arrays of `squares` over successive nodes, and gives no segment coarser steps than it had.
-  Steps refined(Steps steps, std::span<const double> sums,
+  /// Steps that also serve the nodes where errors grow most, and are nowhere coarser. It takes the
+  /// segments' arrays of `squares` over the nodes, and the same at steps twice as long. Successive
+  /// nodes of a grid need no `coarse` arrays, since their roughness tells which to try.
+  Steps refined(Steps steps, std::span<const double> sums, std::span<const double> coarse,
                 const std::function<Point(std::size_t)>& point_at, integrate::Use use) const;
 
   /// The normal equations at each point, by exact derivatives: see normal.hpp.

@@ -41,25 +41,28 @@ std::vector<std::size_t> largest_of(const std::vector<double>& sizes, double thr
 
 }  // namespace
 
-Steps Problem::refined(Steps steps, std::span<const double> sums,
+Steps Problem::refined(Steps steps, std::span<const double> sums, std::span<const double> coarse,
                        const std::function<Point(std::size_t)>& point_at,
                        integrate::Use use) const {
   constexpr std::size_t most_suspects = 768;  // a core's whole tile, but a share of a GPU's
-  constexpr int fewer_levels = 4;             // half the work, and thirty times the error
   constexpr double visible_share = 0.1;       // of an error in the angle, in the distance
   const double tolerance = integrate::tolerance(spec().solver);
   const std::size_t nodes = sums.size() / segments().size();
+  const Steps longer = steps.times(2);
   for (std::size_t segment = 0; segment < segments().size(); ++segment) {
     const auto own = sums.subspan(segment * nodes, nodes);
     const integrate::Integrator& integrator = *data_->integrators[segment];
     const auto residuals = static_cast<double>(integrator.times().size() * spec().links);
     const double visible = visible_share * tolerance * std::sqrt(residuals);
-    const std::vector<std::size_t> suspects = largest_of(roughness(own), visible, most_suspects);
+    const std::vector<std::size_t> suspects =
+        coarse.empty() ? largest_of(roughness(own), visible, most_suspects)
+                       : tabulated(nodes, std::identity());
     if (suspects.empty()) continue;
-    const std::vector<Point> points = transformed(suspects, point_at);
 
-    double& level = steps.levels[segment];
-    std::vector<double> changes = squares(segment, points, level - fewer_levels);
+    std::vector<double> changes =
+        coarse.empty()
+            ? squares(segment, transformed(suspects, point_at), longer.levels[segment])
+            : transformed(suspects, [&](std::size_t i) { return coarse[segment * nodes + i]; });
     for (std::size_t k = 0; k < suspects.size(); ++k) {
       // A node that fails only at the coarser steps is the most suspect.
       const double distance = std::sqrt(own[suspects[k]]);
@@ -69,8 +72,9 @@ Steps Problem::refined(Steps steps, std::span<const double> sums,
     }
     std::vector<Point> worst;
     for (const std::size_t k : largest_of(changes, visible, data_->family.defaults.lanes))
-      worst.push_back(points[k]);
+      worst.push_back(point_at(suspects[k]));
     if (worst.empty()) continue;
+    double& level = steps.levels[segment];
     const integrate::Calibration found = integrate::calibrate(
         integrator, data_->inputs(segment, worst).batch(), tolerance, use, level);
     level = found.level;

@@ -25,7 +25,6 @@ constexpr double most_full_trajectories = 40;
 
 /// Each round halves the steps, so that all of them allow some thirty times the damping.
 constexpr int most_rounds = 5;
-constexpr int levels_to_halve = 4;
 
 }  // namespace
 
@@ -65,7 +64,7 @@ void advance(const problem::Problem& problem, double budget, double accuracy,
     const double most_steps = std::max(budget, needed);
     problem::Steps steps = problem.calibrate(starts, accuracy);
     if (round > 0) {
-      for (double& level : steps.levels) level += levels_to_halve;
+      steps = steps.times(0.5);
       needed *= 2;
     }
     DescentOptions own = options;

@@ -62,6 +62,17 @@ def test_the_objective_and_the_residuals_are_scipys_also_far_from_the_start(prob
     assert np.array_equal(alone.objective(np.asfortranarray(points)), objectives)
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_points_that_barely_clear_the_top_meet_the_tolerance(problem, seed):
+    low, high = [5, 0, 0, 2.9, 0, 0], [5, 0.05, 0, 2.9, 4, 0]
+    points = np.random.default_rng(seed).uniform(low, high, (8000, 6))
+    objectives = problem.objective(points)
+    tight = pendula.Problem(SWING, damping=TERMS, tolerance=1e-7).objective(points)
+    for index in np.argsort(np.abs(objectives - tight))[-3:]:
+        errors = exact(TIME, **dict(zip(problem.names, points[index]))) - measured()
+        assert objectives[index] == pytest.approx(np.linalg.norm(errors), abs=1e-6 * 1000**0.5)
+
+
 def differences(problem, point, step=1e-6):
     return np.transpose([(problem.residuals(point + shift) - problem.residuals(point - shift))
                          for shift in step * np.eye(len(point))]) / (2 * step)

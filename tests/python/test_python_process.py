@@ -121,7 +121,9 @@ def test_a_problem_on_the_gpu_gives_the_cpus_objective(simulated_gpu):
 import numpy as np
 cpu, gpu = (pendula.Problem(swing, device=device) for device in ("cpu", "gpu"))
 points = cpu.start + np.random.default_rng(1).uniform(0, 0.01, (300, len(cpu.names)))
-print(np.abs(gpu.objective(points) / cpu.objective(points) - 1).max())
+over_the_top = points + 3000 * (points - cpu.start) * (np.array(cpu.names) == "rate0")
+print(max(np.abs(gpu.objective(batch) / cpu.objective(batch) - 1).max()
+          for batch in (points, over_the_top)))
 """, simulated_gpu, stderr=subprocess.PIPE)
     output, errors = child.communicate(timeout=400)
     assert "took simulated card" in errors and float(output) < 1e-8

@@ -1,15 +1,9 @@
 #include "search/sweep/tiling.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numbers>
-#include <stdexcept>
 
-#include "integrate/cuda/formula.hpp"
-#include "model/single_link.hpp"
 #include "search/sweep/refit.hpp"
 
 namespace pendula::search {
@@ -79,22 +73,6 @@ std::pair<double, double> span_of(const Grid& grid, std::size_t axis,
   return {value(low), value(high)};
 }
 
-/// Whether one link starts beyond the top, or with the energy to get there, in any run at any
-/// point.
-bool may_reach_top(const problem::Problem& problem, const std::vector<problem::Point>& points) {
-  const std::vector<std::size_t> angles = problem.find("phi0"), rates = problem.find("rate0");
-  for (const problem::Point& point : points) {
-    for (std::size_t run = 0; run < angles.size(); ++run) {
-      const model::Mechanics link = problem.mechanics(point, problem.spec().runs[run].rig, run);
-      const double gravity = link.coefficients[model::SingleLayout::gravity];
-      const double angle = point[angles[run]], rate = point[rates[run]];
-      if (std::abs(angle) >= std::numbers::pi || rate * rate >= 2 * gravity * (1 + std::cos(angle)))
-        return true;
-    }
-  }
-  return false;
-}
-
 }  // namespace
 
 Tiling::Tiling(const Surface& surface, const Grid& grid, std::span<const std::size_t> listed)
@@ -112,7 +90,7 @@ void Tiling::place(const std::vector<double>& coordinates, problem::Point& point
   }
 }
 
-void Tiling::place_all(std::size_t first, std::vector<problem::Point>& points) const {
+void Tiling::place_all(std::size_t first, std::span<problem::Point> points) const {
   std::vector<std::size_t> indices;
   std::vector<double> coordinates;
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -124,11 +102,6 @@ void Tiling::place_all(std::size_t first, std::vector<problem::Point>& points) c
     }
     place(coordinates, points[i]);
   }
-}
-
-std::size_t Tiling::inner_node(std::size_t tile, std::size_t turn) const {
-  const double share = std::fmod(static_cast<double>(turn) * std::numbers::phi, 1.0);
-  return first(tile) + static_cast<std::size_t>(share * static_cast<double>(count(tile)));
 }
 
 /// Errors are largest where damping is least and energy most, so the probes are the corners of the
@@ -150,7 +123,7 @@ std::vector<problem::Point> Tiling::probe_points(std::size_t tile) const {
   const std::size_t pack = spec.family().defaults.lanes;
   const std::size_t lanes = spec.solver.solver == integrate::Solver::simd ? pack : 0;
   for (std::size_t i = probes.size(); i < lanes; ++i) {
-    probes.push_back(grid_.coordinates(node_at(inner_node(tile, i))));
+    probes.push_back(grid_.coordinates(node_at(inner_node(first(tile), count(tile), i))));
   }
   std::vector<problem::Point> points;
   for (const std::vector<double>& probe : probes) place(probe, points.emplace_back(surface_.held));
@@ -174,114 +147,43 @@ std::vector<problem::Point> Tiling::refit_nodes(std::size_t tile, problem::Steps
   refit(surface_, grid_, found, solved);
   std::vector<problem::Point> probes{solved.back()};
   for (std::size_t i = 0; probes.size() < surface_.problem.spec().family().defaults.lanes; ++i) {
-    probes.push_back(solved[inner_node(tile, i) - first(tile)]);
+    probes.push_back(solved[inner_node(0, count(tile), i)]);
   }
   found = steps(tile, std::move(probes));
   return solved;
 }
 
+Nodes Tiling::nodes_of(std::size_t tile, std::span<const problem::Point> solved) const {
+  using integrate::cuda::Formula;
+  Nodes nodes{first(tile), count(tile), surface_.held};
+  nodes.place = [=, this](std::size_t from, std::span<problem::Point> points) {
+    if (solved.empty()) return place_all(from, points);
+    std::ranges::copy(solved.subspan(from - first(tile), points.size()), points.begin());
+  };
+  if (surface_.device == integrate::Device::cpu || !solved.empty()) return nodes;
+  nodes.formulas.assign(surface_.held.begin(), surface_.held.end());
+  for (std::size_t a = 0; a < targets_.size(); ++a) {
+    const Formula axis =
+        Formula::axis(grid_.axes[a].values, stride_of(grid_, a), first(tile), count(tile));
+    for (const std::size_t index : targets_[a]) nodes.formulas[index] = axis;
+  }
+  return nodes;
+}
+
 TileValues Tiling::compute(std::size_t tile, bool per_run) const {
-  const std::size_t nodes = count(tile);
-  const problem::Spec& spec = surface_.problem.spec();
+  const problem::Problem& problem = surface_.problem;
   problem::Steps found = known_steps(tile);
   const std::vector<problem::Point> solved = refit_nodes(tile, found);
-  const auto point_at = [&](std::size_t i) {
-    if (!solved.empty()) return solved[i];
-    problem::Point point = surface_.held;
-    place(grid_.coordinates(node_at(first(tile) + i)), point);
-    return point;
-  };
-  // The errors of a free swing below the top are largest at a tile's corners.
-  const bool screens =
-      integrate::is_refined(spec.solver.solver) &&
-      (!spec.family().swings_freely() || may_reach_top(surface_.problem, probe_points(tile)));
-  const std::size_t kept = payload_arrays(spec, per_run), totals = 1 + spec.runs.size();
-  const bool on_gpu = surface_.device == integrate::Device::gpu && solved.empty();
-  TileValues values{
-      0, std::vector<double>(nodes * (on_gpu && !screens ? kept : totals + found.levels.size()))};
-  const auto fill = [&](const std::vector<double>& done) {
-    if (!on_gpu) return compute_on_cpu(tile, solved, found, done, values.arrays);
-    compute_on_gpu(tile, found, values.arrays);
-    compare_with_cpu(tile, found, values.arrays);
-  };
-  fill({});
-  if (screens) {
-    const std::vector<double> done = found.levels;
-    found = surface_.problem.refined(found, std::span(values.arrays).subspan(totals * nodes),
-                                     point_at, use());
-    if (found.levels != done) fill(done);
-  }
-  values.error = found.error;
-  values.levels = found.levels;
-  values.arrays.resize(kept * nodes);
-  values.arrays.shrink_to_fit();
-
+  const Suspects suspects =
+      may_magnify_errors(problem, probe_points(tile)) ? Suspects::rough : Suspects::none;
+  TileValues values = evaluate(problem, nodes_of(tile, solved), found, use(), suspects,
+                               payload_arrays(problem.spec(), per_run));
   for (const std::size_t index : surface_.refitted()) {
-    for (std::size_t i = 0; i < nodes; ++i) {
+    for (std::size_t i = 0; i < solved.size(); ++i) {
       values.arrays.push_back(std::isnan(values.arrays[i]) ? NAN : solved[i][index]);
     }
   }
   return values;
-}
-
-void Tiling::compute_on_cpu(std::size_t tile, std::span<const problem::Point> solved,
-                            const problem::Steps& found, const std::vector<double>& done,
-                            std::span<double> table) const {
-  constexpr std::size_t chunk = 64;  // a whole number of packs in any instruction set
-  const std::size_t nodes = count(tile), segments = found.levels.size();
-  const std::span<double> squares = table.last(segments * nodes);
-  std::vector<problem::Point> points(chunk, surface_.held);
-  for (std::size_t i = 0; i < nodes; i += chunk) {
-    points.resize(std::min(chunk, nodes - i));
-    if (solved.empty()) place_all(first(tile) + i, points);
-    const auto own =
-        solved.empty() ? std::span<const problem::Point>(points) : solved.subspan(i, points.size());
-    for (std::size_t s = 0; s < segments; ++s) {
-      if (done.empty() || done[s] != found.levels[s])
-        std::ranges::copy(surface_.problem.squares(s, own, found.levels[s]),
-                          &squares[s * nodes + i]);
-    }
-  }
-  surface_.problem.add_up(table);
-}
-
-void Tiling::compute_on_gpu(std::size_t tile, const problem::Steps& found,
-                            std::span<double> out) const {
-  using integrate::cuda::Formula;
-  std::vector<Formula> point(surface_.held.begin(), surface_.held.end());
-  for (std::size_t a = 0; a < targets_.size(); ++a) {
-    const Formula axis =
-        Formula::axis(grid_.axes[a].values, stride_of(grid_, a), first(tile), count(tile));
-    for (const std::size_t index : targets_[a]) point[index] = axis;
-  }
-  surface_.problem.tabulate_on_gpu(point, count(tile), found, out);
-}
-
-/// Both take the same steps, and differ by rounding alone. A swing that lingers at the top can
-/// magnify even that, so only a difference at most of the nodes is a fault.
-void Tiling::compare_with_cpu(std::size_t tile, const problem::Steps& found,
-                              std::span<const double> objective) const {
-  constexpr std::size_t compared = 12;      // one pack of lanes
-  constexpr double beyond_rounding = 1e-6;  // as a share of the objective
-  const double tolerance = integrate::tolerance(surface_.problem.spec().solver);
-  if (found.error > tolerance) return;  // errors grow without limit here, and the sweep says so
-  std::vector<problem::Point> points(compared, surface_.held);
-  for (std::size_t i = 0; i < compared; ++i)
-    place(grid_.coordinates(inner_node(tile, i)), points[i]);
-  const std::vector<problem::Evaluation> expected = surface_.problem.evaluate(points, found);
-  std::size_t differing = 0;
-  for (std::size_t i = 0; i < compared; ++i) {
-    const double cpu = expected[i].objective;
-    const double gpu = objective[inner_node(tile, i) - first(tile)];
-    const bool agree = std::isnan(cpu) ? std::isnan(gpu)
-                                       : std::abs(gpu - cpu) <= tolerance + beyond_rounding * cpu;
-    if (!agree && ++differing > compared / 2) {
-      throw std::runtime_error(fmt::format(
-          "--device gpu: the GPU gives {} at node {}, where the CPU gives {}. Try another card, or "
-          "use --device cpu",
-          gpu, inner_node(tile, i), cpu));
-    }
-  }
 }
 
 double Tiling::check(std::size_t place) const {

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "search/sweep/sweep.hpp"
+#include "search/sweep/evaluation.hpp"
 
 namespace pendula::search {
 
@@ -44,25 +44,14 @@ class Tiling {
   problem::Steps known_steps(std::size_t tile) const;
 
   /// Moves the points to the nodes at consecutive places from `first`.
-  void place_all(std::size_t first, std::vector<problem::Point>& points) const;
-
-  /// The place of a node of the tile. Successive turns spread evenly over it.
-  std::size_t inner_node(std::size_t tile, std::size_t turn) const;
+  void place_all(std::size_t first, std::span<problem::Point> points) const;
 
   /// The nodes of a profile with their other parameters fitted, or none. That moves the
   /// trajectories, so their steps are found again.
   std::vector<problem::Point> refit_nodes(std::size_t tile, problem::Steps& found) const;
 
-  /// These fill the tile's table. The CPU takes the points that a refit has `solved`, if any, and
-  /// passes over the segments that are already `done` at their level.
-  void compute_on_cpu(std::size_t tile, std::span<const problem::Point> solved,
-                      const problem::Steps& found, const std::vector<double>& done,
-                      std::span<double> table) const;
-  void compute_on_gpu(std::size_t tile, const problem::Steps& found, std::span<double> out) const;
-
-  /// Throws if the GPU's objectives are not those of the SIMD lanes, which CVODE checks in turn.
-  void compare_with_cpu(std::size_t tile, const problem::Steps& found,
-                        std::span<const double> objective) const;
+  /// Those of the grid, or else the points that a refit has `solved`, which must outlive them.
+  Nodes nodes_of(std::size_t tile, std::span<const problem::Point> solved) const;
 
   const Surface& surface_;
   const Grid& grid_;
