@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <random>
 
 #include "methods/estimate.hpp"
 #include "problem/elimination.hpp"
@@ -48,8 +50,8 @@ Quadratic rescaled_model(const problem::Problem& problem, std::size_t run,
   return sums;
 }
 
-/// The first of the last samples, of which nine in ten have the same reading.
-std::size_t start_of_last_reading(std::span<const double> values) {
+/// The first of the last samples, of which nine in ten are within a `count` of one reading.
+std::size_t start_of_last_reading(std::span<const double> values, double count) {
   constexpr std::size_t latest = 9;  // samples, whose median is that reading
   constexpr int penalty = 9;
   const auto last = values.last(std::min(latest, values.size()));
@@ -57,10 +59,18 @@ std::size_t start_of_last_reading(std::span<const double> values) {
   std::size_t start = values.size();
   int score = 0, best = 0;
   for (std::size_t i = values.size(); i-- > 0;) {
-    score += values[i] == reading ? 1 : -penalty;
+    score += std::abs(values[i] - reading) < 1.5 * count ? 1 : -penalty;
     if (score > best) std::tie(best, start) = std::pair(score, i);
   }
   return start;
+}
+
+/// The share of a rounding error that is left in the mean of many readings, whose `noise` in counts
+/// includes the rounding's own. It is the characteristic function of the rest at one cycle a count.
+double undithered_share(double noise) {
+  constexpr double margin = 1.2;  // for the error of the noise's estimate
+  const double dither = std::max(0.0, std::pow(noise / margin, 2) - 1.0 / 12);
+  return std::exp(-2 * std::pow(std::numbers::pi, 2) * dither);
 }
 
 /// An encoder at rest repeats one rounding error, which does not average out.
@@ -71,15 +81,58 @@ Quadratic rounded_model(const problem::Problem& problem, std::size_t run,
   sums.gradient.setZero();
   // A segment at rest has a state of its own, which takes that error up.
   for (std::size_t link = 0; link < links && !problem.spec().is_segmented(); ++link) {
-    const Eigen::ArrayXd errors =
-        signal::resolution(data.value[link]) / std::sqrt(12) * problem::weights_of(data, link);
-    for (std::size_t i = start_of_last_reading(data.value[link]); i < data.time.size(); ++i)
+    const double count = signal::rounding_step(data.value[link]);
+    if (count == 0) continue;
+    const std::size_t rest = start_of_last_reading(data.value[link], count);
+    const Eigen::ArrayXd weights = problem::weights_of(data, link);
+    const auto residual = [&](std::size_t i) {
+      return weights[i] > 0 ? segment.residuals[i * links + link] / weights[i] : 0;
+    };
+    const double noise = white_noise(std::span(data.time).first(rest), tabulated(rest, residual));
+    const Eigen::ArrayXd errors = undithered_share(noise / count) * count / std::sqrt(12) * weights;
+    for (std::size_t i = rest; i < data.time.size(); ++i)
       sums.gradient += errors[i] * segment.jacobian.row(i * links + link);
   }
   return sums;
 }
 
-std::pair<RunModels, Pattern> examine_run(const search::Fit& fit, std::size_t run) {
+/// An encoder with less noise than a count rounds like readings alike, which looks like a pattern.
+/// But a residual within half a count is no evidence against the model, so it is drawn afresh, as
+/// in Dunn and Smyth's randomised residuals. False if the rounding is lost in the `variance`.
+bool randomise_rounding(const recording::Series& data, double variance,
+                        std::vector<problem::Linearisation>& segments) {
+  constexpr double least_share = 0.25;  // of the variance; noise of half a count whitens rounding
+  const std::size_t links = data.value.size();
+  std::mt19937_64 random(data.time.size());
+  bool drawn = false;
+  for (std::size_t link = 0; link < links; ++link) {
+    const Eigen::ArrayXd counts =
+        signal::rounding_step(data.value[link]) * problem::weights_of(data, link);
+    if (counts.square().mean() / 12 < least_share * variance) continue;
+    drawn = true;
+    const double* count = counts.data();
+    for (problem::Linearisation& segment : segments) {
+      for (auto row = static_cast<Eigen::Index>(link); row < segment.residuals.size();
+           row += static_cast<Eigen::Index>(links)) {
+        double& residual = segment.residuals[row];
+        if (std::abs(residual) <= *count / 2)
+          residual = *count * (std::generate_canonical<double, 53>(random) - 0.5);
+        ++count;
+      }
+    }
+  }
+  return drawn;
+}
+
+struct ExaminedRun {
+  RunModels models;
+  Pattern pattern;
+  Pattern beyond_rounding;
+
+  void serialize(auto& archive) { archive(models, pattern, beyond_rounding); }
+};
+
+ExaminedRun examine_run(const search::Fit& fit, std::size_t run) {
   const problem::Problem& problem = fit.problem;
   std::vector<problem::Linearisation> segments;
   std::vector<Quadratic> whole, rescaled, rounded;
@@ -122,7 +175,11 @@ std::pair<RunModels, Pattern> examine_run(const search::Fit& fit, std::size_t ru
   models.rescaled = weighted(rescaled);
   models.rounded = weighted(rounded);
   models.without_block = transformed(without, weighted);
-  return {std::move(models), std::move(pattern)};
+  if (!randomise_rounding(problem.spec().runs[run].data, pattern.variance, segments))
+    return {std::move(models), pattern, pattern};
+  const auto sums = [](const auto& rows) { return rows.sums(0, rows.residuals.size()); };
+  return {std::move(models), std::move(pattern),
+          pattern_of(problem, fit.point, run, segments, of_run(transformed(segments, sums)))};
 }
 
 std::vector<double> median_amplitudes(const problem::Spec& spec,
@@ -159,13 +216,15 @@ std::vector<Examined> examine(std::vector<search::Fit> fits, tasks::Runner& runn
           std::vector(spec.runs.size(), Verdict::poor)};
       continue;
     }
-    for (auto& [models, pattern] : results[i]) {
+    std::vector<Pattern> beyond_rounding;
+    for (auto& [models, pattern, beyond] : results[i]) {
+      beyond_rounding.push_back(std::move(beyond));
       examined.models.push_back(std::move(models));
       examined.patterns.push_back(std::move(pattern));
     }
     if (spec.family().swings_freely())
       examined.amplitudes = median_amplitudes(spec, examined.patterns);
-    examined.judgement = judge(spec, examined.patterns);
+    examined.judgement = judge(spec, examined.patterns, beyond_rounding);
     if (examined.judgement.verdict == Verdict::poor) continue;
     if (std::string objection = objection_to(examined.fit); !objection.empty()) {
       examined.judgement.verdict = Verdict::poor;

@@ -74,7 +74,7 @@ Problem weighted_at(const Problem& problem, const Point& anchor) {
   return Problem(problem::reweighted(problem, anchor, problem.calibrate({&anchor, 1})));
 }
 
-Polished polish(const Problem& problem, Point start) {
+Polished polished(const Problem& problem, Point start) {
   constexpr int most_reweightings = 20;
   const bool robust = problem.spec().loss != problem::Loss::squared;
   std::vector<Descent> probes = probe_dry_friction(problem, start);
@@ -93,6 +93,16 @@ Polished polish(const Problem& problem, Point start) {
   const bool affordable = descent.status != Status::abandoned;
   return {affordable ? confirmed_at(weighted, descent.last) : Confirmed{start}, anchor,
           descent.status, probes};
+}
+
+void adopt(Fit& fit, Polished result) {
+  fit.problem = weighted_at(fit.problem, result.anchor);
+  fit.probes = std::move(result.probes);
+  adopt(fit, std::move(result.optimum));
+  if (result.status == Status::iteration_limit) {
+    fit.findings.warn(Code::not_converged, fit.problem.spec().name,
+                      "the objective was still falling at the last iteration");
+  }
 }
 
 /// Every start's descent, for each problem.
@@ -152,6 +162,12 @@ Descent refine(const Problem& problem, const Point& start) {
   return descents.front();
 }
 
+void polish(std::vector<Fit>& fits, tasks::Runner& runner) {
+  const auto run = [&](std::size_t i) { return polished(fits[i].problem, fits[i].point); };
+  auto results = runner.gather<Polished>({"polish", fits.size(), run});
+  for (std::size_t i = 0; i < fits.size(); ++i) adopt(fits[i], std::move(results[i]));
+}
+
 void confirm(std::vector<Fit>& fits, tasks::Runner& runner) {
   const auto run = [&](std::size_t i) { return confirmed_at(fits[i].problem, fits[i].point); };
   auto results = runner.gather<Confirmed>({"check", fits.size(), run});
@@ -166,22 +182,16 @@ std::vector<Fit> fit(const std::vector<Problem>& stated, const FitOptions& optio
   std::vector<std::vector<Descent>> descents = screen(screenings, runner);
 
   const auto run = [&](std::size_t i) {
-    return polish(problems[i], lengthen_segments(screenings[i].problem(), best_of(descents[i]).last,
-                                                 problems[i]));
+    return polished(problems[i], lengthen_segments(screenings[i].problem(),
+                                                   best_of(descents[i]).last, problems[i]));
   };
   std::vector<Polished> results = runner.gather<Polished>({"polish", problems.size(), run});
 
   std::vector<Fit> fits;
   for (std::size_t i = 0; i < problems.size(); ++i) {
-    auto& [optimum, anchor, status, probes] = results[i];
-    Fit& fit = fits.emplace_back(
-        Fit{.problem = weighted_at(problems[i], anchor), .probes = std::move(probes)});
-    adopt(fit, std::move(optimum));
+    Fit& fit = fits.emplace_back(Fit{.problem = problems[i]});
+    adopt(fit, std::move(results[i]));
     add_starts(screenings[i], std::move(descents[i]), fit);
-    if (status == Status::iteration_limit) {
-      fit.findings.warn(Code::not_converged, problems[i].spec().name,
-                        "the objective was still falling at the last iteration");
-    }
   }
   return fits;
 }

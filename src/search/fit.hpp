@@ -34,6 +34,9 @@ struct Fit {
 std::vector<Fit> fit(const std::vector<problem::Problem>& stated, const FitOptions& options,
                      tasks::Runner& runner);
 
+/// The last stage of fit(): takes each point to the deepest trough nearby, and confirms it.
+void polish(std::vector<Fit>& fits, tasks::Runner& runner);
+
 /// Gives each fit the objective of its point, at steps that CVODE has confirmed or else a warning.
 void confirm(std::vector<Fit>& fits, tasks::Runner& runner);
 

@@ -76,6 +76,13 @@ double resolution(std::span<const double> value) {
   return smallest;
 }
 
+double rounding_step(std::span<const double> value) {
+  constexpr int fewest_repeats = 8;  // more than the odd frame that a camera doubles
+  int repeats = 0;
+  for (std::size_t i = 1; i < value.size(); ++i) repeats += value[i] == value[i - 1] ? 1 : 0;
+  return repeats < fewest_repeats ? 0 : resolution(value);
+}
+
 double correlation(std::span<const double> a, std::span<const double> b) {
   const double mean_a = mean(a), mean_b = mean(b);
   double aa = 0, ab = 0, bb = 0;

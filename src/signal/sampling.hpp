@@ -48,6 +48,9 @@ std::size_t index_at(std::span<const double> time, double when);
 /// The smallest step that the signal takes: an encoder's count, or the last digit written.
 double resolution(std::span<const double> value);
 
+/// The same if readings repeat exactly, as only rounded ones do, and otherwise 0.
+double rounding_step(std::span<const double> value);
+
 /// The correlation coefficient of two equally long lists; 0 if either is constant.
 double correlation(std::span<const double> a, std::span<const double> b);
 

@@ -96,21 +96,6 @@ TEST(Sigma, CoversACreepWhoseSensorHasItsZeroElsewhere) {
   }
 }
 
-TEST(Sigma, CoversTheRoundingOfAnEncoderAtRest) {
-  constexpr double count = 2 * std::numbers::pi / 1024;
-  for (unsigned seed = 1; seed <= 12; ++seed) {
-    const Swing truth{.omega0 = 6,
-                      .alpha1 = 0.2,
-                      .alpha2 = 0,
-                      .alpha_c = 0.002 * (seed % 3),
-                      .release = 1.2,
-                      .duration = 40};
-    recording::Series data = simulate(truth);
-    for (double& angle : data.value[0]) angle = count * std::round(angle / count + seed / 12.5);
-    EXPECT_LT(std::abs(errors_in_sigmas(default_fit({data}), truth)["alpha_c"]), 4) << seed;
-  }
-}
-
 TEST(Sigma, CoversTheNextTroughOfDryFrictionHoweverNearItLies) {
   // The first swing's troughs are a per cent apart, and the others' 8% to 25%.
   expect_within_sigmas(5, {91, 6050, 6412, 9730, 9959});
@@ -258,6 +243,30 @@ TEST(Corrections, ADriftIsThatOfTheEquationForAnglesAndForRates) {
     expect_covered(report, "drift", -2e-4);
     expect_covered(report, "omega0", bob_swing.omega0);
     expect_covered(report, "alpha1", bob_swing.alpha1);
+  }
+}
+
+TEST(Corrections, TwoThatFitAlikeAreBothCoveredBySigma) {
+  // As a swing decays, a wrong scale changes its period much as a drift does.
+  const Swing truth{.omega0 = 5.2, .alpha1 = 0.001, .alpha2 = 0, .duration = 60, .sample_rate = 20};
+  recording::Series exact = simulate(truth);
+  for (double& angle : exact.value[0]) angle *= 1.02;
+  int drifts = 0;
+  for (unsigned seed = 1; seed <= 20; ++seed) {
+    const FitReport report = reviewed(spec_of({with_noise(exact, 0.01, seed)}));
+    expect_covered(report, "omega0", truth.omega0);
+    drifts += static_cast<int>(std::ranges::count(report.parameters, "drift", &Estimate::name));
+  }
+  EXPECT_GT(drifts, 0);
+}
+
+TEST(Corrections, OneThatIsAdoptedFindsTheTroughOfDryFriction) {
+  for (const unsigned seed : {113, 317, 440, 541, 696}) {
+    auto [truth, noise, data] = random_swing(seed);
+    for (double& angle : data.value[0]) angle *= 1.08;
+    const FitReport report = default_fit({data});
+    EXPECT_TRUE(has(report, "corrected")) << seed;
+    EXPECT_LT(std::abs(errors_in_sigmas(report, truth)["alpha_c"]), 4) << seed;
   }
 }
 

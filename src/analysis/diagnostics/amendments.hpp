@@ -6,11 +6,12 @@
 namespace pendula::analysis {
 
 /// Tries, in turn, an ω0 for each run, shorter segments, and each correction. A fit that adopts one
-/// is replaced, and gains a warning that says so. One that adopts no correction gains their shifts.
+/// is replaced, and gains a warning that says so.
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner);
 
-/// A fit adopts the best correction that makes it good. Otherwise it keeps its model and gains the
-/// shifts, and if it is poor its reason names a correction that would serve.
+/// A fit adopts the best correction that makes it good, and gains the shifts to others that do so.
+/// Otherwise it keeps its model and gains all shifts, and if it is poor its reason names a
+/// correction that would serve.
 void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner);
 
 /// Whether `objective` is further below the fit's than a parameter or two would gain by chance.

@@ -9,6 +9,7 @@
 #include "problem/variations.hpp"
 #include "search/budget.hpp"
 #include "search/screening.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -103,11 +104,12 @@ Trial try_correction(const Examined& plain, Correction correction) {
   return trial;
 }
 
-/// Those that the model lacks, unless the fit is good or the user has chosen.
+/// Those that the model lacks, unless the fit is good or the user has chosen. Rounding can hide the
+/// need for one, so sigma must then cover their shifts too.
 std::vector<Correction> candidates_for(const Examined& examined) {
   const problem::Spec& spec = examined.fit.problem.spec();
-  if (!examined.may_improve() || !spec.family().swings_freely() || !spec.choose_corrections)
-    return {};
+  if (!examined.may_improve() && !examined.judgement.rounded) return {};
+  if (!spec.family().swings_freely() || !spec.choose_corrections) return {};
   // Only a moving zero can hide a swing altogether.
   const bool hidden =
       std::ranges::min(examined.patterns, {}, &Pattern::signal_to_noise).signal_to_noise <
@@ -126,8 +128,31 @@ constexpr std::array<std::string_view, 3> meanings{
     "the sensor's scale is off, as with a camera that is askew or a wrong gain",
     "the sensor's zero moves with time, as a gyroscope's does"};
 
+/// An encoder at rest reads up to half a count amiss, which a zero that moves by a count can mimic.
+bool is_within_rounding(const problem::Spec& spec, const Trial& trial) {
+  if (trial.correction != problem::zero_drift) return false;
+  const std::vector<std::size_t> rates = with_correction(spec, trial.correction).find("zero_drift");
+  return std::ranges::all_of(spec.runs, [&](const problem::Run& run) {
+    const double rate = trial.point[rates.at(run.rig)];
+    return std::abs(rate) * signal::extent(run.data.time) <
+           signal::rounding_step(run.data.value[0]);
+  });
+}
+
+/// From the adopted fit to that of each rival.
+std::vector<Point> shifts_to(const std::vector<Trial>& rivals, const problem::Spec& plain,
+                             const search::Fit& adopted) {
+  return transformed(rivals, [&](const Trial& rival) {
+    Point shift =
+        problem::transfer(with_correction(plain, rival.correction), rival.point, adopted.problem);
+    for (std::size_t i = 0; i < shift.size(); ++i) shift[i] -= adopted.point[i];
+    return shift;
+  });
+}
+
 /// The corrected fit stands for the plain one, whose starts led to it.
-search::Fit corrected_fit(const search::Fit& plain, const Trial& trial) {
+search::Fit corrected_fit(const search::Fit& plain, const Trial& trial,
+                          const std::vector<Trial>& rivals) {
   search::Fit fit{.problem = with_correction(plain.problem.spec(), trial.correction),
                   .point = trial.point,
                   .starts = plain.starts,
@@ -141,6 +166,11 @@ search::Fit corrected_fit(const search::Fit& plain, const Trial& trial) {
   fit.findings.warn(Code::corrected, fit.problem.spec().name,
                     "{}. The fit has adopted the correction `{}`, which leaves only noise",
                     meanings[trial.correction], problem::correction_names[trial.correction]);
+  for (const Trial& rival : rivals) {
+    fit.findings.warnings.back().message +=
+        fmt::format(". `{}` would do as well, and the sigmas cover both",
+                    problem::correction_names[rival.correction]);
+  }
   return fit;
 }
 
@@ -158,29 +188,42 @@ void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner) {
 
   std::vector<Examined*> owners;
   std::vector<search::Fit> adopted;
+  std::vector<std::vector<Point>> shifts;
   for (std::size_t i = 0; i < fits.size(); ++i) {
+    const problem::Spec& spec = fits[i].fit.problem.spec();
     const Trial* best = nullptr;
     for (const Trial& trial : results[i]) {
       if (!(trial.objective < fits[i].fit.objective)) continue;
       fits[i].shifts.push_back(trial.shift);
       if (!trial.interior || !is_significant(fits[i].fit, trial.objective)) continue;
+      if (is_within_rounding(spec, trial)) continue;
       if (!best ||
           std::pair(trial.verdict, trial.objective) <= std::pair(best->verdict, best->objective))
         best = &trial;
     }
-    if (!best) continue;
+    if (!best || !fits[i].may_improve()) continue;
     if (best->verdict == Verdict::good) {
       owners.push_back(&fits[i]);
-      adopted.push_back(corrected_fit(fits[i].fit, *best));
+      std::vector<Trial> rivals = results[i];
+      std::erase_if(rivals, [&](const Trial& trial) {
+        const double rise = search::chi_square_between(spec, best->objective, trial.objective);
+        const bool serves = trial.verdict == Verdict::good || rise < significant_chi_square;
+        return !serves || trial.correction == best->correction;
+      });
+      adopted.push_back(corrected_fit(fits[i].fit, *best, rivals));
+      shifts.push_back(shifts_to(rivals, spec, adopted.back()));
     } else if (best->verdict < fits[i].judgement.verdict) {
       fits[i].judgement.reason +=
           fmt::format(". The model does follow the swing if {}: that is `--corrections {}`",
                       meanings[best->correction], problem::correction_names[best->correction]);
     }
   }
-  search::confirm(adopted, runner);
+  search::polish(adopted, runner);
   std::vector<Examined> examined = examine(std::move(adopted), runner);
-  for (std::size_t k = 0; k < owners.size(); ++k) *owners[k] = std::move(examined[k]);
+  for (std::size_t k = 0; k < owners.size(); ++k) {
+    *owners[k] = std::move(examined[k]);
+    owners[k]->shifts = std::move(shifts[k]);
+  }
 }
 
 }  // namespace pendula::analysis

@@ -125,9 +125,7 @@ bool are_white_together(const std::vector<Pattern>& patterns) {
   return true;
 }
 
-}  // namespace
-
-Judgement judge(const problem::Spec& spec, const std::vector<Pattern>& patterns) {
+Judgement judge_by(const problem::Spec& spec, const std::vector<Pattern>& patterns) {
   const double critical = -std::log(false_alarms / static_cast<double>(patterns.size()));
   Judgement judgement{.white = are_white_together(patterns)};
   const bool together = judgement.white;
@@ -155,6 +153,17 @@ Judgement judge(const problem::Spec& spec, const std::vector<Pattern>& patterns)
                           ? fault_of(patterns[worst], spec.family(), false)
                           : describe(patterns[worst]);
   return judgement;
+}
+
+}  // namespace
+
+Judgement judge(const problem::Spec& spec, const std::vector<Pattern>& patterns,
+                const std::vector<Pattern>& beyond_rounding) {
+  Judgement judgement = judge_by(spec, patterns);
+  if (judgement.verdict != Verdict::approximate) return judgement;
+  Judgement rest = judge_by(spec, beyond_rounding);
+  if (rest.verdict != Verdict::good) return judgement;
+  return {.runs = std::move(rest.runs), .rounded = true};
 }
 
 }  // namespace pendula::analysis

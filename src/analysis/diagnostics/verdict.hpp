@@ -15,10 +15,12 @@ struct Judgement {
   bool white = false;  ///< the residuals pass for white noise
   std::string reason;  ///< empty if the fit is good
   std::vector<Verdict> runs;
+  bool rounded = false;  ///< it is good, with a pattern that an encoder's rounding explains
 };
 
-/// By the residuals alone. `patterns` has one for each run.
-Judgement judge(const problem::Spec& spec, const std::vector<Pattern>& patterns);
+/// By the residuals alone. Each run has a pattern, and one with its sensor's rounding made random.
+Judgement judge(const problem::Spec& spec, const std::vector<Pattern>& patterns,
+                const std::vector<Pattern>& beyond_rounding);
 
 /// Why a fit is poor however small its residuals are: it has not converged, it is no pendulum, or
 /// it contradicts its rig's own numbers. Empty if nothing is amiss.
