@@ -68,6 +68,7 @@ std::size_t moving_samples(const recording::Series& data) {
   constexpr double noise_band = 6;        // standard deviations, which noise alone stays within
   constexpr std::size_t for_rest = 9;     // samples whose median is the reading at rest
   constexpr std::size_t for_noise = 200;  // enough to give it within 15%
+  constexpr std::size_t reach = 2;        // samples to either side, that tell a swing from a spike
   std::size_t end = 0;
   const std::size_t all = data.time.size();
   for (const std::vector<double>& link : data.value) {
@@ -76,8 +77,13 @@ std::size_t moving_samples(const recording::Series& data) {
     const double band = std::max(least_motion * std::min(high - low, 2.0), noise_band * noise);
     const auto last = std::span(link).last(std::min(for_rest, all));
     const double rest = signal::median({last.begin(), last.end()});
-    const auto moves = [&](double value) { return std::abs(value - rest) > band; };
-    end = std::max<std::size_t>(end, link.rend() - std::find_if(link.rbegin(), link.rend(), moves));
+    const auto is_off = [&](double value) { return std::abs(value - rest) > band / 2; };
+    for (std::size_t i = all; i > end; --i) {
+      if (std::abs(link[i - 1] - rest) <= band) continue;
+      const auto around =
+          std::span(link).first(std::min(i + reach, all)).subspan(i - std::min(i, reach + 1));
+      if (2 * std::ranges::count_if(around, is_off) > std::ssize(around)) end = i;
+    }
   }
   return end == 0 || 10 * end > 9 * all ? all : end;
 }

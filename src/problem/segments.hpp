@@ -8,7 +8,7 @@
 namespace pendula::problem {
 
 /// How many samples come before a long tail at rest, which tells no model from another; all, if
-/// there is none.
+/// there is none. A spike or two do not end a rest.
 std::size_t moving_samples(const recording::Series& data);
 
 /// Those and half as many again, in which the last of the motion dies and the sensor shows its

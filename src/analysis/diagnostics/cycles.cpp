@@ -35,6 +35,15 @@ double relative_spread(const std::vector<Cycle>& cycles) {
   return std::sqrt(mean_of(cycles, square));
 }
 
+/// How many samples come before the model has all but stopped. The readings may go on changing, if
+/// the rig is bumped or the sensor wanders.
+std::size_t samples_in_motion(const std::vector<double>& rate) {
+  constexpr double least_share = 0.01;  // of the largest rate: less than readings count as motion
+  const double least = least_share * as_vector(rate).cwiseAbs().maxCoeff();
+  const auto moves = [&](double value) { return std::abs(value) > least; };
+  return rate.rend() - std::find_if(rate.rbegin(), rate.rend(), moves);
+}
+
 }  // namespace
 
 void add_cycles(Pattern& pattern, const problem::Linearisation& run, std::span<const double> time,
@@ -44,7 +53,8 @@ void add_cycles(Pattern& pattern, const problem::Linearisation& run, std::span<c
         std::pow(std::sin(run.angle[i] / 2), 2) + run.rate[i] * run.rate[i] / (2 * energy_at_top);
     return 2 * std::asin(std::sqrt(std::min(height, 1.0)));
   };
-  pattern.median_amplitude = amplitude_at(moving / 2);  // it only falls
+  // The amplitude only falls.
+  pattern.median_amplitude = amplitude_at(std::min(moving, samples_in_motion(run.rate)) / 2);
 
   problem::Linearisation regression{{}, run.residuals, Eigen::MatrixXd(run.residuals.size(), 2)};
   Eigen::MatrixXd& columns = regression.jacobian;
