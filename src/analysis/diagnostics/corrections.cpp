@@ -139,6 +139,17 @@ bool is_within_rounding(const problem::Spec& spec, const Trial& trial) {
   });
 }
 
+/// The other trials that leave only noise too, or that fit all but as well as the best.
+std::vector<Trial> rivals_of(const Trial& best, const problem::Spec& spec,
+                             std::vector<Trial> trials) {
+  std::erase_if(trials, [&](const Trial& trial) {
+    const double rise = search::chi_square_between(spec, best.objective, trial.objective);
+    const bool serves = trial.verdict == Verdict::good || rise < significant_chi_square;
+    return !serves || trial.correction == best.correction;
+  });
+  return trials;
+}
+
 /// From the adopted fit to that of each rival.
 std::vector<Point> shifts_to(const std::vector<Trial>& rivals, const problem::Spec& plain,
                              const search::Fit& adopted) {
@@ -204,12 +215,7 @@ void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner) {
     if (!best || !fits[i].may_improve()) continue;
     if (best->verdict == Verdict::good) {
       owners.push_back(&fits[i]);
-      std::vector<Trial> rivals = results[i];
-      std::erase_if(rivals, [&](const Trial& trial) {
-        const double rise = search::chi_square_between(spec, best->objective, trial.objective);
-        const bool serves = trial.verdict == Verdict::good || rise < significant_chi_square;
-        return !serves || trial.correction == best->correction;
-      });
+      const std::vector<Trial> rivals = rivals_of(*best, spec, results[i]);
       adopted.push_back(corrected_fit(fits[i].fit, *best, rivals));
       shifts.push_back(shifts_to(rivals, spec, adopted.back()));
     } else if (best->verdict < fits[i].judgement.verdict) {

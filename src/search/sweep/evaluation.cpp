@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "model/single_link.hpp"
+#include "problem/lists.hpp"
 
 namespace pendula::search {
 namespace {
