@@ -12,7 +12,7 @@
 
 namespace pendula::problem {
 
-Steps Steps::times(double length) const {
+Steps Steps::scaled(double length) const {
   constexpr double levels_to_halve = 4;
   const double fewer = levels_to_halve * std::log2(length);
   return {transformed(levels, [&](double level) { return level - fewer; }), error};

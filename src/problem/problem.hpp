@@ -36,7 +36,7 @@ struct Steps {
   double error = 0;  ///< the largest error in the angle that was estimated, in rad
 
   /// So many times as long. Twice is half the work, and thirty times the error.
-  Steps times(double length) const;
+  Steps scaled(double length) const;
 };
 
 /// NaN where a trajectory failed.

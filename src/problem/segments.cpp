@@ -66,7 +66,6 @@ void add_segments(const std::vector<double>& time, const Segment& stretch, doubl
 std::size_t moving_samples(const recording::Series& data) {
   constexpr double least_motion = 0.025;  // of the range, or of 2 rad: a swing that is all but over
   constexpr double noise_band = 6;        // standard deviations, which noise alone stays within
-  constexpr std::size_t for_rest = 9;     // samples whose median is the reading at rest
   constexpr std::size_t for_noise = 200;  // enough to give it within 15%
   constexpr std::size_t reach = 2;        // samples to either side, that tell a swing from a spike
   std::size_t end = 0;
@@ -75,8 +74,7 @@ std::size_t moving_samples(const recording::Series& data) {
     const auto [low, high] = std::ranges::minmax(link);
     const double noise = signal::noise_level(std::span(link).last(std::min(for_noise, all / 2)));
     const double band = std::max(least_motion * std::min(high - low, 2.0), noise_band * noise);
-    const auto last = std::span(link).last(std::min(for_rest, all));
-    const double rest = signal::median({last.begin(), last.end()});
+    const double rest = signal::final_reading(link);
     const auto is_off = [&](double value) { return std::abs(value - rest) > band / 2; };
     for (std::size_t i = all; i > end; --i) {
       if (std::abs(link[i - 1] - rest) <= band) continue;

@@ -48,7 +48,7 @@ Steps Problem::refined(Steps steps, std::span<const double> sums, std::span<cons
   constexpr double visible_share = 0.1;       // of an error in the angle, in the distance
   const double tolerance = integrate::tolerance(spec().solver);
   const std::size_t nodes = sums.size() / segments().size();
-  const Steps longer = steps.times(2);
+  const Steps longer = steps.scaled(2);
   for (std::size_t segment = 0; segment < segments().size(); ++segment) {
     const auto own = sums.subspan(segment * nodes, nodes);
     const integrate::Integrator& integrator = *data_->integrators[segment];

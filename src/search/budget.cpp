@@ -64,7 +64,7 @@ void advance(const problem::Problem& problem, double budget, double accuracy,
     const double most_steps = std::max(budget, needed);
     problem::Steps steps = problem.calibrate(starts, accuracy);
     if (round > 0) {
-      steps = steps.times(0.5);
+      steps = steps.scaled(0.5);
       needed *= 2;
     }
     DescentOptions own = options;

@@ -83,6 +83,12 @@ double rounding_step(std::span<const double> value) {
   return repeats < fewest_repeats ? 0 : resolution(value);
 }
 
+double final_reading(std::span<const double> value) {
+  constexpr std::size_t latest = 9;  // samples, whose median is that reading
+  const auto last = value.last(std::min(latest, value.size()));
+  return median({last.begin(), last.end()});
+}
+
 double correlation(std::span<const double> a, std::span<const double> b) {
   const double mean_a = mean(a), mean_b = mean(b);
   double aa = 0, ab = 0, bb = 0;

@@ -51,6 +51,9 @@ double resolution(std::span<const double> value);
 /// The same if readings repeat exactly, as only rounded ones do, and otherwise 0.
 double rounding_step(std::span<const double> value);
 
+/// The reading at which a signal ends, in spite of noise or a spike.
+double final_reading(std::span<const double> value);
+
 /// The correlation coefficient of two equally long lists; 0 if either is constant.
 double correlation(std::span<const double> a, std::span<const double> b);
 

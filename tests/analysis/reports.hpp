@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "analysis/review.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/swings.hpp"
 
@@ -58,6 +59,39 @@ inline model::Rig bob() {
                      .mass = {{1}},
                      .com = {{length}},
                      .inertia = {{length * length}}}}};
+}
+
+inline constexpr Swing bob_swing{.omega0 = 5.2,
+                                 .alpha1 = 0.01,
+                                 .alpha2 = 0.006,
+                                 .release = 0.9,
+                                 .duration = 40,
+                                 .sample_rate = 40};
+
+/// With all that `pendula fit` may adopt.
+inline analysis::FitReport reviewed(const problem::Spec& spec,
+                                    const analysis::ReviewOptions& options = {}) {
+  tasks::SerialRunner runner;
+  return analysis::review(search::fit({problem::Problem(spec)}, {}, runner), options, runner)
+      .reports.front();
+}
+
+/// Each reading as `change` of its time and value gives it, with 0.002 rad of white noise.
+template <class Change>
+recording::Series changed(recording::Series data, const Change& change) {
+  for (std::size_t i = 0; i < data.time.size(); ++i)
+    data.value[0][i] = change(data.time[i], data.value[0][i]);
+  return with_noise(std::move(data), 0.002, 7);
+}
+
+inline void expect_covered(const analysis::FitReport& report, const std::string& name,
+                           double truth) {
+  const analysis::Estimate& estimate = named(report.parameters, name);
+  EXPECT_NEAR(estimate.value, truth, 3.5 * estimate.sigma) << name;
+}
+
+inline bool has(const analysis::FitReport& report, const std::string& code) {
+  return std::ranges::count(codes(report.findings), code) > 0;
 }
 
 }  // namespace pendula::test

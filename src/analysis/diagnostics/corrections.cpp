@@ -85,6 +85,13 @@ Trial run_trial(const Examined& plain, const Problem& corrected, Correction corr
           std::ranges::none_of(corrected.find(problem::correction_names[correction]), is_held)};
 }
 
+/// From the fit's point to another problem's, in the fit's parameters.
+Point shift_to(const Problem& other, const Point& point, const search::Fit& fit) {
+  Point shift = problem::transfer(other, point, fit.problem);
+  for (std::size_t i = 0; i < shift.size(); ++i) shift[i] -= fit.point[i];
+  return shift;
+}
+
 Trial try_correction(const Examined& plain, Correction correction) {
   const problem::Spec& spec = plain.fit.problem.spec();
   const Problem corrected = with_correction(spec, correction, likely_scale_error);
@@ -98,8 +105,7 @@ Trial try_correction(const Examined& plain, Correction correction) {
       trial = std::move(wide);
     }
   }
-  trial.shift = problem::transfer(corrected, trial.point, plain.fit.problem);
-  for (std::size_t i = 0; i < trial.shift.size(); ++i) trial.shift[i] -= plain.fit.point[i];
+  trial.shift = shift_to(corrected, trial.point, plain.fit);
   trial.correction = correction;
   return trial;
 }
@@ -148,17 +154,6 @@ std::vector<Trial> rivals_of(const Trial& best, const problem::Spec& spec,
     return !serves || trial.correction == best.correction;
   });
   return trials;
-}
-
-/// From the adopted fit to that of each rival.
-std::vector<Point> shifts_to(const std::vector<Trial>& rivals, const problem::Spec& plain,
-                             const search::Fit& adopted) {
-  return transformed(rivals, [&](const Trial& rival) {
-    Point shift =
-        problem::transfer(with_correction(plain, rival.correction), rival.point, adopted.problem);
-    for (std::size_t i = 0; i < shift.size(); ++i) shift[i] -= adopted.point[i];
-    return shift;
-  });
 }
 
 /// The corrected fit stands for the plain one, whose starts led to it.
@@ -217,7 +212,9 @@ void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner) {
       owners.push_back(&fits[i]);
       const std::vector<Trial> rivals = rivals_of(*best, spec, results[i]);
       adopted.push_back(corrected_fit(fits[i].fit, *best, rivals));
-      shifts.push_back(shifts_to(rivals, spec, adopted.back()));
+      shifts.push_back(transformed(rivals, [&](const Trial& rival) {
+        return shift_to(with_correction(spec, rival.correction), rival.point, adopted.back());
+      }));
     } else if (best->verdict < fits[i].judgement.verdict) {
       fits[i].judgement.reason +=
           fmt::format(". The model does follow the swing if {}: that is `--corrections {}`",

@@ -14,11 +14,9 @@ namespace {
 
 /// The first of the last samples, of which nine in ten are within a `count` of one reading.
 std::size_t start_of_last_reading(std::span<const double> values, double count) {
-  constexpr std::size_t latest = 9;  // samples, whose median is that reading
   constexpr int penalty = 9;
   constexpr double reach = 1.5;  // counts: to the next reading, even if a file has few digits
-  const auto last = values.last(std::min(latest, values.size()));
-  const double reading = signal::median({last.begin(), last.end()});
+  const double reading = signal::final_reading(values);
   std::size_t start = values.size();
   int score = 0, best = 0;
   for (std::size_t i = values.size(); i-- > 0;) {
@@ -44,7 +42,8 @@ problem::Quadratic rounded_model(const problem::Problem& problem, std::size_t ru
   const std::size_t links = data.value.size();
   sums.gradient.setZero();
   // A segment at rest has a state of its own, which takes that error up.
-  for (std::size_t link = 0; link < links && !problem.spec().is_segmented(); ++link) {
+  if (problem.spec().is_segmented()) return sums;
+  for (std::size_t link = 0; link < links; ++link) {
     const double count = signal::rounding_step(data.value[link]);
     if (count == 0) continue;
     const std::size_t rest = start_of_last_reading(data.value[link], count);

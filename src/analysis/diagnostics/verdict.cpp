@@ -125,7 +125,7 @@ bool are_white_together(const std::vector<Pattern>& patterns) {
   return true;
 }
 
-Judgement judge_by(const problem::Spec& spec, const std::vector<Pattern>& patterns) {
+Judgement judge_patterns(const problem::Spec& spec, const std::vector<Pattern>& patterns) {
   const double critical = -std::log(false_alarms / static_cast<double>(patterns.size()));
   Judgement judgement{.white = are_white_together(patterns)};
   const bool together = judgement.white;
@@ -159,9 +159,9 @@ Judgement judge_by(const problem::Spec& spec, const std::vector<Pattern>& patter
 
 Judgement judge(const problem::Spec& spec, const std::vector<Pattern>& patterns,
                 const std::vector<Pattern>& beyond_rounding) {
-  Judgement judgement = judge_by(spec, patterns);
+  Judgement judgement = judge_patterns(spec, patterns);
   if (judgement.verdict != Verdict::approximate) return judgement;
-  Judgement rest = judge_by(spec, beyond_rounding);
+  Judgement rest = judge_patterns(spec, beyond_rounding);
   if (rest.verdict != Verdict::good) return judgement;
   return {.runs = std::move(rest.runs), .rounded = true};
 }

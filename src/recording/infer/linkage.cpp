@@ -114,8 +114,8 @@ Linkage fit_linkage(const Samples& samples, const std::array<signal::Derivatives
 /// The windows up to where a joint has nearly stopped, since the equations fail for one that
 /// sticks. In any reading, a joint's angle is one of the columns or their difference.
 std::vector<Window> while_sliding(const Samples& samples, std::vector<Window> windows) {
-  constexpr double least_motion =
-      0.2;                        // of the range, or of 2 rad; half of that decides less often
+  // Of the range, or of 2 rad. With half of this, more readings stay undecided.
+  constexpr double least_motion = 0.2;
   constexpr double shortest = 2;  // seconds, which give six rows for each unknown
   for (Window& window : windows) {
     const std::size_t begin = window.samples.begin, end = window.samples.end;

@@ -102,7 +102,7 @@ TileValues evaluate(const Problem& problem, const Nodes& nodes, Steps steps, int
   const auto squares = [&] { return std::span(table).subspan(totals * nodes.count); };
   std::vector<double> coarse;
   if (suspects == Suspects::all) {
-    fill(steps.times(2), {});
+    fill(steps.scaled(2), {});
     coarse.assign(squares().begin(), squares().end());
   }
   fill(steps, {});
