@@ -101,7 +101,7 @@ void settle_units(Samples& samples, const Model& model, Choices& choices) {
     convert_time(samples, choices);
     remove_error_codes(samples, choices);
     const auto find_scale = samples.from_positions ? find_pivot : find_units;
-    apply_scale(find_scale(samples, model, choices), samples);
+    apply_scale(find_scale(samples, model, choices), samples, choices);
   } catch (const InputError&) {
     // No flag that the error advises would help with values that are no swing.
     if (!samples.from_positions) require_a_swing(samples, choices);

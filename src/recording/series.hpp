@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "signal/sampling.hpp"
+
 namespace pendula::recording {
 
 /// What a sensor measured.
@@ -17,10 +19,16 @@ struct Series {
   std::vector<std::vector<double>> value;   ///< [link][sample]
   std::vector<std::vector<double>> weight;  ///< [link][sample], multiplies a residual; or empty
   double scale_sigma = 0;                   ///< the relative uncertainty of the values' scale
+  double position_step = 0;  ///< a pixel's angle, if they come from rounded positions
   // The rest concerns the columns that a study names: a value is then an output, taken as it is.
   std::vector<std::string> units;          ///< [output]; empty where the file gives none
   std::vector<double> input_time;          ///< of the whole file, whatever the window
   std::vector<std::vector<double>> input;  ///< [input][sample]
+
+  /// The step to which a link's readings were rounded; 0 if they show none.
+  double count(std::size_t link) const {
+    return std::max(position_step, signal::rounding_step(value[link]));
+  }
 
   /// Of the values, if they all have the same.
   std::string unit() const {

@@ -1,6 +1,8 @@
 #include "signal/circle.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "signal/regression.hpp"
 #include "signal/sampling.hpp"
@@ -8,45 +10,114 @@
 namespace pendula::signal {
 namespace {
 
-/// The circle x² + y² = 2ax + 2by + c: linear, but too small on a short, noisy arc.
-Circle algebraic_circle(std::span<const double> x, std::span<const double> y) {
-  const Range xs = robust_range(x), ys = robust_range(y);
-  const double x0 = xs.middle(), y0 = ys.middle();
-  Regression<3> regression;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    const double dx = x[i] - x0, dy = y[i] - y0;
-    if (std::abs(dx) > xs.width() || std::abs(dy) > ys.width()) continue;
-    regression.add({2 * dx, 2 * dy, 1}, dx * dx + dy * dy);
-  }
-  const Eigen::Vector3d abc = regression.solution();
-  return {x0 + abc[0], y0 + abc[1], std::sqrt(abc[2] + abc.head<2>().squaredNorm())};
+constexpr double least_move = 1e-9;  // of the radius: any less is the arithmetic's rounding
+
+using Point = std::pair<double, double>;
+
+double miss(const Circle& circle, const Point& point) {
+  const double dx = point.first - circle.x, dy = point.second - circle.y;
+  return std::sqrt(dx * dx + dy * dy) - circle.radius;
 }
+
+Circle circle_through(const std::array<Point, 3>& points) {
+  const auto [x0, y0] = points[0];
+  Eigen::Matrix2d chords;
+  for (int i = 0; i < 2; ++i) chords.row(i) << points[i + 1].first - x0, points[i + 1].second - y0;
+  const Eigen::Vector2d centre = chords.inverse() * chords.rowwise().squaredNorm() / 2;
+  return {x0 + centre[0], y0 + centre[1], centre.norm()};
+}
+
+class CircleFitter {
+ public:
+  CircleFitter(std::span<const double> x, std::span<const double> y) {
+    constexpr double sigmas = 4;
+    tolerance_ = sigmas * std::max(noise_level(x), noise_level(y)) + rounding_step(x);
+    for (const std::size_t i : scattered_indices(x.size())) sample_.emplace_back(x[i], y[i]);
+    for (std::size_t i = 0; i < x.size(); ++i) distinct_.emplace_back(x[i], y[i]);
+    std::ranges::sort(distinct_);
+    distinct_.erase(std::unique(distinct_.begin(), distinct_.end()), distinct_.end());
+  }
+
+  /// Random sample consensus: of the circles through three points, that which most others are near.
+  Circle consensus() const {
+    constexpr int trials = 300;  // a few succeed, even if only a twentieth of the points swing
+    std::mt19937_64 random(distinct_.size());
+    const auto draw = [&] { return std::generate_canonical<double, 53>(random); };
+    const auto at = [&](double share) {
+      return distinct_[static_cast<std::size_t>(share * static_cast<double>(distinct_.size() - 1))];
+    };
+    Circle best;
+    double least = HUGE_VAL;
+    for (int trial = 0; trial < trials; ++trial) {
+      // Two of them tend to the ends, since most points of a decaying swing lie in the middle.
+      const Circle circle = circle_through(
+          {at(draw()), at(std::pow(draw(), 3) / 2), at(1 - std::pow(draw(), 3) / 2)});
+      double loss = 0;
+      for (const Point& point : sample_)
+        loss += std::min(std::pow(miss(circle, point), 2), tolerance_ * tolerance_);
+      if (loss < least) std::tie(least, best) = std::pair(loss, circle);
+    }
+    return best;
+  }
+
+  /// The Gauss–Newton step in the centre and the radius, from the points that are near the circle
+  /// and whose x is not `left_out`.
+  Regression<3> step_from(const Circle& circle, Range left_out = {}) const {
+    constexpr double outlying = 10;  // times the median miss
+    const double usual = median(
+        scattered(sample_.size(), [&](auto i) { return std::abs(miss(circle, sample_[i])); }));
+    const double far = std::max({outlying * usual, tolerance_, least_move * circle.radius});
+    Regression<3> step;
+    for (const auto& [x, y] : distinct_) {
+      if (left_out.low <= x && x < left_out.high) continue;
+      const double off = miss(circle, {x, y}), distance = off + circle.radius;
+      if (std::abs(off) > far || distance == 0) continue;
+      step.add({(x - circle.x) / distance, (y - circle.y) / distance, 1}, off);
+    }
+    return step;
+  }
+
+  /// Errors that depend on the place, as a lens's do, are shared by neighbouring points. So this is
+  /// a jackknife that leaves out each part of the arc in turn.
+  double variance_of_centre(const Circle& circle, Range xs) const {
+    constexpr int parts = 12;  // enough to give a sigma within a fifth
+    double squares = 0;
+    const auto edge = [&](int part) {
+      return part == 0 ? -HUGE_VAL : part == parts ? HUGE_VAL : xs.low + xs.width() * part / parts;
+    };
+    for (int part = 0; part < parts; ++part)
+      squares += step_from(circle, {edge(part), edge(part + 1)}).solution().head<2>().squaredNorm();
+    return (1 - 1.0 / parts) * squares;
+  }
+
+ private:
+  double tolerance_;  ///< the miss that noise and rounding explain
+  std::vector<Point> sample_;
+  /// In order of x. A pixel's rounding is the same at every visit, so each counts once. Otherwise a
+  /// long rest would draw the circle through two or three pixels.
+  std::vector<Point> distinct_;
+};
 
 }  // namespace
 
 Circle fit_circle(std::span<const double> x, std::span<const double> y) {
-  Circle circle = algebraic_circle(x, y);
-  const auto miss = [&](std::size_t i) {
-    return std::hypot(x[i] - circle.x, y[i] - circle.y) - circle.radius;
-  };
   constexpr int most_iterations = 40;
-  constexpr double outlying = 10, converged = 1e-9;  // times the median miss; of the radius
-  for (int iteration = 0; iteration < most_iterations && std::isfinite(circle.radius);
-       ++iteration) {
-    const double usual = median(scattered(x.size(), [&](auto i) { return std::abs(miss(i)); }));
-    const double far = outlying * usual + converged * circle.radius;
-    Regression<3> step;
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      const double off = miss(i);
-      const double distance = off + circle.radius;
-      if (std::abs(off) > far || distance == 0) continue;
-      step.add({(x[i] - circle.x) / distance, (y[i] - circle.y) / distance, 1}, off);
-    }
+  constexpr double largest_move = 0.5;  // of the radius: beyond it the arc is all but straight
+  if (x.empty()) return {};
+  const CircleFitter fitter(x, y);
+  Circle circle = fitter.consensus();
+  Regression<3> step;
+  for (int iteration = 0; iteration < most_iterations; ++iteration) {
+    step = fitter.step_from(circle);
     const Eigen::Vector3d change = step.solution();
-    circle = {circle.x + change[0], circle.y + change[1], circle.radius + change[2],
-              std::sqrt(step.residual_variance()), std::sqrt(step.variance(2))};
-    if (std::abs(change[2]) < converged * circle.radius) break;
+    circle.rms = std::sqrt(step.residual_variance());
+    if (!(std::abs(change[2]) < largest_move * circle.radius)) return circle;
+    circle = {circle.x + change[0], circle.y + change[1], circle.radius + change[2], circle.rms};
+    if (std::abs(change[2]) < least_move * circle.radius) break;
   }
+  circle.radius_sigma = std::sqrt(step.variance(2));
+  circle.centre_sigma = std::sqrt(std::fmax(step.variance(0) + step.variance(1),
+                                            fitter.variance_of_centre(circle, robust_range(x))));
   return circle;
 }
 

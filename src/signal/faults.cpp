@@ -81,11 +81,12 @@ struct SpikeFinder {
 
   /// A fast swing, sampled slowly, misses its own cubic: a spike must stand out locally too.
   double threshold_near(std::size_t i) const {
-    constexpr std::size_t before = 12, after = 16;  // the longest spike spoils under half of these
+    constexpr std::size_t before = 12, after = 16;
     const std::size_t first = std::max(i, before + 2) - before,
                       end = std::min(i + after, value.size() - 2);
     const auto size = [&](std::size_t k) { return std::abs(miss(first + k)); };
-    return std::max(floor, spike_factor * median(scattered(end - first, size)));
+    // Each spike spoils five misses or more, so the median is taken to be twice the lower quartile.
+    return std::max(floor, spike_factor * 2 * quantile(scattered(end - first, size), 0.25));
   }
 
   /// The shortest run that is far from the curve, and whose neighbours are not.
@@ -156,10 +157,20 @@ std::vector<Spike> spikes(std::span<const double> time, std::span<const double> 
   const double width = robust_range(value).width();
   const double floor = std::max(
       {spike_factor * noise_level(value), 3 * resolution(value), negligible_share * width});
-  std::vector<Spike> found;
+  // Spikes that lie close together hide each other, until those around them are mended.
+  constexpr int most_passes = 4;
+  std::vector<double> mended(value.begin(), value.end());
   for (const IndexRange& stretch : unbroken_stretches(time)) {
-    const SpikeFinder finder{stretch.of(time), stretch.of(value), floor, gross_share * width};
-    for (const auto& [i, expected] : finder.find()) found.push_back({stretch.begin + i, expected});
+    const SpikeFinder finder{stretch.of(time), stretch.of(mended), floor, gross_share * width};
+    for (int pass = 0; pass < most_passes; ++pass) {
+      const std::vector<Spike> found = finder.find();
+      if (found.empty()) break;
+      for (const auto& [i, expected] : found) mended[stretch.begin + i] = expected;
+    }
+  }
+  std::vector<Spike> found;
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    if (mended[i] != value[i]) found.push_back({i, mended[i]});
   }
   return found;
 }
@@ -217,7 +228,8 @@ std::vector<IndexRange> frozen_stretches(std::span<const double> time,
       while (end < whole.end && value[end] == value[first]) ++end;
       if (end - first < 3) continue;
       const bool ran_in = first > whole.begin + 1 && step(first) > large &&
-                          step(first) > undiminished * step(first - 1);
+                          step(first) > undiminished * step(first - 1) &&
+                          std::abs(value[first] - value[first - 2]) > large;  // no spike's return
       const bool jumped_out =
           end + 1 < whole.end && step(end) > large && step(end) > catching_up * step(end + 1);
       // Before the tracker first locks on, or after a leap, even the first value is not the bob's.

@@ -37,6 +37,34 @@ TEST(Tracker, AnArcTooShortForItsNoiseNeedsThePivot) {
   EXPECT_NEAR(read_one(file, {{"pivot", "2,0"}}).used.value[0][0], 0.04, 1e-3);
 }
 
+TEST(Tracker, ALongRestOnOnePixelDoesNotBendTheCircle) {
+  const Motion motion = simulate({.angle = 0.28, .dry = 0.006, .duration = 90, .sample_rate = 30});
+  for (const double radius : {255.14, 255.4, 379.1, 379.45, 557.8}) {
+    const Recording found = read_one("t,x,y\n" + rows(motion, [&](const State& state) {
+                                       return fmt::format("{},{:.0f},{:.0f}", state.time,
+                                                          668.4 + radius * std::sin(state.angle),
+                                                          425.15 + radius * std::cos(state.angle));
+                                     }));
+    EXPECT_NEAR(found.plan.pivot->back(), 425.15, 3 * radius * found.used.scale_sigma);
+    EXPECT_LT(found.used.scale_sigma, 0.05);
+    EXPECT_NEAR(found.used.count(0) * radius, 1, 0.05);
+  }
+}
+
+TEST(Tracker, PositionsOffTheCircleAreLeftOutUnlessKeptOnRequest) {
+  const auto is_lost = [](const State& state) { return state.time > 4 && state.time < 4.2; };
+  const std::string file =
+      "t,x,y\n" + rows(clean, [&](const State& state) {
+        const double radius = is_lost(state) ? 0.6 : 0.4;
+        return fmt::format("{},{},{}", state.time, 3 + radius * std::sin(state.angle),
+                           2 - radius * std::cos(state.angle));
+      });
+  Motion rest = clean;
+  std::erase_if(rest, is_lost);
+  EXPECT_TRUE(holds(read_one(file), rest, 1e-7));
+  EXPECT_TRUE(holds(read_one(file, {{"outliers", "keep"}}), clean, 1e-7));
+}
+
 TEST(Tracker, TheOriginIsThePivotIfTheSwingFitsBestAboutIt) {
   const Motion motion = simulate({.angle = 0.35, .viscous = 0.06, .duration = 30});
   const auto file = [&](double stretch, double above) {

@@ -28,6 +28,39 @@ TEST(Faults, OutliersAreFoundAtTheEndsAndCloseTogether) {
   }
 }
 
+TEST(Faults, OutliersAreFoundWhereOneSampleInTwelveIsOne) {
+  for (unsigned seed = 1; seed <= 10; ++seed) {
+    Motion spoilt = noisy(clean, 0.002, seed);
+    Random random(seed);
+    for (std::size_t i = 20; i < 480; i += std::lround(random.between(4, 26)))
+      spoilt[i].angle += random.between(0.2, 0.8);
+    const Series used = read_one(csv(spoilt)).used;
+    EXPECT_GT(used.time.size(), 0.85 * clean.size()) << seed;
+    for (std::size_t i = 0; i < used.time.size(); ++i)
+      ASSERT_NEAR(used.value[0][i], clean[std::lround(50 * used.time[i])].angle, 0.01) << seed;
+  }
+}
+
+TEST(Faults, ARestAfterASpikeHasNotFrozen) {
+  Motion motion = simulate({.dry = 0.03, .duration = 30});
+  for (State& state : motion) state.angle = std::round(state.angle * 500) / 500;
+  motion[1000].angle += 0.5;
+  const Recording found = read_one(csv(motion));
+  EXPECT_FALSE(has_note(found, Code::frozen));
+  EXPECT_EQ(found.used.time.size(), motion.size() - 1);
+}
+
+TEST(Faults, SlightSpikesInALongRestAreNoSecondSwing) {
+  const Motion motion = simulate({.angle = 0.25, .dry = 0.004, .duration = 120});
+  for (unsigned seed = 1; seed <= 10; ++seed) {
+    Motion spoilt = noisy(motion, 0.002, seed);
+    Random random(seed);
+    for (std::size_t i = 700; i < spoilt.size(); i += std::lround(random.between(10, 60)))
+      spoilt[i].angle += random.between(0.01, 0.04);
+    EXPECT_EQ(read_all(csv(spoilt)).size(), 1U) << seed;
+  }
+}
+
 TEST(Faults, SlightOutliersAreOnlyNoted) {
   Motion spoilt = noisy(clean, 0.002);
   spoilt[200].angle += 0.06;

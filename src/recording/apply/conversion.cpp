@@ -63,19 +63,39 @@ void treat_outliers(Samples& samples, Choices& choices) {
             any_gross);
 }
 
-}  // namespace
-
-void apply_scale(const Scale& scale, Samples& samples) {
+/// Replaces each link's x by its angle, and leaves out the positions that the link cannot reach.
+void convert_positions(const Scale& scale, Samples& samples, Choices& choices) {
+  // Of a link's length, which no camera distorts so much; and times the median change in it.
+  constexpr double largest_change = 0.1, outlying = 10;
   const std::size_t links = scale.per_radian.size();
+  const auto x = std::span(samples.value).first(links), y = std::span(samples.value).last(links);
+  std::vector<bool> astray(samples.time.size());
+  std::vector<double> reach(samples.time.size());
   // From the lowest link up, since each is measured from the position of the one above.
-  for (std::size_t link = links; scale.pivot && link-- > 0;) {
-    const auto x = std::span(samples.value).first(links), y = std::span(samples.value).last(links);
-    for (std::size_t i = 0; i < samples.time.size(); ++i) {
+  for (std::size_t link = links; link-- > 0;) {
+    const double pixel = signal::rounding_step(x[link]);
+    for (std::size_t i = 0; i < reach.size(); ++i) {
       const double dx = x[link][i] - (link == 0 ? (*scale.pivot)[0] : x[link - 1][i]);
       const double dy = y[link][i] - (link == 0 ? (*scale.pivot)[1] : y[link - 1][i]);
       x[link][i] = std::atan2(dx, scale.y_down ? dy : -dy);
+      reach[i] = std::hypot(dx, dy);
     }
+    const double length = signal::median(signal::scattered(reach));
+    const auto change = [&](std::size_t i) { return std::abs(reach[i] - length); };
+    const double limit =
+        std::max(largest_change * length,
+                 outlying * signal::median(signal::scattered(reach.size(), change)));
+    for (std::size_t i = 0; i < reach.size(); ++i) astray[i] = astray[i] || change(i) > limit;
+    samples.position_step = pixel / length;
   }
+  leave_out(astray, Code::outliers, "far from the pendulum's circle", samples, choices);
+}
+
+}  // namespace
+
+void apply_scale(const Scale& scale, Samples& samples, Choices& choices) {
+  const std::size_t links = scale.per_radian.size();
+  if (scale.pivot) convert_positions(scale, samples, choices);
   samples.value.resize(links);
   for (std::size_t link = 0; link < links; ++link) {
     for (double& value : samples.value[link]) value /= scale.per_radian[link];
@@ -115,7 +135,7 @@ std::vector<double> without_spikes(std::span<const double> time, std::span<const
 
 Series excerpt(const Samples& samples, std::initializer_list<signal::IndexRange> stretches,
                const std::vector<double>& zero) {
-  Series series{samples.quantity};
+  Series series{.quantity = samples.quantity, .position_step = samples.position_step};
   const auto append = [&](std::vector<double>& to, const std::vector<double>& from) {
     for (const signal::IndexRange& stretch : stretches)
       to.insert(to.end(), stretch.of(from).begin(), stretch.of(from).end());

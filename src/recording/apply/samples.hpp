@@ -25,6 +25,7 @@ struct Samples {
   bool time_counts_rows = false;
   bool from_positions = false;     ///< until scaled, the values are each link's x, then each y
   std::vector<double> per_radian;  ///< [link], once scaled: the file's units in a radian
+  double position_step = 0;        ///< once scaled: as in a Series
   std::vector<Heading> headings;   ///< [link]
 
   /// Removes the samples whose flag is set.
@@ -43,7 +44,7 @@ struct Scale {
   bool y_down = false;
 };
 
-void apply_scale(const Scale& scale, Samples& samples);
+void apply_scale(const Scale& scale, Samples& samples, Choices& choices);
 
 /// Exchanges the two links' angles or positions.
 void swap_links(Samples& samples);

@@ -4,6 +4,7 @@
 #include "recording/infer/trial.hpp"
 #include "recording/text.hpp"
 #include "signal/circle.hpp"
+#include "signal/faults.hpp"
 #include "signal/sampling.hpp"
 
 namespace pendula::recording {
@@ -12,8 +13,8 @@ namespace {
 /// A circle says nothing if its radius is less sure than this, or the points miss it by more.
 constexpr double worst_radius_error = 0.05, worst_miss = 0.1;
 
-/// An error of the radius below this is lost among a camera's other errors.
-constexpr double least_radius_error = 0.005;
+/// An error of the radius below this is no reason to measure the pivot.
+constexpr double notable_radius_error = 0.005;
 
 /// A pendulum moves fastest at the bottom, even if it spends most of its time near the top.
 bool y_points_down(std::span<const double> x, std::span<const double> y, double pivot_y) {
@@ -33,6 +34,24 @@ std::optional<double> radius_about_origin(std::span<const double> x, std::span<c
   const double radius = std::max(std::abs(ys.low), std::abs(ys.high));
   if (ys.low * ys.high <= 0 || std::abs(xs.middle()) > worst_miss * radius) return {};
   return radius;
+}
+
+/// The positions but those to which a tracker jumped. One that happens to lie near the circle, far
+/// beyond the arc, would have more weight than the whole swing.
+std::array<std::vector<double>, 2> without_jumps(std::span<const double> time,
+                                                 std::span<const double> x,
+                                                 std::span<const double> y) {
+  std::vector<bool> jumped(time.size());
+  for (const std::span<const double> value : {x, y}) {
+    for (const signal::Spike& spike : signal::spikes(time, value)) jumped[spike.index] = true;
+  }
+  std::array<std::vector<double>, 2> kept;
+  for (std::size_t i = 0; i < time.size(); ++i) {
+    if (jumped[i]) continue;
+    kept[0].push_back(x[i]);
+    kept[1].push_back(y[i]);
+  }
+  return kept;
 }
 
 /// Only the upper link's end keeps to a circle.
@@ -57,9 +76,11 @@ Scale find_pivot(Samples& samples, const Model& model, Choices& choices) {
                  y_points_down(x, y, pivot_y)};
   };
   if (choices.pivot) return about(choices.pivot->front(), choices.pivot->back());
-  const signal::Circle circle = signal::fit_circle(x, y);
-  double error = circle.radius_sigma / circle.radius;
-  const bool usable = error < worst_radius_error && circle.rms < worst_miss * circle.radius;
+  const auto steady = without_jumps(samples.time, x, y);
+  const signal::Circle circle = signal::fit_circle(steady[0], steady[1]);
+  const bool usable = circle.radius_sigma < worst_radius_error * circle.radius &&
+                      circle.rms < worst_miss * circle.radius;
+  double error = circle.centre_sigma / circle.radius;
 
   // People often put the origin at the pivot, and a string that stretches bends a short arc.
   const auto radius = samples.family->swings_freely() ? radius_about_origin(x, y) : std::nullopt;
@@ -85,10 +106,11 @@ Scale find_pivot(Samples& samples, const Model& model, Choices& choices) {
       fmt::format("the centre of a circle of radius {:.4g}, which the positions miss by "
                   "{:.2g} rms",
                   circle.radius, circle.rms));
-  if (error > std::max(least_radius_error, choices.scale_sigma.value_or(0)) &&
-      !choices.scale_sigma.given()) {
-    choices.scale_sigma.decide(*to_number(fmt::format("{:.2g}", error)),
-                               "the arc fixes the radius no better");
+  if (error <= choices.scale_sigma.value_or(0) || choices.scale_sigma.given())
+    return about(circle.x, circle.y);
+  choices.scale_sigma.decide(*to_number(fmt::format("{:.2g}", error)),
+                             "the arc fixes the radius no better");
+  if (error > notable_radius_error) {
     choices.note(Code::pivot,
                  "The arc fixes the radius, and so the angles, only to {:.1f}%: "
                  "give --pivot X,Y if you know it.",

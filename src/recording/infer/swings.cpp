@@ -234,7 +234,9 @@ std::vector<Window> swings_of_part(std::span<const double> time, std::span<const
       return half.travel > least_travel && half.duration > halves.duration / 2 &&
              half.duration < 2 * halves.duration;
     });
-    if (regular < fewest_halves) continue;
+    // Spikes in a long rest can follow each other at a swing's intervals by chance.
+    const IndexRange samples{own.front().begin, own.back().end + 1};
+    if (regular < fewest_halves || !signal::is_coherent(samples.of(angle))) continue;
     Window window{{0, time.size()}};
     place_begin(window, time, angle, own, chain.begin == 0, from_rest);
     if (chain.end < halves.list.size()) {

@@ -9,7 +9,7 @@
 namespace pendula::recording {
 
 Series longest_swing(Samples samples, const Scale& scale, Choices choices) {
-  apply_scale(scale, samples);
+  apply_scale(scale, samples, choices);
   repair(samples, choices);
   const Window longest = std::ranges::max(choose_windows(samples, false, choices), {},
                                           [](const Window& w) { return w.samples.size(); });
