@@ -84,6 +84,10 @@ Calibration calibrate(const std::filesystem::path& path) {
     line.rms += std::pow(((reading - line.zero) / line.per_turn - turns) * whole_turn, 2);
   }
   line.rms = std::sqrt(line.rms / static_cast<double>(line.points.size()));
+  if (line.points.size() > 2) {
+    line.scale_sigma = signal::student_factor(line.points.size() - 2) *
+                       std::sqrt(regression.variance(1)) / std::abs(line.per_turn);
+  }
   return line;
 }
 

@@ -15,6 +15,7 @@ struct Calibration {
   double per_turn = 0;
   double zero = 0;            ///< the reading when hanging
   double rms = 0;             ///< of the points about the line, in radians
+  double scale_sigma = 0;     ///< of `per_turn`, relative; 0 from two points, which show no error
   std::vector<Point> points;  ///< by rising turns
 };
 

@@ -9,6 +9,13 @@
 
 namespace pendula::signal {
 
+/// Student's t over the normal quantile at two sigma, for a sigma with so many degrees of freedom
+/// (the expansion of Cornish and Fisher).
+inline double student_factor(std::size_t freedom) {
+  const double inverse = 1 / static_cast<double>(freedom);
+  return 1 + 1.25 * inverse + 1.5 * inverse * inverse;
+}
+
 /// Linear least squares in a few well-scaled unknowns, a row at a time.
 template <int N>
 class Regression {

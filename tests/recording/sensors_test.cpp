@@ -202,6 +202,22 @@ TEST(Calibration, AFolderOrATableScalesVolts) {
   EXPECT_TRUE(refuses([&] { calibrate(other.path()); }, {"line.csv", "named by its turns"}));
 }
 
+TEST(Calibration, TheScatterOfItsReadingsIsTheScalesUncertainty) {
+  const Scratch scratch;
+  const std::string volts = "t,signal (V)\n" + rows(clean, [](const State& state) {
+                              return fmt::format("{},{}", state.time, state.angle / pi);
+                            });
+  const auto sigma_from = [&](const std::string& table) {
+    const std::string path = scratch.write("line.csv", "turns,volts\n" + table).string();
+    return read_one(volts, {{"calibration", path}}).used.scale_sigma;
+  };
+  // The residuals are ±0.02 and 0, so s² is 0.0016 / 3, and Σx² is 10. Student's t is 3.31
+  // at 95.4%.
+  const double expected = std::sqrt(0.0016 / 3 / 10) / 2 * 3.31 / 2;
+  EXPECT_NEAR(sigma_from("-2,-3.98\n-1,-2.02\n0,0\n1,1.98\n2,4.02\n"), expected, 0.06 * expected);
+  EXPECT_EQ(sigma_from("0,0\n1,2\n"), 0);
+}
+
 TEST(Alignment, FindsTheLagAndTheSenseOfAnotherSensor) {
   const Motion fast = simulate({.duration = 15, .sample_rate = 300});
   Motion camera;

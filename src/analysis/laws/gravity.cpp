@@ -6,7 +6,7 @@
 #include <set>
 
 #include "analysis/uncertainty/quadratic.hpp"
-#include "analysis/uncertainty/spread.hpp"
+#include "signal/regression.hpp"
 #include "support/refusal.hpp"
 
 namespace pendula::analysis {
@@ -48,7 +48,7 @@ Gravity fit_gravity(const std::vector<RigPeriod>& periods) {
   // A row errs by what its sigmas say, or by the rows' scatter if that is more.
   const std::size_t freedom = periods.size() - (with_offset ? 2 : 1);
   const double scatter = freedom == 0 ? 0
-                                      : std::pow(student_factor(freedom + 1), 2) *
+                                      : std::pow(signal::student_factor(freedom), 2) *
                                             residuals.squaredNorm() / static_cast<double>(freedom);
   Eigen::VectorXd variance = Eigen::VectorXd::Zero(2);
   for (Eigen::Index i = 0; i < count; ++i) {

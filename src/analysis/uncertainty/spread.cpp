@@ -8,6 +8,7 @@
 #include "analysis/uncertainty/quadratic.hpp"
 #include "methods/coefficients.hpp"
 #include "problem/elimination.hpp"
+#include "signal/regression.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -68,7 +69,7 @@ class SpreadBuilder {
     spread_.blocks = by_blocks();
     if (units_.size() < 2) return spread_;
     spread_.between = between_units();
-    spread_.between_factor = student_factor(units_.size());
+    spread_.between_factor = signal::student_factor(units_.size() - 1);
     return spread_;
   }
 
@@ -203,7 +204,8 @@ Point scatter_of_frequencies(const search::Fit& fit) {
   for (const auto& [rig, indices] : by_rig) {
     const double error =
         standard_deviation(methods::values_at(fit.point, indices)) / std::sqrt(indices.size());
-    for (const std::size_t index : indices) move[index] = student_factor(indices.size()) * error;
+    for (const std::size_t index : indices)
+      move[index] = signal::student_factor(indices.size() - 1) * error;
   }
   return move;
 }
@@ -221,11 +223,6 @@ Moves roundings_at_rest(const Examined& examined) {
 }
 
 }  // namespace
-
-double student_factor(std::size_t values) {
-  const auto freedom = static_cast<double>(values - 1);
-  return 1 + 1.25 / freedom + 1.5 / (freedom * freedom);
-}
 
 Spread spread_of(const Examined& examined) {
   const search::Fit& fit = examined.fit;

@@ -27,10 +27,6 @@ struct Spread {
   bool empty() const { return runs.empty(); }
 };
 
-/// Student's t over the normal quantile at two sigma, for a sigma from so many values (the
-/// expansion of Cornish and Fisher).
-double student_factor(std::size_t values);
-
 Spread spread_of(const Examined& examined);
 
 using Quantities = std::function<std::vector<double>(const problem::Point&)>;

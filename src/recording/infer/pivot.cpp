@@ -2,7 +2,6 @@
 
 #include "recording/infer/meaning.hpp"
 #include "recording/infer/trial.hpp"
-#include "recording/text.hpp"
 #include "signal/circle.hpp"
 #include "signal/faults.hpp"
 #include "signal/sampling.hpp"
@@ -106,11 +105,8 @@ Scale find_pivot(Samples& samples, const Model& model, Choices& choices) {
       fmt::format("the centre of a circle of radius {:.4g}, which the positions miss by "
                   "{:.2g} rms",
                   circle.radius, circle.rms));
-  if (error <= choices.scale_sigma.value_or(0) || choices.scale_sigma.given())
-    return about(circle.x, circle.y);
-  choices.scale_sigma.decide(*to_number(fmt::format("{:.2g}", error)),
-                             "the arc fixes the radius no better");
-  if (error > notable_radius_error) {
+  if (choices.raise_scale_sigma(error, "the arc fixes the radius no better") &&
+      error > notable_radius_error) {
     choices.note(Code::pivot,
                  "The arc fixes the radius, and so the angles, only to {:.1f}%: "
                  "give --pivot X,Y if you know it.",

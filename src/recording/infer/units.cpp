@@ -257,6 +257,7 @@ Scale apply_calibration(Samples& samples, Choices& choices) {
   choices.note(Code::calibration,
                "Calibrated on {}: {:.5g} a turn and {:.5g} at zero, which miss by {:.2g}° rms.",
                counted(line.points.size(), "reading"), line.per_turn, line.zero, line.rms / degree);
+  choices.raise_scale_sigma(line.scale_sigma, "the calibration fixes the slope no better");
   return scale_of(rad);
 }
 
