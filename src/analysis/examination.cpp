@@ -136,8 +136,9 @@ std::vector<Examined> examine(std::vector<search::Fit> fits, tasks::Runner& runn
     if (results[i].empty()) {
       examined.judgement = {
           Verdict::poor, false,
-          "the model could not be integrated from any start. Check the bounds and "
-          "values under [parameters], and what `pendula inspect` says",
+          "the model could not be integrated from any start, or needs more steps than the search "
+          "allows, as damping far beyond critical does. Check the bounds and values under "
+          "[parameters], and what `pendula inspect` says",
           std::vector(spec.runs.size(), Verdict::poor)};
       continue;
     }

@@ -20,6 +20,7 @@ using Reach = problem::Table::Reach;
 void find_sigmas(std::vector<Evidence>& all, tasks::Runner& runner) {
   for (Evidence& evidence : all) {
     evidence.spread = spread_of(evidence.examined);
+    add_moves_to_less_inertia(evidence.fit, evidence.spread);
     evidence.data_sigma =
         sigmas(evidence.fit.point, evidence.spread,
                reading_values(evidence.fit.problem, evidence.examined.amplitudes));

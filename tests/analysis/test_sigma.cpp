@@ -21,6 +21,22 @@ TEST(Sigma, CoversACreepWhoseValleyRunsOnWithoutEnd) {
   expect_within_sigmas(4, {568, 5284, 5697, 5873});
 }
 
+TEST(Sigma, IsInfiniteWhereACreepShowsNoInertiaAndFiniteWhereItShowsSome) {
+  for (const double alpha1 : {3.0, 60.0, 150.0}) {
+    const Swing truth{.omega0 = 6,
+                      .alpha1 = alpha1,
+                      .alpha2 = 0,
+                      .alpha_c = 0,
+                      .duration = 20,
+                      .sample_rate = 50};
+    const FitReport report = default_fit({with_noise(simulate(truth), 0.002, 1)});
+    for (const auto& [name, error] : errors_in_sigmas(report, truth))
+      EXPECT_LT(std::abs(error), 4) << name << " at " << alpha1;
+    const auto omega0 = std::ranges::find(report.parameters, "omega0", &Estimate::name);
+    EXPECT_EQ(std::isinf(omega0->sigma), alpha1 > 3) << alpha1;
+  }
+}
+
 TEST(Sigma, CoversACreepWhoseSensorHasItsZeroElsewhere) {
   for (const auto& [seed, zero] : {std::pair(100347, 1.3), {101456, 2.7}, {101997, -2.3}}) {
     auto [truth, noise, data] = random_swing(seed);

@@ -70,21 +70,24 @@ problem::Point valley_along(const search::Fit& fit, std::vector<problem::Quadrat
   return newton_step(fit, std::move(runs), false);
 }
 
-std::vector<Profile> profiles_of(const search::Fit& fit, Spread spread, const FitReport& report) {
+std::vector<Profile> profiles_of(const Evidence& evidence) {
+  const search::Fit& fit = evidence.fit;
   std::vector<Profile> profiles;
+  // Without the moves to less inertia: a profile shows for itself how lopsided it is.
+  Spread spread = spread_of(evidence.examined);
   if (spread.empty()) return profiles;
-  spread.further.clear();
   const auto itself = [](const problem::Point& point) { return point; };
+  const std::vector<double> beyond =
+      sigmas(fit.point, {.further = std::exchange(spread.further, {})}, itself);
   const std::vector<double> sigma = sigmas(fit.point, spread, itself);
   const double white_rise = rise_for_white_noise(fit);
   const std::vector<double> white = sigmas(fit.point, {.white = spread.white}, itself);
   for (const std::size_t index : estimated(fit.problem)) {
-    const double total = report.parameters[index].sigma;
-    if (!std::isfinite(total) || sigma[index] == 0) continue;
+    const double further = std::hypot(beyond[index], evidence.rig_sigma[index]);
+    if (!std::isfinite(sigma[index] + further) || sigma[index] == 0) continue;
     const problem::Point valley = valley_along(fit, spread.runs, index);
     // A pattern in the residuals flattens the profile by as much as it widens sigma.
     const double unit_rise = white_rise * std::pow(sigma[index] / white[index], 2);
-    const double further = std::sqrt(std::max(0.0, std::pow(total, 2) - std::pow(sigma[index], 2)));
     const auto slope = transformed(valley, [&](double move) { return move / valley[index]; });
     profiles.push_back({index, slope, sigma[index], unit_rise, further});
   }
@@ -207,9 +210,7 @@ void add_profile_tables(FitReport& report, const search::Fit& fit,
 
 void add_profiles(std::vector<FitReport>& reports, const std::vector<Evidence>& all,
                   tasks::Runner& runner) {
-  const auto profiles = tabulated(all.size(), [&](std::size_t i) {
-    return profiles_of(all[i].fit, all[i].spread, reports[i]);
-  });
+  const auto profiles = transformed(all, profiles_of);
   const auto sides = runner.gather_groups(
       "profiles", all.size(), [&](std::size_t i) { return 2 * profiles[i].size(); },
       [&](std::size_t i, std::size_t k) {

@@ -14,7 +14,7 @@ using Moves = std::vector<problem::Point>;
 
 struct Spread {
   Moves white;                ///< for white noise
-  Moves unseen;               ///< long ones that do not change the objective, but for rounding
+  Moves unseen;               ///< what changes more by these than by `white` has an infinite sigma
   Moves blocks;               ///< by the block jackknife; none if the residuals are white
   Moves between;              ///< by leaving out each run, or each rig; likewise
   double between_factor = 1;  ///< on a sigma from so few of them
@@ -28,6 +28,11 @@ struct Spread {
 };
 
 Spread spread_of(const Examined& examined);
+
+/// A link that only creeps shows ω0 over its damping, but hardly its inertia. The objective is then
+/// a parabola in the inertia, 1 / ω0², and rises far more slowly above ω0 than its curvature says.
+/// If the data allow no inertia at all, ω0 has no upper limit, nor has what follows it closely.
+void add_moves_to_less_inertia(const search::Fit& fit, Spread& spread);
 
 using Quantities = std::function<std::vector<double>(const problem::Point&)>;
 
