@@ -80,21 +80,25 @@ struct SpikeFinder {
   double miss(std::size_t i) const { return value[i] - bridge({i, i + 1}, i); }
 
   /// A fast swing, sampled slowly, misses its own cubic: a spike must stand out locally too.
-  double threshold_near(std::size_t i) const {
-    constexpr std::size_t before = 12, after = 16;
+  /// The first threshold is for a single sample, and the second for a run of them.
+  std::pair<double, double> thresholds_near(std::size_t i) const {
+    constexpr std::size_t before = 12, after = 16;  // the longest spike spoils under half of these
     const std::size_t first = std::max(i, before + 2) - before,
                       end = std::min(i + after, value.size() - 2);
-    const auto size = [&](std::size_t k) { return std::abs(miss(first + k)); };
-    // Each spike spoils five misses or more, so the median is taken to be twice the lower quartile.
-    return std::max(floor, spike_factor * 2 * quantile(scattered(end - first, size), 0.25));
+    const auto misses = scattered(end - first, [&](auto k) { return std::abs(miss(first + k)); });
+    // Three spikes spoil the median, for which twice the lower quartile then stands. That is too
+    // low beside a rest, where the last turn would pass for a run of spikes.
+    const double usual = median(misses), unspoilt = std::min(usual, 2 * quantile(misses, 0.25));
+    return {std::max(floor, spike_factor * unspoilt), std::max(floor, spike_factor * usual)};
   }
 
   /// The shortest run that is far from the curve, and whose neighbours are not.
   std::optional<IndexRange> run_near(std::size_t i) const {
     constexpr double abrupt = 0.3;  // the neighbours of a real bump miss by more, as a share of it
-    const double threshold = threshold_near(i);
-    if (std::abs(miss(i)) <= threshold) return {};
+    const auto [for_one, for_run] = thresholds_near(i);
     for (std::size_t size = 1; size <= longest; ++size) {
+      const double threshold = size == 1 ? for_one : for_run;
+      if (std::abs(miss(i)) <= threshold) return {};
       for (std::size_t begin = std::max<std::size_t>(i, 3); begin <= i + 2; ++begin) {
         const IndexRange run{begin, begin + size};
         if (run.end + 2 >= value.size()) break;

@@ -105,11 +105,6 @@ double sample_interval(std::span<const double> time) {
   return median(scattered(time.size() - 1, [&](std::size_t i) { return time[i + 1] - time[i]; }));
 }
 
-bool is_coherent(std::span<const double> value) {
-  constexpr double least_correlation = 0.3;  // a swing has it from five samples a period
-  return correlation(value.first(value.size() - 1), value.subspan(1)) >= least_correlation;
-}
-
 std::vector<IndexRange> unbroken_stretches(std::span<const double> time) {
   // At a turn, an encoder's interval is at most 4.9 times the one before it.
   constexpr double factor = 6;

@@ -57,9 +57,6 @@ double final_reading(std::span<const double> value);
 /// The correlation coefficient of two equally long lists; 0 if either is constant.
 double correlation(std::span<const double> a, std::span<const double> b);
 
-/// Whether neighbouring samples correlate, as those of white noise and of spikes do not.
-bool is_coherent(std::span<const double> value);
-
 /// The samples from `begin` up to, but without, `end`.
 struct IndexRange {
   std::size_t begin = 0;

@@ -41,6 +41,19 @@ TEST(Faults, OutliersAreFoundWhereOneSampleInTwelveIsOne) {
   }
 }
 
+TEST(Faults, NoneIsFoundInASlowlySampledSwingThatComesToRest) {
+  Random random(1);
+  for (unsigned seed = 1; seed <= 100; ++seed) {
+    const Motion motion = noisy(simulate({.angle = random.between(0.5, 3),
+                                          .viscous = random.between(0.1, 1),
+                                          .dry = random.between(0.003, 0.03),
+                                          .duration = 60,
+                                          .sample_rate = random.between(3.7, 10)}),
+                                random.between(1e-5, 1e-3), seed);
+    EXPECT_FALSE(has_note(read_one(csv(motion)), Code::outliers)) << seed;
+  }
+}
+
 TEST(Faults, ARestAfterASpikeHasNotFrozen) {
   Motion motion = simulate({.dry = 0.03, .duration = 30});
   for (State& state : motion) state.angle = std::round(state.angle * 500) / 500;

@@ -129,6 +129,23 @@ TEST(TwoLinks, PositionsMayComeInEitherOrderFromACameraOnItsSide) {
   }
 }
 
+TEST(TwoLinks, PositionsAtWhichATrackerSlippedAreLeftOut) {
+  auto drop = double_drop();
+  drop.resize(800);
+  std::string file = "t,x1,y1,x2,y2\n";
+  auto rest = drop;
+  rest.clear();
+  for (std::size_t i = 0; i < drop.size(); ++i) {
+    const auto& [time, a, b] = drop[i];
+    const double x = std::sin(a), y = -std::cos(a);
+    const bool slipped = i % 40 == 20;
+    file +=
+        fmt::format("{},{},{},{},{}\n", time, x, slipped ? 5 : y, x + std::sin(b), y - std::cos(b));
+    if (!slipped) rest.push_back(drop[i]);
+  }
+  EXPECT_TRUE(holds_drop(read_one(file, {}, {.links = 2}), rest, 1e-5));
+}
+
 TEST(TwoLinks, ALinkThatSpinsIsAnAngleAndNoClock) {
   std::string file = "frame,angle1 (rad),angle2 (rad)\n";
   for (int i = 0; i < 400; ++i)

@@ -247,7 +247,8 @@ class Selector {
 
   bool find_positions(const Columns& swinging, const Columns& moving) {
     Columns xs = with_role(swinging, Role::x), ys = with_role(swinging, Role::y);
-    if (xs.size() + ys.size() == 1) {  // a small swing's height is lost in the noise
+    // A small swing's height is lost in the noise, or among a tracker's slips.
+    if (const std::size_t found = xs.size() + ys.size(); found > 0 && found < 2 * links_) {
       xs = with_role(moving, Role::x);
       ys = with_role(moving, Role::y);
     }

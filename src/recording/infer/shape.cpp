@@ -57,9 +57,11 @@ bool lists_peaks(std::span<const double> time, std::span<const double> value) {
 
 void require_a_swing(const Samples& samples, const Choices& choices) {
   const std::vector<double>&time = samples.time, &value = samples.value[0];
-  constexpr double sigmas = 7;  // white noise spans five
+  // White noise spans five of its standard deviations, and its neighbours do not correlate.
+  constexpr double sigmas = 7, least_correlation = 0.3;
   if (signal::robust_range(value).width() < sigmas * signal::noise_level(value) &&
-      !signal::is_coherent(value)) {
+      signal::correlation(std::span(value).first(value.size() - 1), std::span(value).subspan(1)) <
+          least_correlation) {
     choices.refuse(
         "no swing stands out from the noise: the pendulum did not move, the values are a light "
         "gate's brief pulses, or there are fewer than five samples a period");

@@ -207,6 +207,15 @@ void place_begin(Window& window, std::span<const double> time, std::span<const d
   }
 }
 
+/// Spikes in a long rest can follow each other at a swing's intervals by chance. Unlike a swing's
+/// samples, neighbouring ones then do not correlate.
+bool is_spiky(std::span<const double> time, std::span<const double> angle, double half_period) {
+  constexpr double largest_shortfall = 0.5;  // half way from a smooth swing to white noise
+  const double of_swing = std::cos(half_turn * signal::sample_interval(time) / half_period);
+  return signal::correlation(angle.first(angle.size() - 1), angle.subspan(1)) <
+         of_swing - largest_shortfall;
+}
+
 /// The swings between long gaps.
 std::vector<Window> swings_of_part(std::span<const double> time, std::span<const double> angle,
                                    double least_travel, bool from_rest) {
@@ -234,9 +243,9 @@ std::vector<Window> swings_of_part(std::span<const double> time, std::span<const
       return half.travel > least_travel && half.duration > halves.duration / 2 &&
              half.duration < 2 * halves.duration;
     });
-    // Spikes in a long rest can follow each other at a swing's intervals by chance.
+    if (regular < fewest_halves) continue;
     const IndexRange samples{own.front().begin, own.back().end + 1};
-    if (regular < fewest_halves || !signal::is_coherent(samples.of(angle))) continue;
+    if (is_spiky(samples.of(time), samples.of(angle), halves.duration)) continue;
     Window window{{0, time.size()}};
     place_begin(window, time, angle, own, chain.begin == 0, from_rest);
     if (chain.end < halves.list.size()) {
