@@ -37,17 +37,29 @@ TEST(Tracker, AnArcTooShortForItsNoiseNeedsThePivot) {
   EXPECT_NEAR(read_one(file, {{"pivot", "2,0"}}).used.value[0][0], 0.04, 1e-3);
 }
 
+std::string in_pixels(const Motion& motion, double radius) {
+  return "t,x,y\n" + rows(motion, [&](const State& state) {
+           return fmt::format("{},{:.0f},{:.0f}", state.time,
+                              668.4 + radius * std::sin(state.angle),
+                              425.15 + radius * std::cos(state.angle));
+         });
+}
+
 TEST(Tracker, ALongRestOnOnePixelDoesNotBendTheCircle) {
   const Motion motion = simulate({.angle = 0.28, .dry = 0.006, .duration = 90, .sample_rate = 30});
   for (const double radius : {255.14, 255.4, 379.1, 379.45, 557.8}) {
-    const Recording found = read_one("t,x,y\n" + rows(motion, [&](const State& state) {
-                                       return fmt::format("{},{:.0f},{:.0f}", state.time,
-                                                          668.4 + radius * std::sin(state.angle),
-                                                          425.15 + radius * std::cos(state.angle));
-                                     }));
+    const Recording found = read_one(in_pixels(motion, radius));
     EXPECT_NEAR(found.plan.pivot->back(), 425.15, 3 * radius * found.used.scale_sigma);
     EXPECT_LT(found.used.scale_sigma, 0.05);
     EXPECT_NEAR(found.used.count(0) * radius, 1, 0.05);
+  }
+}
+
+TEST(Tracker, ATurnOnOnePixelHasNotFrozen) {
+  const Motion motion =
+      simulate({.angle = 0.5, .omega0 = 3.6, .viscous = 0.03, .duration = 90, .sample_rate = 30});
+  for (const double radius : {150.2, 210.7, 269.8}) {
+    EXPECT_FALSE(has_note(read_one(in_pixels(motion, radius)), Code::frozen)) << radius;
   }
 }
 

@@ -39,10 +39,11 @@ void leave_out(const std::vector<bool>& flags, Code code, const char* why, Sampl
 void treat_frozen(Samples& samples, Choices& choices) {
   std::vector<bool> frozen(samples.time.size());
   for (const std::vector<double>& value : samples.value) {
-    for (const auto& [begin, end] : signal::frozen_stretches(samples.time, value)) {
+    const double count = std::max(samples.position_step, signal::resolution(value));
+    for (const auto& [begin, end] : signal::frozen_stretches(samples.time, value, count)) {
       for (std::size_t i = begin; i < end; ++i) frozen[i] = true;
     }
-    for (const double level : signal::clipping_levels(value)) {
+    for (const double level : signal::clipping_levels(value, count)) {
       for (std::size_t i = 0; i < value.size(); ++i) frozen[i] = frozen[i] || value[i] == level;
     }
   }
