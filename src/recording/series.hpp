@@ -26,7 +26,7 @@ struct Series {
   std::vector<std::vector<double>> input;  ///< [input][sample]
 
   /// The step to which a link's readings were rounded; 0 if they show none.
-  double count(std::size_t link) const {
+  double rounding_step(std::size_t link) const {
     return std::max(position_step, signal::rounding_step(value[link]));
   }
 

@@ -19,14 +19,6 @@ double miss(const Circle& circle, const Point& point) {
   return std::sqrt(dx * dx + dy * dy) - circle.radius;
 }
 
-Circle circle_through(const std::array<Point, 3>& points) {
-  const auto [x0, y0] = points[0];
-  Eigen::Matrix2d chords;
-  for (int i = 0; i < 2; ++i) chords.row(i) << points[i + 1].first - x0, points[i + 1].second - y0;
-  const Eigen::Vector2d centre = chords.inverse() * chords.rowwise().squaredNorm() / 2;
-  return {x0 + centre[0], y0 + centre[1], centre.norm()};
-}
-
 class CircleFitter {
  public:
   CircleFitter(std::span<const double> x, std::span<const double> y) {
@@ -44,14 +36,18 @@ class CircleFitter {
     std::mt19937_64 random(distinct_.size());
     const auto draw = [&] { return std::generate_canonical<double, 53>(random); };
     const auto at = [&](double share) {
-      return distinct_[static_cast<std::size_t>(share * static_cast<double>(distinct_.size() - 1))];
+      const auto [x, y] =
+          distinct_[static_cast<std::size_t>(share * static_cast<double>(distinct_.size() - 1))];
+      return std::complex(x, y);
     };
     Circle best;
     double least = HUGE_VAL;
     for (int trial = 0; trial < trials; ++trial) {
       // Two of them tend to the ends, since most points of a decaying swing lie in the middle.
-      const Circle circle = circle_through(
-          {at(draw()), at(std::pow(draw(), 3) / 2), at(1 - std::pow(draw(), 3) / 2)});
+      const auto any = at(draw()), left = at(std::pow(draw(), 3) / 2),
+                 right = at(1 - std::pow(draw(), 3) / 2);
+      const auto arm = to_circumcentre(any, left, right);
+      const Circle circle{any.real() + arm.real(), any.imag() + arm.imag(), std::abs(arm)};
       double loss = 0;
       for (const Point& point : sample_)
         loss += std::min(std::pow(miss(circle, point), 2), tolerance_ * tolerance_);
@@ -99,6 +95,12 @@ class CircleFitter {
 };
 
 }  // namespace
+
+std::complex<double> to_circumcentre(std::complex<double> a, std::complex<double> b,
+                                     std::complex<double> c) {
+  const std::complex<double> u = b - a, v = c - a;
+  return (std::norm(u) * v - std::norm(v) * u) / std::complex(0.0, 2 * (std::conj(u) * v).imag());
+}
 
 Circle fit_circle(std::span<const double> x, std::span<const double> y) {
   constexpr int most_iterations = 40;

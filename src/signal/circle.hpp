@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <complex>
 #include <span>
 
 namespace pendula::signal {
@@ -14,8 +15,12 @@ struct Circle {
   double centre_sigma = HUGE_VAL;  ///< also for errors that neighbouring points share
 };
 
-/// The circle nearest to the distinct points, leaving out those far from it. They are in
-/// the order of their times, which shows their noise.
+/// From `a` to the centre of the circle through three points; not finite if they lie on a line.
+std::complex<double> to_circumcentre(std::complex<double> a, std::complex<double> b,
+                                     std::complex<double> c);
+
+/// The circle nearest to the distinct points, leaving out those far from it. The points must be in
+/// the order in which they were measured, from which their noise is estimated.
 Circle fit_circle(std::span<const double> x, std::span<const double> y);
 
 }  // namespace pendula::signal

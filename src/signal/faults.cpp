@@ -201,9 +201,9 @@ Range range_without_codes(std::span<const double> value) {
   return {below ? sorted[begin] : low, above ? sorted[end - 1] : high};
 }
 
-std::vector<double> clipping_levels(std::span<const double> value, double count) {
+std::vector<double> clipping_levels(std::span<const double> value, double least_step) {
   // A turn that rests on one step of an encoder is entered by a step or two.
-  const double fast = 4 * count;
+  const double fast = 4 * least_step;
   const auto [low, high] = std::ranges::minmax(value);
   std::vector<double> levels;
   for (const double level : {low, high}) {
@@ -219,11 +219,11 @@ std::vector<double> clipping_levels(std::span<const double> value, double count)
 }
 
 std::vector<IndexRange> frozen_stretches(std::span<const double> time,
-                                         std::span<const double> value, double count) {
+                                         std::span<const double> value, double least_step) {
   constexpr double counts = 6, sigmas = 8;  // rounding and noise make no larger step
   // A step over the one next to it: less is a turn's slowing, and more is no motion's speeding up.
   constexpr double undiminished = 0.6, catching_up = 1.5, leap = 3;
-  const double large = std::max({counts * count, sigmas * noise_level(value),
+  const double large = std::max({counts * least_step, sigmas * noise_level(value),
                                  negligible_share * robust_range(value).width()});
   const auto step = [&](std::size_t i) { return std::abs(value[i] - value[i - 1]); };
   std::vector<IndexRange> found;

@@ -32,12 +32,12 @@ std::vector<Spike> spikes(std::span<const double> time, std::span<const double> 
 Range range_without_codes(std::span<const double> value);
 
 /// The values at which a sensor clips: its extremes, if it often runs into them at speed and stays.
-/// `count` is the step between its readings.
-std::vector<double> clipping_levels(std::span<const double> value, double count);
+/// `least_step` is its resolution, here and below.
+std::vector<double> clipping_levels(std::span<const double> value, double least_step);
 
 /// The repeats of a value that the signal ran into, or left, at speed. A turn or a rest on one
 /// step of an encoder is approached slowly, and is not among them.
 std::vector<IndexRange> frozen_stretches(std::span<const double> time,
-                                         std::span<const double> value, double count);
+                                         std::span<const double> value, double least_step);
 
 }  // namespace pendula::signal

@@ -105,6 +105,10 @@ double sample_interval(std::span<const double> time) {
   return median(scattered(time.size() - 1, [&](std::size_t i) { return time[i + 1] - time[i]; }));
 }
 
+double autocorrelation(std::span<const double> value) {
+  return correlation(value.first(value.size() - 1), value.subspan(1));
+}
+
 std::vector<IndexRange> unbroken_stretches(std::span<const double> time) {
   // At a turn, an encoder's interval is at most 4.9 times the one before it.
   constexpr double factor = 6;

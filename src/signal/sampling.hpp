@@ -57,6 +57,9 @@ double final_reading(std::span<const double> value);
 /// The correlation coefficient of two equally long lists; 0 if either is constant.
 double correlation(std::span<const double> a, std::span<const double> b);
 
+/// The same of each value with the next. It is near 1 for a smooth signal, and 0 for white noise.
+double autocorrelation(std::span<const double> value);
+
 /// The samples from `begin` up to, but without, `end`.
 struct IndexRange {
   std::size_t begin = 0;

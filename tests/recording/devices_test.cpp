@@ -51,7 +51,7 @@ TEST(Tracker, ALongRestOnOnePixelDoesNotBendTheCircle) {
     const Recording found = read_one(in_pixels(motion, radius));
     EXPECT_NEAR(found.plan.pivot->back(), 425.15, 3 * radius * found.used.scale_sigma);
     EXPECT_LT(found.used.scale_sigma, 0.05);
-    EXPECT_NEAR(found.used.count(0) * radius, 1, 0.05);
+    EXPECT_NEAR(found.used.rounding_step(0) * radius, 1, 0.05);
   }
 }
 

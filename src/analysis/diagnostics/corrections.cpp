@@ -140,7 +140,7 @@ bool is_within_rounding(const problem::Spec& spec, const Trial& trial) {
   const std::vector<std::size_t> rates = with_correction(spec, trial.correction).find("zero_drift");
   return std::ranges::all_of(spec.runs, [&](const problem::Run& run) {
     const double rate = trial.point[rates.at(run.rig)];
-    return std::abs(rate) * signal::extent(run.data.time) < run.data.count(0);
+    return std::abs(rate) * signal::extent(run.data.time) < run.data.rounding_step(0);
   });
 }
 

@@ -44,7 +44,7 @@ problem::Quadratic rounded_model(const problem::Problem& problem, std::size_t ru
   // A segment at rest has a state of its own, which takes that error up.
   if (problem.spec().is_segmented()) return sums;
   for (std::size_t link = 0; link < links; ++link) {
-    const double count = data.count(link);
+    const double count = data.rounding_step(link);
     if (count == 0) continue;
     const std::size_t rest = start_of_last_reading(data.value[link], count);
     const Eigen::ArrayXd weights = problem::weights_of(data, link);
@@ -66,7 +66,7 @@ bool randomise_rounding(const recording::Series& data, double variance,
   std::mt19937_64 random(data.time.size());
   bool drawn = false;
   for (std::size_t link = 0; link < links; ++link) {
-    const Eigen::ArrayXd counts = data.count(link) * problem::weights_of(data, link);
+    const Eigen::ArrayXd counts = data.rounding_step(link) * problem::weights_of(data, link);
     if (counts.square().mean() / 12 < least_share * variance) continue;
     drawn = true;
     const double* count = counts.data();

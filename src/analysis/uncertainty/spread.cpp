@@ -245,20 +245,20 @@ Spread spread_of(const Examined& examined) {
 }
 
 void add_moves_to_less_inertia(const search::Fit& fit, Spread& spread) {
-  constexpr double least_share = 0.01;  // of ω0: such a sigma would grow by under 4%
-  constexpr double close_correlation = 0.9;
+  constexpr double least_share = 0.01;       // of ω0: such a sigma would grow by under 4%
+  constexpr double close_correlation = 0.9;  // with ω0: from there on, a parameter follows it
   for (const std::size_t index : fit.problem.find("omega0")) {
     const double sigma = std::sqrt(
         sum_of(spread.white, [&](const Point& move) { return move[index] * move[index]; }));
     if (!(sigma > least_share * fit.point[index])) continue;
     const double reach = sigmas_across_plateau * sigma / fit.point[index];
     const double inertia = 1 - 2 * reach;  // at the far end, over the fit's
-    const double sigmas =
+    const double widening =
         inertia > 0 ? (1 / std::sqrt(inertia) - 1) / reach : 1 / close_correlation;
     Point& along = (inertia > 0 ? spread.floors : spread.unseen).emplace_back(fit.point.size());
     for (const Point& move : spread.white)
       for (std::size_t i = 0; i < along.size(); ++i)
-        along[i] += sigmas * move[index] / sigma * move[i];
+        along[i] += widening * move[index] / sigma * move[i];
   }
 }
 

@@ -39,11 +39,11 @@ void leave_out(const std::vector<bool>& flags, Code code, const char* why, Sampl
 void treat_frozen(Samples& samples, Choices& choices) {
   std::vector<bool> frozen(samples.time.size());
   for (const std::vector<double>& value : samples.value) {
-    const double count = std::max(samples.position_step, signal::resolution(value));
-    for (const auto& [begin, end] : signal::frozen_stretches(samples.time, value, count)) {
+    const double resolution = std::max(samples.position_step, signal::resolution(value));
+    for (const auto& [begin, end] : signal::frozen_stretches(samples.time, value, resolution)) {
       for (std::size_t i = begin; i < end; ++i) frozen[i] = true;
     }
-    for (const double level : signal::clipping_levels(value, count)) {
+    for (const double level : signal::clipping_levels(value, resolution)) {
       for (std::size_t i = 0; i < value.size(); ++i) frozen[i] = frozen[i] || value[i] == level;
     }
   }
@@ -72,9 +72,9 @@ void convert_positions(const Scale& scale, Samples& samples, Choices& choices) {
   const auto x = std::span(samples.value).first(links), y = std::span(samples.value).last(links);
   std::vector<bool> astray(samples.time.size());
   std::vector<double> reach(samples.time.size());
+  const double pixel = signal::rounding_step(x[0]);
   // From the lowest link up, since each is measured from the position of the one above.
   for (std::size_t link = links; link-- > 0;) {
-    const double pixel = signal::rounding_step(x[link]);
     for (std::size_t i = 0; i < reach.size(); ++i) {
       const double dx = x[link][i] - (link == 0 ? (*scale.pivot)[0] : x[link - 1][i]);
       const double dy = y[link][i] - (link == 0 ? (*scale.pivot)[1] : y[link - 1][i]);
@@ -87,7 +87,7 @@ void convert_positions(const Scale& scale, Samples& samples, Choices& choices) {
         std::max(largest_change * length,
                  outlying * signal::median(signal::scattered(reach.size(), change)));
     for (std::size_t i = 0; i < reach.size(); ++i) astray[i] = astray[i] || change(i) > limit;
-    samples.position_step = pixel / length;
+    if (link == 0) samples.position_step = pixel / length;
   }
   leave_out(astray, Code::outliers, "far from the pendulum's circle", samples, choices);
 }

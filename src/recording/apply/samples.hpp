@@ -25,7 +25,7 @@ struct Samples {
   bool time_counts_rows = false;
   bool from_positions = false;     ///< until scaled, the values are each link's x, then each y
   std::vector<double> per_radian;  ///< [link], once scaled: the file's units in a radian
-  double position_step = 0;        ///< once scaled: as in a Series
+  double position_step = 0;        ///< once scaled: a pixel's angle, if positions were rounded
   std::vector<Heading> headings;   ///< [link]
 
   /// Removes the samples whose flag is set.

@@ -60,8 +60,7 @@ void require_a_swing(const Samples& samples, const Choices& choices) {
   // White noise spans five of its standard deviations, and its neighbours do not correlate.
   constexpr double sigmas = 7, least_correlation = 0.3;
   if (signal::robust_range(value).width() < sigmas * signal::noise_level(value) &&
-      signal::correlation(std::span(value).first(value.size() - 1), std::span(value).subspan(1)) <
-          least_correlation) {
+      signal::autocorrelation(value) < least_correlation) {
     choices.refuse(
         "no swing stands out from the noise: the pendulum did not move, the values are a light "
         "gate's brief pulses, or there are fewer than five samples a period");

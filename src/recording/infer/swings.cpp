@@ -212,8 +212,7 @@ void place_begin(Window& window, std::span<const double> time, std::span<const d
 bool is_spiky(std::span<const double> time, std::span<const double> angle, double half_period) {
   constexpr double largest_shortfall = 0.5;  // half way from a smooth swing to white noise
   const double of_swing = std::cos(half_turn * signal::sample_interval(time) / half_period);
-  return signal::correlation(angle.first(angle.size() - 1), angle.subspan(1)) <
-         of_swing - largest_shortfall;
+  return signal::autocorrelation(angle) < of_swing - largest_shortfall;
 }
 
 /// The swings between long gaps.

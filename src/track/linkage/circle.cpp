@@ -1,4 +1,6 @@
 // The circle on which a marker moves, and its refinement with every marker of the link.
+#include "signal/circle.hpp"
+
 #include <Eigen/LU>
 #include <random>
 
@@ -8,12 +10,10 @@ namespace pendula::track {
 namespace {
 
 std::optional<Circle> through(const Blob& a, const Blob& b, const Blob& c) {
-  const Point u = b.at - a.at;
-  const Point v = c.at - a.at;
-  const double twice_area = (std::conj(u) * v).imag();
+  const double twice_area = (std::conj(b.at - a.at) * (c.at - a.at)).imag();
   if (a.appearance != b.appearance || a.appearance != c.appearance || std::abs(twice_area) < 1)
     return std::nullopt;
-  const Point offset = (std::norm(u) * v - std::norm(v) * u) / Point(0, 2 * twice_area);
+  const Point offset = signal::to_circumcentre(a.at, b.at, c.at);
   return Circle{a.at + offset, length(offset), a.appearance};
 }
 
