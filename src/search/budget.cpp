@@ -17,9 +17,6 @@ constexpr double most_steps_for_damping = 6e4;
 /// Damping that needs more for each sample acts between two of them, where no recording shows it.
 constexpr double most_damping_steps_a_sample = 300;
 
-/// A start may come from a descent on fewer samples, whose budget was a little larger.
-constexpr double most_overrun = 2;
-
 /// A descent's iterations together may take so many times the budget of one trajectory.
 constexpr double most_full_trajectories = 40;
 

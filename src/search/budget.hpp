@@ -8,6 +8,10 @@ namespace pendula::search {
 /// The lanes are stable for about this much more damping than their steps were chosen for.
 inline constexpr double stability_margin = 1.2;
 
+/// A start may need so many times the budget: it can come from a descent on fewer samples, whose
+/// budget was a little larger.
+inline constexpr double most_overrun = 2;
+
 /// The most steps that a trajectory may need for each second of these recordings. Heavy damping
 /// needs short steps, but it also soon ends the motion, so the longer they move the fewer it gets.
 double step_budget(const problem::Spec& spec);

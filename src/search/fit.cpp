@@ -102,6 +102,10 @@ void adopt(Fit& fit, Polished result) {
   if (result.status == Status::iteration_limit) {
     fit.findings.warn(Code::not_converged, fit.problem.spec().name,
                       "the objective was still falling at the last iteration");
+  } else if (result.status == Status::step_limit) {
+    fit.findings.warn(Code::not_converged, fit.problem.spec().name,
+                      "a better fit needs more steps than the search allows, as damping far "
+                      "beyond critical does");
   }
 }
 
@@ -158,7 +162,10 @@ double chi_square_between(const problem::Spec& spec, double least, double object
 Descent refine(const Problem& problem, const Point& start) {
   const DescentOptions options{.tolerance = problem.spec().family().defaults.descent_tolerance};
   std::vector descents{Descent{start, start}};
-  advance(problem, step_budget(problem.spec()), 0, options, descents);
+  const double budget = step_budget(problem.spec());
+  advance(problem, budget, 0, options, descents);
+  if (descents.front().status == Status::step_limit)
+    advance(problem, most_overrun * budget, 0, options, descents);
   return descents.front();
 }
 

@@ -37,6 +37,31 @@ TEST(Sigma, IsInfiniteWhereACreepShowsNoInertiaAndFiniteWhereItShowsSome) {
   }
 }
 
+problem::Spec creep_of_known_omega0(double alpha1) {
+  const Swing truth{
+      .omega0 = 6, .alpha1 = alpha1, .alpha2 = 0, .alpha_c = 0, .duration = 20, .sample_rate = 50};
+  problem::Spec spec = spec_of({with_noise(simulate(truth), 0.002, 1)}, {"viscous"});
+  spec.settings["omega0"] = {.value = truth.omega0, .fixed = true};
+  return spec;
+}
+
+TEST(Sigma, OfACreepJustBeyondTheBudgetOfStepsNeedsNoCorrection) {
+  for (const double alpha1 : {17.0, 20.0, 24.0}) {
+    const FitReport report = reviewed(creep_of_known_omega0(alpha1));
+    EXPECT_EQ(report.verdict, Verdict::good) << alpha1;
+    EXPECT_FALSE(has(report, "corrected")) << alpha1;
+    expect_covered(report, "alpha1", alpha1);
+  }
+}
+
+TEST(Sigma, OfACreepFarBeyondTheBudgetComesWithAWarningOrNotAtAll) {
+  for (const double alpha1 : {60.0, 150.0}) {
+    const FitReport report = reviewed(creep_of_known_omega0(alpha1));
+    EXPECT_EQ(report.verdict, Verdict::poor) << alpha1;
+    EXPECT_TRUE(report.refused || has(report, "not_converged")) << alpha1;
+  }
+}
+
 TEST(Sigma, CoversACreepWhoseSensorHasItsZeroElsewhere) {
   for (const auto& [seed, zero] : {std::pair(100347, 1.3), {101456, 2.7}, {101997, -2.3}}) {
     auto [truth, noise, data] = random_swing(seed);

@@ -69,6 +69,16 @@ class LmState {
     earlier_objective_ = descent_.objective;
   }
 
+  /// Steps that are cut short for their cost die away as they do at a minimum. The full step tells
+  /// the two apart: here it costs too much, and would gain more than the share `significant`.
+  void judge_at_step_limit(const std::vector<Parameter>& parameters, double significant,
+                           const auto& is_affordable) {
+    if (descent_.status != Status::converged && descent_.status != Status::iteration_limit) return;
+    const Proposal full = propose(parameters, descent_.last, normal_, first_damping);
+    if (full.predicted_reduction > significant * descent_.objective && !is_affordable(full.point))
+      descent_.status = Status::step_limit;
+  }
+
   /// A long step along a curved valley leaves its floor, and fails. Once a search is slow, such a
   /// step gets a second one, damped so that it mostly leads back down, and the two count as one.
   /// True if that second-order correction is to be tried before the step is judged.
@@ -101,6 +111,7 @@ class LmState {
   }
 
  private:
+  static constexpr double first_damping = 1e-6;  // small, since the troughs are very narrow
   static constexpr double least_damping = 1e-12;
   static constexpr double most_damping = 1e12;
   static constexpr double first_growth = 10;
@@ -115,7 +126,7 @@ class LmState {
   double earlier_objective_;
   Proposal proposal_;
   bool correcting_ = false;
-  double damping_ = 1e-6;  // small, since the troughs are very narrow
+  double damping_ = first_damping;
   double damping_growth_ = first_growth;
 };
 
@@ -192,7 +203,7 @@ void settle_segments(const problem::Problem& problem, const problem::Steps& step
 }  // namespace
 
 std::string_view name(Status status) {
-  constexpr std::array names{"converged", "iteration_limit", "failed", "abandoned"};
+  constexpr std::array names{"converged", "iteration_limit", "failed", "abandoned", "step_limit"};
   return names.at(static_cast<std::size_t>(status));
 }
 
@@ -269,6 +280,13 @@ std::vector<Descent> descend(const problem::Problem& problem, std::span<const Po
         state->learn(std::move(normals[i]));
       state->stop_if_stalled(negligible);
     }
+  }
+  constexpr double near_limit = 0.9;  // further off, a costly step comes from a poor linearisation
+  constexpr double three_sigma = 45;  // times the negligible share
+  for (LmState& state : states) {
+    if (options.most_steps > 0 &&
+        problem.least_steps(state.descent().last) > near_limit * options.most_steps)
+      state.judge_at_step_limit(problem.parameters(), three_sigma * negligible, is_affordable);
   }
   return transformed(states, &LmState::descent);
 }

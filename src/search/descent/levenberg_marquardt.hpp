@@ -10,7 +10,8 @@
 
 namespace pendula::search {
 
-enum class Status { converged, iteration_limit, failed, abandoned };
+/// At the `step_limit`, a point that needs more than the `most_steps` would fit clearly better.
+enum class Status { converged, iteration_limit, failed, abandoned, step_limit };
 
 std::string_view name(Status status);
 
