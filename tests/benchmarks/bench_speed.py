@@ -17,7 +17,7 @@ RODS = HERE.parent / "data" / "rods"
 DRY_TERMS = ("coulomb", "bearing")
 TRAJECTORIES = 4 * 301 * 301
 # The Störmer sums, the sine, the equation, and a fifth of the residuals at a knot.
-MULTIPLIES_A_STEP = 12 + 9 + 3 + 21 / 5
+MULTIPLIES_A_STEP = 10 + 9 + 3 + 21 / 5
 
 
 def figures(*command):

@@ -3,6 +3,7 @@
 // instruction set's translation unit.
 #pragma once
 
+#include <array>
 #include <numbers>
 
 #include "integrate/gpu_hints.hpp"
@@ -21,46 +22,55 @@ T less_whole_turns(const T& whole) {
   return whole - turn * (((1 / turn) * whole + rounder) - rounder);
 }
 
-/// A polynomial as its leading coefficient and the lower ones over that, by rising power.
-template <int Degree>
-struct Monic {
+/// A polynomial of eighth degree in x², depressed: with y = x² + shift, it is
+/// leading · (y⁸ + Σ lower[i] yⁱ), where y⁷ is missing. That saves two operations.
+struct EvenPolynomial {
+  static constexpr int degree = 8;
+
   double leading;
-  double lower[Degree];
+  double shift;
+  double lower[degree - 1];
 };
 
-template <int N>
-consteval Monic<N - 1> monic(const double (&coefficients)[N]) {
-  Monic<N - 1> result{coefficients[N - 1]};
-  for (int i = 0; i < N - 1; ++i) result.lower[i] = coefficients[i] / result.leading;
+/// From the coefficients of the rising powers of x².
+consteval EvenPolynomial depressed(std::array<double, EvenPolynomial::degree + 1> coefficients) {
+  constexpr int degree = EvenPolynomial::degree;
+  const double leading = coefficients[degree];
+  EvenPolynomial result{leading, coefficients[degree - 1] / (degree * leading)};
+  for (int i = 0; i < degree - 1; ++i) {
+    for (int j = degree - 1; j >= i; --j) coefficients[j] -= result.shift * coefficients[j + 1];
+    result.lower[i] = coefficients[i] / leading;
+  }
   return result;
 }
 
 /// Horner's rule, without the leading coefficient. Each of its steps waits for the last, and a
-/// processor does not look far enough ahead for other work, so `fill(Degree − 1)` down to `fill(1)`
-/// come between them.
-template <class T, int Degree, class Fill>
-T horner(const T& x, const Monic<Degree>& polynomial, const Fill& fill) {
-  T sum = x + T::shared(polynomial.lower[Degree - 1]);
+/// processor does not look far enough ahead for other work, so `fill(5)` down to `fill(1)` come
+/// between them.
+template <class T, class Fill>
+T horner(const T& x, const EvenPolynomial& polynomial, const Fill& fill) {
+  constexpr int last = EvenPolynomial::degree - 2;
+  const T y = x * x + T::shared(polynomial.shift);
+  T sum = y * y + T::shared(polynomial.lower[last]);
 #pragma GCC unroll 16
-  for (int i = Degree - 1; i > 0; --i) {
-    sum = sum * x + T::shared(polynomial.lower[i - 1]);
-    fill(i);
+  for (int i = last - 1; i >= 0; --i) {
+    sum = sum * y + T::shared(polynomial.lower[i]);
+    if (i > 0) fill(i);
   }
   return sum;
 }
 
-/// Chebyshev interpolants over a whole turn, which need no test of the quadrant. The sine errs by
-/// at most 3e-13, and its zeros are exact: the time spent near the top depends on them.
+/// sin x / x over a whole turn, which needs no test of the quadrant. The sine errs by at most
+/// 3e-13. It is zero at the top but for rounding: the time spent near the top depends on that.
 PENDULA_TABLE auto sine_quotient =
-    monic({0.10132118364231753, -0.0066208816854429545, 0.00017350762730980866,
-           -2.523410773518885e-06, 2.353882731902102e-08, -1.5326993488829686e-10,
-           7.330196044294915e-13, -2.431977785228242e-15});
+    depressed({0.9999999999998002, -0.16666666666405724, 0.008333333327562415,
+               -0.00019841269338588695, 2.7557296872231775e-06, -2.5051540942949235e-08,
+               1.6050454840225894e-10, -7.570222630819317e-13, 2.431977785228242e-15});
 
 /// The sine over `sine_quotient.leading`, within half a turn of zero.
 template <class T, class Fill>
 T unscaled_sine(const T& x, const Fill& fill) {
-  const T square = x * x;
-  return x * (std::numbers::pi * std::numbers::pi - square) * horner(square, sine_quotient, fill);
+  return x * horner(x, sine_quotient, fill);
 }
 
 template <class T>
@@ -68,16 +78,15 @@ T sine(const T& angle) {
   return sine_quotient.leading * unscaled_sine(less_whole_turns(angle), [](int) {});
 }
 
-/// Errs by at most 1e-12.
+/// Chebyshev's interpolant, which errs by at most 1e-12.
 PENDULA_TABLE auto cosine_series =
-    monic({0.9999999999990493, -0.4999999999844096, 0.04166666662455228, -0.0013888888450566859,
-           2.4801564426684697e-05, -2.755664766836188e-07, 2.08651477970925e-09,
-           -1.1353227536277838e-11, 4.130467761882189e-14});
+    depressed({0.9999999999990493, -0.4999999999844096, 0.04166666662455228, -0.0013888888450566859,
+               2.4801564426684697e-05, -2.755664766836188e-07, 2.08651477970925e-09,
+               -1.1353227536277838e-11, 4.130467761882189e-14});
 
 template <class T>
 T cosine(const T& angle) {
-  const T x = less_whole_turns(angle);
-  return cosine_series.leading * horner(x * x, cosine_series, [](int) {});
+  return cosine_series.leading * horner(less_whole_turns(angle), cosine_series, [](int) {});
 }
 
 /// One lane: that of a GPU's thread, or the value of a dual number. There it leaves the vectors to

@@ -31,13 +31,34 @@ consteval Weights from_differences(const Weights& differences) {
   return forces;
 }
 
-/// σ, from Störmer's coefficients after the first two.
-PENDULA_TABLE Weights angle_weights =
-    from_differences({{1.0 / 12, 1.0 / 12, 19.0 / 240, 3.0 / 40, 863.0 / 12096, 275.0 / 4032}});
+/// Störmer's coefficients after the first two, and Adams and Bashforth's after the first.
+inline constexpr Weights stormer_coefficients{
+    {1.0 / 12, 1.0 / 12, 19.0 / 240, 3.0 / 40, 863.0 / 12096, 275.0 / 4032}};
+inline constexpr Weights adams_coefficients{
+    {1.0 / 2, 5.0 / 12, 3.0 / 8, 251.0 / 720, 95.0 / 288, 19087.0 / 60480}};
 
-/// ρ, from Adams and Bashforth's after the first.
+/// From this one on, the two series are in proportion to within half a percent. With that made
+/// exact, one sum of the oldest forces serves both the angle and the rate, which saves two
+/// multiplications. The rate then errs by 0.002 ∇⁴F, and the quintic between knots by 0.3 ∇⁴F.
+inline constexpr int first_shared = 3;
+
+consteval Weights over_first_shared(Weights weights) {
+  const double unit = weights.of[first_shared];
+  for (double& weight : weights.of) weight /= unit;
+  return weights;
+}
+
+consteval Weights in_proportion(Weights series, const Weights& other) {
+  for (int j = first_shared + 1; j < history_length; ++j)
+    series.of[j] = series.of[first_shared] * over_first_shared(other).of[j];
+  return series;
+}
+
+/// σ, ρ, and the weights within the shared sum.
+PENDULA_TABLE Weights angle_weights = from_differences(stormer_coefficients);
 PENDULA_TABLE Weights rate_weights =
-    from_differences({{1.0 / 2, 5.0 / 12, 3.0 / 8, 251.0 / 720, 95.0 / 288, 19087.0 / 60480}});
+    from_differences(in_proportion(adams_coefficients, stormer_coefficients));
+PENDULA_TABLE Weights shared_weights = over_first_shared(from_differences(stormer_coefficients));
 
 /// Works in units of the step: its rates are h φ′.
 template <class Model>
@@ -114,8 +135,13 @@ class Stormer {
       }
       state = next;
       next = {{sums.second + sums.first}, {sums.first}};
+      T oldest = past[first_shared - 1];
       const auto add_older = [&](int j) {
-        if (j < history_length) add(j, past[j - 1]);
+        if (j > first_shared) {
+          oldest = oldest + V::shared(shared_weights.of[j]) * past[j - 1];
+        } else {
+          add(j, j == first_shared ? oldest : past[j - 1]);
+        }
       };
       if constexpr (model::directions<T> == 0) {
         T angle = state.angle[0];
