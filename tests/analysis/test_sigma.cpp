@@ -62,6 +62,22 @@ TEST(Sigma, OfACreepFarBeyondTheBudgetComesWithAWarningOrNotAtAll) {
   }
 }
 
+TEST(Sigma, IsNotTakenFromWhereTheBudgetEndsANarrowValley) {
+  // So precise a creep shows that there is less inertia than any affordable α1 stands for.
+  const Swing truth{.omega0 = 7,
+                    .alpha1 = 127,
+                    .alpha2 = 0,
+                    .alpha_c = 0,
+                    .release = 1.74,
+                    .duration = 40,
+                    .sample_rate = 200};
+  problem::Spec spec = spec_of({with_noise(simulate(truth), 7e-5, 1)}, {"viscous"});
+  spec.choose_corrections = false;
+  const FitReport report = reviewed(spec);
+  EXPECT_TRUE(report.refused);
+  EXPECT_NE(report.reason.find("more steps"), std::string::npos) << report.reason;
+}
+
 TEST(Sigma, CoversACreepWhoseSensorHasItsZeroElsewhere) {
   for (const auto& [seed, zero] : {std::pair(100347, 1.3), {101456, 2.7}, {101997, -2.3}}) {
     auto [truth, noise, data] = random_swing(seed);

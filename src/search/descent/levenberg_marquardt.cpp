@@ -74,7 +74,7 @@ class LmState {
   void judge_at_step_limit(const std::vector<Parameter>& parameters, double significant,
                            const auto& is_affordable) {
     if (descent_.status != Status::converged && descent_.status != Status::iteration_limit) return;
-    const Proposal full = propose(parameters, descent_.last, normal_, first_damping);
+    const Proposal full = propose(parameters, descent_.last, normal_, least_damping);
     if (full.predicted_reduction > significant * descent_.objective && !is_affordable(full.point))
       descent_.status = Status::step_limit;
   }
@@ -111,7 +111,6 @@ class LmState {
   }
 
  private:
-  static constexpr double first_damping = 1e-6;  // small, since the troughs are very narrow
   static constexpr double least_damping = 1e-12;
   static constexpr double most_damping = 1e12;
   static constexpr double first_growth = 10;
@@ -126,7 +125,7 @@ class LmState {
   double earlier_objective_;
   Proposal proposal_;
   bool correcting_ = false;
-  double damping_ = first_damping;
+  double damping_ = 1e-6;  // small, since the troughs are very narrow
   double damping_growth_ = first_growth;
 };
 
