@@ -9,7 +9,7 @@ namespace pendula::search {
 inline constexpr double stability_margin = 1.2;
 
 /// A start may need so many times the budget: it can come from a descent on fewer samples, whose
-/// budget was a little larger. So may the last descent of a fit, or it could only go back.
+/// budget was a little larger. refine() goes as far where the budget alone stops it.
 inline constexpr double most_overrun = 2;
 
 /// The most steps that a trajectory may need for each second of these recordings. Heavy damping

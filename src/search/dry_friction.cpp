@@ -20,9 +20,6 @@ using problem::Problem;
 constexpr std::array far_factors{0.0, 0.25, 0.5, 0.7, 1.4, 2.0, 4.0, 8.0};
 constexpr std::array near_factors{0.76, 0.91, 0.97, 0.99, 1.01, 1.03, 1.09, 1.27};
 
-/// The profile goes on beyond a probe that is within three sigma.
-constexpr double plausible_chi_square = 9;
-
 /// Enough to move twice, and then to go from the noise to the size of the swing.
 constexpr int most_probe_rounds = 5;
 
@@ -129,7 +126,7 @@ class FrictionProfile {
     const double width = highest_[index_] - lowest_[index_];
     for (const Descent& probe : far) {
       const double rise = chi_square_between(spec_, best_.objective, probe.objective);
-      if (!(rise < plausible_chi_square)) continue;
+      if (!(rise < significant_chi_square)) continue;
       if (probe.last[index_] < lowest_[index_]) lowest_ = probe.last;
       if (probe.last[index_] > highest_[index_]) highest_ = probe.last;
     }

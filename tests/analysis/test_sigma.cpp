@@ -21,14 +21,14 @@ TEST(Sigma, CoversACreepWhoseValleyRunsOnWithoutEnd) {
   expect_within_sigmas(4, {568, 5284, 5697, 5873});
 }
 
+Swing creep(double alpha1) {
+  return {
+      .omega0 = 6, .alpha1 = alpha1, .alpha2 = 0, .alpha_c = 0, .duration = 20, .sample_rate = 50};
+}
+
 TEST(Sigma, IsInfiniteWhereACreepShowsNoInertiaAndFiniteWhereItShowsSome) {
   for (const double alpha1 : {3.0, 60.0, 150.0}) {
-    const Swing truth{.omega0 = 6,
-                      .alpha1 = alpha1,
-                      .alpha2 = 0,
-                      .alpha_c = 0,
-                      .duration = 20,
-                      .sample_rate = 50};
+    const Swing truth = creep(alpha1);
     const FitReport report = default_fit({with_noise(simulate(truth), 0.002, 1)});
     for (const auto& [name, error] : errors_in_sigmas(report, truth))
       EXPECT_LT(std::abs(error), 4) << name << " at " << alpha1;
@@ -38,8 +38,7 @@ TEST(Sigma, IsInfiniteWhereACreepShowsNoInertiaAndFiniteWhereItShowsSome) {
 }
 
 problem::Spec creep_of_known_omega0(double alpha1) {
-  const Swing truth{
-      .omega0 = 6, .alpha1 = alpha1, .alpha2 = 0, .alpha_c = 0, .duration = 20, .sample_rate = 50};
+  const Swing truth = creep(alpha1);
   problem::Spec spec = spec_of({with_noise(simulate(truth), 0.002, 1)}, {"viscous"});
   spec.settings["omega0"] = {.value = truth.omega0, .fixed = true};
   return spec;

@@ -29,8 +29,6 @@ constexpr double least_gain_of_unlikely_scale = 2;
 /// A wrong period still leaves the best fit in step with a good part of the record.
 constexpr double faintest_swing = 0.3;
 
-constexpr double significant_chi_square = 9;  // three sigma
-
 /// A fit with one more correction.
 struct Trial {
   Point point;
@@ -149,7 +147,7 @@ std::vector<Trial> rivals_of(const Trial& best, const problem::Spec& spec,
                              std::vector<Trial> trials) {
   std::erase_if(trials, [&](const Trial& trial) {
     const double rise = search::chi_square_between(spec, best.objective, trial.objective);
-    const bool serves = trial.verdict == Verdict::good || rise < significant_chi_square;
+    const bool serves = trial.verdict == Verdict::good || rise < search::significant_chi_square;
     return !serves || trial.correction == best.correction;
   });
   return trials;
@@ -182,7 +180,7 @@ search::Fit corrected_fit(const search::Fit& plain, const Trial& trial,
 }  // namespace
 
 bool is_significant(const search::Fit& fit, double objective) {
-  return search::chi_square_between(fit, objective) < -significant_chi_square;
+  return search::chi_square_between(fit, objective) < -search::significant_chi_square;
 }
 
 void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner) {

@@ -23,7 +23,7 @@ T less_whole_turns(const T& whole) {
 }
 
 /// A polynomial of eighth degree in x², depressed: with y = x² + shift, it is
-/// leading · (y⁸ + Σ lower[i] yⁱ), where y⁷ is missing. That saves two operations.
+/// leading · (y⁸ + Σ lower[i] yⁱ), where y⁷ is missing. That saves an operation.
 struct EvenPolynomial {
   static constexpr int degree = 8;
 

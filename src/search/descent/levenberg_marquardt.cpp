@@ -281,11 +281,11 @@ std::vector<Descent> descend(const problem::Problem& problem, std::span<const Po
     }
   }
   constexpr double near_limit = 0.9;  // further off, a costly step comes from a poor linearisation
-  constexpr double three_sigma = 45;  // times the negligible share
+  const double significant = significant_chi_square / 2 / problem::residual_count(problem.spec());
   for (LmState& state : states) {
     if (options.most_steps > 0 &&
         problem.least_steps(state.descent().last) > near_limit * options.most_steps)
-      state.judge_at_step_limit(problem.parameters(), three_sigma * negligible, is_affordable);
+      state.judge_at_step_limit(problem.parameters(), significant, is_affordable);
   }
   return transformed(states, &LmState::descent);
 }

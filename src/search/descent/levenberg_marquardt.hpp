@@ -26,6 +26,9 @@ struct Descent {
   void serialize(auto& archive) { archive(first, last, objective, status, iterations); }
 };
 
+/// Three sigma: two fits that differ by more do not differ by chance.
+inline constexpr double significant_chi_square = 9;
+
 /// The share of the objective that is a fifth in χ², and so under half a sigma in any parameter.
 inline double negligible_share(const problem::Spec& spec) {
   return 0.1 / problem::residual_count(spec);
