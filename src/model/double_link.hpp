@@ -37,26 +37,45 @@ struct DoubleLink : DoubleLayout {
   bool dry = false;     ///< the model has a dry term
   bool loaded = false;  ///< it has a term that needs the joints' loads
 
-  /// Where the links point.
+  /// Where the links point: the sines and cosines of φ1 and of Δ.
   struct Orientation {
     Pair sine, cosine;
 
     static Orientation at(const Pair& angle) {
-      return {{sin(angle[0]), sin(angle[1])}, {cos(angle[0]), cos(angle[1])}};
+      const T delta = angle[0] - angle[1];
+      return {{sin(angle[0]), sin(delta)}, {cos(angle[0]), cos(delta)}};
     }
   };
 
+  /// All that depends on the angles alone.
+  struct Pose {
+    Pair sine;  ///< of φ1 and φ2
+    T cos_upper, cos_delta, sin_delta;
+    T coupling;             ///< C cosΔ
+    T inverse_determinant;  ///< of the mass matrix
+  };
+
+  Pose pose_of(const Orientation& orientation) const {
+    const auto& [sine, cosine] = orientation;
+    const T coupling = k[c] * cosine[1];
+    return {.sine = {sine[0], sine[0] * cosine[1] - cosine[0] * sine[1]},
+            .cos_upper = cosine[0],
+            .cos_delta = cosine[1],
+            .sin_delta = sine[1],
+            .coupling = coupling,
+            .inverse_determinant = 1.0 / (k[a] - coupling * coupling)};
+  }
+
   Dynamics<T, links> operator()(const State<T, links>& state,
                                 const Regime<T, links>& regime) const {
-    return dynamics(Orientation::at(state.angle), state, regime);
+    return dynamics(pose_of(Orientation::at(state.angle)), state.rate, regime);
   }
 
   template <Joints Known = Joints::unknown>
-  Dynamics<T, links> dynamics(const Orientation& orientation, const State<T, links>& state,
+  Dynamics<T, links> dynamics(const Pose& pose, const Pair& rate,
                               const Regime<T, links>& regime) const {
-    const Pose pose = pose_of(orientation, state);
-    std::array<Joint<T>, 2> joints{Joint<T>{state.rate[0], state.rate[0], T(0.0)},
-                                   Joint<T>{at_joint(state.rate, 1), state.rate[1], T(0.0)}};
+    std::array<Joint<T>, 2> joints{Joint<T>{rate[0], rate[0], T(0.0)},
+                                   Joint<T>{at_joint(rate, 1), rate[1], T(0.0)}};
     const Pair force = smooth_forces(pose, joints);
 
     Dynamics<T, links> result;
@@ -75,13 +94,13 @@ struct DoubleLink : DoubleLayout {
     if (!under_load && (dry || Known == Joints::sliding)) {
       const Pair torque = dry_friction();
       result.acceleration =
-          accelerate(pose, {force[0] - torque[0] + torque[1], force[1] - torque[1]});
+          accelerate(pose, {force[0] - (torque[0] - torque[1]), force[1] - torque[1]});
       return result;
     }
     const Pair unresisted = result.acceleration = accelerate(pose, force);
     if (!under_load) return result;
     // The loads depend on the accelerations. Two passes leave 3e-6 rad in a second, one 2e-3.
-    const std::array<Load, 2> on_joint{load_on(0, pose), load_on(1, pose)};
+    const std::array<Load, 2> on_joint{load_on(0, pose, rate), load_on(1, pose, rate)};
     for (int pass = 0; pass < 2; ++pass) {
       for (int j = 0; j < 2; ++j) joints[j].load = on_joint[j].size(result.acceleration);
       result.acceleration = resisted(pose, unresisted, dry_friction());
@@ -91,27 +110,20 @@ struct DoubleLink : DoubleLayout {
 
   /// The force on each joint, in N.
   Pair loads(const State<T, links>& state, const Pair& acceleration) const {
-    const Pose pose = pose_of(Orientation::at(state.angle), state);
-    return {load_on(0, pose).size(acceleration), load_on(1, pose).size(acceleration)};
+    const Pose pose = pose_of(Orientation::at(state.angle));
+    return {load_on(0, pose, state.rate).size(acceleration),
+            load_on(1, pose, state.rate).size(acceleration)};
   }
 
   /// Over B, and zero when hanging at rest.
   T energy(const State<T, links>& state) const {
-    const Pose pose = pose_of(Orientation::at(state.angle), state);
-    return 0.5 * (k[a] * pose.rate_squared[0] + pose.rate_squared[1]) +
-           pose.coupling * state.rate[0] * state.rate[1] + k[g1] * (1.0 - pose.cosine[0]) +
-           k[g2] * (1.0 - pose.cosine[1]);
+    const auto& [angle, rate] = state;
+    return 0.5 * (k[a] * (rate[0] * rate[0]) + rate[1] * rate[1]) +
+           k[c] * cos(angle[0] - angle[1]) * rate[0] * rate[1] + k[g1] * (1.0 - cos(angle[0])) +
+           k[g2] * (1.0 - cos(angle[1]));
   }
 
  private:
-  struct Pose {
-    Pair sine, cosine, rate_squared;
-    T cos_delta, sin_delta;
-    T coupling;  ///< C cosΔ
-    Pair inverse_diagonal;
-    T inverse_coupling;  ///< the inverse mass matrix has its negative off the diagonal
-  };
-
   /// The force on a joint, across and along the upper link. It is linear in the accelerations.
   struct Load {
     T across, along;
@@ -124,18 +136,6 @@ struct DoubleLink : DoubleLayout {
     }
   };
 
-  Pose pose_of(const Orientation& orientation, const State<T, links>& state) const {
-    Pose p{orientation.sine, orientation.cosine};
-    for (int link = 0; link < 2; ++link) p.rate_squared[link] = state.rate[link] * state.rate[link];
-    p.cos_delta = p.cosine[0] * p.cosine[1] + p.sine[0] * p.sine[1];
-    p.sin_delta = p.sine[0] * p.cosine[1] - p.cosine[0] * p.sine[1];
-    p.coupling = k[c] * p.cos_delta;
-    p.inverse_diagonal[0] = 1.0 / (k[a] - p.coupling * p.coupling);
-    p.inverse_diagonal[1] = k[a] * p.inverse_diagonal[0];
-    p.inverse_coupling = p.coupling * p.inverse_diagonal[0];
-    return p;
-  }
-
   /// All that drives each link, but for dry friction.
   Pair smooth_forces(const Pose& p, const std::array<Joint<T>, 2>& joints) const {
     Pair moment;
@@ -145,21 +145,22 @@ struct DoubleLink : DoubleLayout {
       drag[j] = total_torque<links, Action::link>(&k[damping(j)], joints[j]);
     }
     const T centrifugal = k[c] * p.sin_delta;
-    return {moment[1] - moment[0] - drag[0] - k[g1] * p.sine[0] - centrifugal * p.rate_squared[1],
-            centrifugal * p.rate_squared[0] - moment[1] - drag[1] - k[g2] * p.sine[1]};
+    const T &upper = joints[0].link_rate, &lower = joints[1].link_rate;
+    return {moment[1] - (k[g1] * p.sine[0] + drag[0] + centrifugal * (lower * lower) + moment[0]),
+            centrifugal * (upper * upper) - (k[g2] * p.sine[1] + drag[1]) - moment[1]};
   }
 
   Pair accelerate(const Pose& p, const Pair& force) const {
-    return {p.inverse_diagonal[0] * force[0] - p.inverse_coupling * force[1],
-            p.inverse_diagonal[1] * force[1] - p.inverse_coupling * force[0]};
+    return {p.inverse_determinant * (force[0] - p.coupling * force[1]),
+            p.inverse_determinant * (k[a] * force[1] - p.coupling * force[0])};
   }
 
   /// The accelerations less what these torques in the joints take from them.
-  static Pair resisted(const Pose& p, const Pair& acceleration, const Pair& torque) {
-    return {acceleration[0] - p.inverse_diagonal[0] * torque[0] +
-                (p.inverse_diagonal[0] + p.inverse_coupling) * torque[1],
-            acceleration[1] + p.inverse_coupling * torque[0] -
-                (p.inverse_diagonal[1] + p.inverse_coupling) * torque[1]};
+  Pair resisted(const Pose& p, const Pair& acceleration, const Pair& torque) const {
+    const T& upper = p.inverse_determinant;
+    const T across = p.coupling * upper;
+    return {acceleration[0] - upper * torque[0] + (upper + across) * torque[1],
+            acceleration[1] + across * torque[0] - (k[a] * upper + across) * torque[1]};
   }
 
   /// A sliding joint gives its limit; one that sticks gives whatever keeps it still.
@@ -179,12 +180,12 @@ struct DoubleLink : DoubleLayout {
     return {select(upper_sticks, upper, sliding[0]), lower};
   }
 
-  Load load_on(int joint, const Pose& p) const {
+  Load load_on(int joint, const Pose& p, const Pair& rate) const {
     const T &weight = k[load(joint)], &upper = k[load(joint) + 1], &lower = k[load(joint) + 2];
     const T cosine = lower * p.cos_delta, sine = lower * p.sin_delta;
-    return {weight * p.sine[0] + sine * p.rate_squared[1],
-            weight * p.cosine[0] + upper * p.rate_squared[0] + cosine * p.rate_squared[1], upper,
-            cosine, sine};
+    return {weight * p.sine[0] + sine * (rate[1] * rate[1]),
+            weight * p.cos_upper + upper * (rate[0] * rate[0]) + cosine * (rate[1] * rate[1]),
+            upper, cosine, sine};
   }
 };
 

@@ -20,11 +20,9 @@ struct Group {
 
   /// Idle lanes repeat the last trajectory.
   V gather(const double* values, std::size_t stride) const {
-    double buffer[V::lanes];
-    for (std::size_t lane = 0; lane < V::lanes; ++lane) {
-      buffer[lane] = values[(first + (lane < count ? lane : count - 1)) * stride];
-    }
-    return V::load(buffer);
+    return V::of_lanes([&](std::size_t lane) {
+      return values[(first + (lane < count ? lane : count - 1)) * stride];
+    });
   }
 
   void scatter(const V& value, double* values, std::size_t stride) const {
@@ -46,9 +44,10 @@ template <class Model, class V>
     if constexpr (model::directions<T> == 0) {
       return value;
     } else if constexpr (V::lanes == 1) {
-      double seeds[model::directions<T>]{};
-      for (int i = 0; i < n; ++i) seeds[i] = batch.seeds[(group.first * size + input) * n + i];
-      return T(value, [&](int) { return Pack<model::directions<T> / Vector::size>::load(seeds); });
+      const double* seeds = batch.seeds + (group.first * size + input) * n;
+      const auto seed = [&](int i) { return i < n ? seeds[i] : 0; };
+      return T(value,
+               [&](int) { return Pack<model::directions<T> / Vector::size>::of_lanes(seed); });
     } else {
       return T(value, [&](int i) {
         return i < n ? group.gather(batch.seeds + input * n + i, size * n) : V(0.0);

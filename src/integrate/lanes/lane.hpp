@@ -101,7 +101,10 @@ struct Lane {
   Lane(double its_value) : value(its_value) {}  // implicit, as for Pack
 
   static Lane shared(double value) { return value; }
-  static Lane load(const double* values) { return *values; }
+  template <class F>
+  static Lane of_lanes(const F& value) {
+    return value(0);
+  }
   void store(double* values) const { *values = value; }
 
   friend Lane operator-(Lane a) { return -a.value; }

@@ -64,9 +64,17 @@ struct Pack {
     return make([&](int) { return Vector(vector); });
   }
 
-  static Pack load(const double* values) {
-    return make([&](int i) { return Vector::load_unaligned(values + i * Vector::size); });
+  /// Built in registers: a vector's load would stall on the stores of its single numbers.
+  template <class F>
+  static Pack of_lanes(const F& value) {
+    return make([&](int i) {
+      Vector::register_type vector{};
+#pragma GCC unroll 8
+      for (std::size_t j = 0; j < Vector::size; ++j) vector[j] = value(i * Vector::size + j);
+      return Vector(vector);
+    });
   }
+
   void store(double* values) const {
     for (int i = 0; i < N; ++i) parts[i].store_unaligned(values + i * Vector::size);
   }

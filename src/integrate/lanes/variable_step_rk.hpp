@@ -46,6 +46,7 @@ class VariableStepRk {
   using End = StepEnd<T, 2>;
   using Joints = model::Joints;
   using Orientation = typename Model::Orientation;
+  using Pair = typename Model::Pair;
 
   /// Steps. The usual one is the first of a lively swing at its top speed.
   static constexpr double shortest = 0.5, usual = 1.4, longest = 8;
@@ -64,94 +65,100 @@ class VariableStepRk {
   [[gnu::noinline, gnu::flatten]] void prepare(const State& state, const T& time) {
     const auto& rate = state.rate;
     const T folding = rate[1] - rate[0];  // it changes the mass matrix
-    const T rate2 = rest_rate2_ + rate[0] * rate[0] + 0.5 * (rate[1] * rate[1]) + folding * folding;
-    const T share = rate2 * per_top_rate2_ * (1.0 - easing_ * time);
-    per_length_ = sqrt(clamped(share, V(1 / (longest * longest)), V(1 / (shortest * shortest))));
-    length_ = 1.0 / per_length_;
+    const T rate2 = rest_rate2_ + rate[0] * rate[0] + (0.5 * rate[1]) * rate[1] + folding * folding;
+    const T share = rate2 * (per_top_rate2_ * (1.0 - easing_ * time));
+    const T per_length =
+        sqrt(clamped(share, V(1 / (longest * longest)), V(1 / (shortest * shortest))));
     orientation_ = Orientation::at(state.angle);
+    per_length_ = per_length;
+    length_ = 1.0 / per_length;
   }
 
-  /// Advances the sines and cosines of the step's start by Taylor's series. Its error is of a
-  /// higher order than the method's own. No sum is of two bare products: a compiler may fuse either
-  /// of those, and Clang does not choose alike for each vector of a pack.
-  Orientation turned(const typename Model::Pair& turns) const {
+  /// Advances the sines and cosines of the step's start by Taylor's series to x⁶, whose error is of
+  /// a higher order than the method's own. In z = x / 6 and y = z² − 10/36 both series are
+  /// depressed and have one leading coefficient, 6⁵ / 5!, which saves three multiplications. No sum
+  /// is of two bare products: a compiler may fuse either, and Clang does not choose alike for each
+  /// vector.
+  Orientation turned(const Pair& mean_rates, const T& step) const {
+    constexpr double leading = 7776.0 / 120;
     Orientation now;
-    for (int link = 0; link < 2; ++link) {
-      const T& x = turns[link];
-      const T square = x * x;
-      const T sine = x + (x * square) * ((1.0 / 120) * square - 1.0 / 6);
-      const T versine = square * (square * ((1.0 / 720) * square - 1.0 / 24) + 0.5);
-      const T &s = orientation_.sine[link], &c = orientation_.cosine[link];
-      now.sine[link] = (s - s * versine) + c * sine;
-      now.cosine[link] = (c - c * versine) - s * sine;
+    for (int i = 0; i < 2; ++i) {
+      const T z = ((1.0 / 6) * step) * (i == 0 ? mean_rates[0] : mean_rates[0] - mean_rates[1]);
+      const T y = z * z - 10.0 / 36;
+      const T quadratic = y * y + 20.0 / 1296;
+      const T sine = z * quadratic, versine = (quadratic + 40.0 / 1296) * y + 1600.0 / 46656;
+      const T &s = orientation_.sine[i], &c = orientation_.cosine[i];
+      now.sine[i] = (s - (leading * s) * versine) + (leading * c) * sine;
+      now.cosine[i] = (c - (leading * c) * versine) - (leading * s) * sine;
     }
     return now;
   }
 
-  /// One step within the present regime, up to the time `then`. It also prepares the next.
+  /// One step within the present regime. It also prepares the next.
   template <Joints Known>
-  [[gnu::noinline, gnu::flatten]] End stages(const T& step, const T& then) {
+  [[gnu::noinline, gnu::flatten]] void stages() {
     constexpr int last = bogacki_shampine_5.stages - 1;
-    RungeKuttaStep<T, 2> method(bogacki_shampine_5, from_, step);
+    RungeKuttaStep<T, 2> method(bogacki_shampine_5, from_, step_);
+    // Each pose is found a stage ahead, while the processor waits for the accelerations.
+    auto pose = model_.pose_of(turned(method.rates_to(0, 1).angle, step_));
     PENDULA_GPU_UNROLL()
     for (int stage = 1; stage < last; ++stage) {
-      const State state = method.from_start(stage);
-      method.set(
-          stage,
-          model_.template dynamics<Known>(turned(state.angle), state, from_.regime).acceleration);
+      const auto [to_next, rates] = method.rates_to(stage, stage + 1);
+      method.set(stage, model_.template dynamics<Known>(pose, rates, from_.regime).acceleration);
+      pose = model_.pose_of(turned(to_next, step_));
     }
-    const State state = method.state(last);
-    prepare(state, then);
-    return {state, model_.template dynamics<Known>(orientation_, state, from_.regime),
-            from_.regime};
+    end_.state = method.state(last);
+    const auto dynamics = model_.template dynamics<Known>(pose, end_.state.rate, from_.regime);
+    end_.dynamics.acceleration = dynamics.acceleration;
+    if (Known == Joints::unknown) end_.dynamics = dynamics;  // the rest is of joints that stick
+    prepare(end_.state, then_);
   }
 
   /// The copies of the stages round differently, so each lane's own regime chooses its copy.
-  End smooth_step(const T& step, const T& then) {
+  void smooth_step() {
     constexpr bool many = V::lanes > 1;  // a single lane gains nothing by further copies
     const V senses = abs(from_.regime[0] * from_.regime[1]);
-    const bool slides = many && any(senses == 1.0);
-    // With an early return, the compiler would copy this.
-    End end = !slides         ? stages<Joints::unknown>(step, then)
-              : model_.loaded ? stages<Joints::sliding_under_load>(step, then)
-                              : stages<Joints::sliding>(step, then);
-    if (slides && any(senses == 0.0)) [[unlikely]] {
+    if (!many || !any(senses == 1.0)) return stages<Joints::unknown>();
+    model_.loaded ? stages<Joints::sliding_under_load>() : stages<Joints::sliding>();
+    if (any(senses == 0.0)) [[unlikely]] {
+      const End sliding = end_;
       prepare(from_.state, now_);
-      end.replace(senses == 0.0, stages<Joints::unknown>(step, then));
-      prepare(end.state, then);
+      stages<Joints::unknown>();
+      end_.replace(senses == 1.0, sliding);
+      prepare(end_.state, then_);
     }
-    return end;
   }
 
   /// The ring's knots from `observed` on are still needed.
   [[gnu::noinline, gnu::flatten]] void take_step(Ring& ring, std::size_t observed) {
     const T length = length_, per_length = per_length_;
-    const T step = interval_ * length;
-    const T then = now_ + length;
+    step_ = interval_ * length;
+    then_ = now_ + length;
     // A lane that is far ahead waits, and will take the same step again.
-    const V& whole = value_of(then);
+    const V& whole = value_of(then_);
     const V room(static_cast<double>(observed + ring_size));
-    const auto goes = whole < room;
     // With their bounds known before the stages, a mispredicted end of a loop costs little.
-    const auto last = static_cast<long>(-least(select(goes, -whole, V(0.0))));
+    const auto last = static_cast<long>(-least(select(whole < room, -whole, V(0.0))));
     const auto reached = static_cast<long>(least(whole));
 
-    End end = smooth_step(step, then);
-    DenseStep dense(model_, from_, end, step);
+    smooth_step();
+    DenseStep dense(model_, from_, end_, step_);
     write(ring, {dense.path(0), dense.path(1)}, per_length, last);
 
     auto changes = changes_;
     const T share = dense.cut_short(changes);
     if (any(value_of(share) < 1.0 || room <= whole)) {
+      const auto goes = whole < room;
       now_ = select(goes, now_ + length * share, now_);
       for (int j = 0; j < 2; ++j) changes_[j] = select(goes, changes[j], changes_[j]);
-      from_.replace(goes, end);
+      from_.replace(goes, end_);
+      end_.regime = from_.regime;
       prepare(from_.state, now_);
       awaited_ = 1 + static_cast<long>(least(value_of(now_)));
     } else {
-      now_ = then;
+      now_ = then_;
       changes_ = changes;
-      from_ = end;
+      from_ = end_;
       awaited_ = 1 + reached;
     }
   }
@@ -174,7 +181,9 @@ class VariableStepRk {
   }
 
   Model model_;
-  End from_;  ///< the next step's start
+  End from_;         ///< the next step's start
+  End end_ = from_;  ///< has the same regime until a step is cut short
+  T step_;           ///< in seconds
   double interval_;
   Orientation orientation_;
   T length_, per_length_;
@@ -183,7 +192,7 @@ class VariableStepRk {
   T rest_rate2_;
   T per_top_rate2_;
   double easing_ = 0;  ///< for each interval
-  T now_{0.0};
+  T now_{0.0}, then_;
   long awaited_ = 1;  ///< the first knot that a lane has not reached
   typename DenseStep<Model>::Changes changes_{V(0.0), V(0.0)};
 };

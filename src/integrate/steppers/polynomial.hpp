@@ -80,17 +80,16 @@ T descent(const Polynomial<T, Degree>& curve, const Polynomial<model::Value<T>, 
   using V = model::Value<T>;
   using model::select;
   V low(0.0);
+  V width = high;
   for (int i = 0; i < 8; ++i) {
-    const V middle = 0.5 * (low + high);
-    const auto below = plain.at(middle) < 0.0;
-    low = select(below, low, middle);
-    high = select(below, middle, high);
+    width = 0.5 * width;
+    low = select(plain.at(low + width) < 0.0, low, low + width);
   }
+  high = low + width;
   const auto slope = plain.slope();
   V u = 0.5 * (low + high);
   for (int i = 0; i < 2; ++i) u = clamped(u - plain.at(u) / slope.at(u), low, high);
   // The wider bounds keep the derivatives of a crossing that rounding puts just beyond the bracket.
-  const V width = high - low;
   return clamped(u - (1.0 / slope.at(u)) * curve.at(u), clamped(low - width, V(0.0), V(1.0)),
                  clamped(high + width, V(0.0), V(1.0)));
 }

@@ -142,24 +142,19 @@ class RungeKuttaStep {
 
   /// Where a stage evaluates the equations, once the earlier ones have been set.
   State state(int stage) const {
-    State state = from_start(stage);
+    State state = rates_to(stage, stage);
     for (int link = 0; link < Links; ++link)
-      state.angle[link] = state.angle[link] + from_.state.angle[link];
+      state.angle[link] = from_.state.angle[link] + step_ * state.angle[link];
     return state;
   }
 
-  /// The same, with the angles counted from the step's start. They need not wait for the stage just
-  /// before.
-  State from_start(int stage) const {
+  /// The rates at a stage. In place of the angles are their mean rates from the step's start to the
+  /// stage `later`. That may be the next one, as no angle depends on the stage just before it.
+  State rates_to(int stage, int later) const {
     State state{{}, from_.state.rate};
     for (int link = 0; link < Links; ++link)
-      state.angle[link] = tableau_.nodes[stage] * state.rate[link];
-    add(state, tableau_.angle_a[stage], tableau_.a[stage], stage - 1);
-    for (int link = 0; link < Links; ++link) {
-      state.angle[link] = step_ * state.angle[link];
-      state.rate[link] =
-          state.rate[link] + tableau_.a[stage][stage - 1] * increments_[stage - 1][link];
-    }
+      state.angle[link] = tableau_.nodes[later] * state.rate[link];
+    add(state, tableau_.angle_a[later], tableau_.a[stage], stage);
     return state;
   }
 
