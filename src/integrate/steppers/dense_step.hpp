@@ -38,7 +38,8 @@ class DenseStep {
     std::array<Mask, links> doubtful;
     for (int joint = 0; joint < links; ++joint)
       doubtful[joint] = changes[joint] < most_changes && may_end(joint);
-    if (any(either(doubtful))) return cut_at_first_change(doubtful, changes);
+    if (any(either(doubtful)) && any(either(doubtful) && may_move()))
+      return cut_at_first_change(doubtful, changes);
     changes.fill(V(0.0));
     return T(1.0);
   }
@@ -66,6 +67,15 @@ class DenseStep {
       return sense * (rate + (share_of_step * value_of(step_)) * pull) <= 0.0;
     };
     return heading(from_, 1.0 / 3) || heading(end_, -1.0 / 3) || heading(end_, 0);
+  }
+
+  /// Once friction holds every joint, nothing changes any more.
+  Mask may_move() const {
+    using model::abs;
+    std::array<Mask, links> loose;
+    for (int joint = 0; joint < links; ++joint)
+      loose[joint] = V(0.0) < abs(from_.regime[joint]) || from_.dynamics.reserve[joint] <= 0.0;
+    return either(loose);
   }
 
   template <class Curves, class U>
