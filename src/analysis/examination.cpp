@@ -78,7 +78,9 @@ ExaminedRun examine_run(const search::Fit& fit, std::size_t run) {
       }
     }
     rescaled.push_back(rescaled_model(problem, run, rows, whole.back()));
-    rounded.push_back(rounded_model(problem, run, rows, whole.back()));
+    ErrorAtRest at_rest = error_at_rest(problem, run, rows, whole.back());
+    rounded.push_back(std::move(at_rest.model));
+    models.range_at_rest = at_rest.range;
   }
 
   // The segments' models as one, with the run's initial states and offsets eliminated.

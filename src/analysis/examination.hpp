@@ -21,11 +21,12 @@ struct RunModels {
   problem::Quadratic whole;
   std::vector<problem::Quadratic> without_block;
   problem::Quadratic rescaled;  ///< `whole`, with the gradient of a sigma in the recording's scale
-  problem::Quadratic rounded;   ///< with that of a sigma in the reading of an encoder at rest
+  problem::Quadratic rounded;   ///< with that of a sigma in the reading at rest
+  double range_at_rest = 0;     ///< of that reading's error
   Eigen::VectorXd diagonal;     ///< of `whole`'s Hessian, had the states and offsets been held
 
   void serialize(auto& archive) {
-    archive(distance, whole, without_block, rescaled, rounded, diagonal);
+    archive(distance, whole, without_block, rescaled, rounded, range_at_rest, diagonal);
   }
 };
 

@@ -77,7 +77,6 @@ double resolution(std::span<const double> value) {
 }
 
 double rounding_step(std::span<const double> value) {
-  constexpr int fewest_repeats = 8;  // more than the odd frame that a camera doubles
   int repeats = 0;
   for (std::size_t i = 1; i < value.size(); ++i) repeats += value[i] == value[i - 1] ? 1 : 0;
   return repeats < fewest_repeats ? 0 : resolution(value);

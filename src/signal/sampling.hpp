@@ -48,7 +48,10 @@ std::size_t index_at(std::span<const double> time, double when);
 /// The smallest step that the signal takes: an encoder's count, or the last digit written.
 double resolution(std::span<const double> value);
 
-/// The same if readings repeat exactly, as only rounded ones do, and otherwise 0.
+/// More than the odd frame that a camera doubles.
+inline constexpr int fewest_repeats = 8;
+
+/// The resolution if readings repeat exactly, as only rounded ones do, and otherwise 0.
 double rounding_step(std::span<const double> value);
 
 /// The reading at which a signal ends, in spite of noise or a spike.

@@ -1,5 +1,6 @@
-// Simulated encoders, whose rounding is no white noise.
+// Simulated encoders and cameras, whose errors depend on the angle and are no white noise.
 #include <numbers>
+#include <random>
 
 #include "analysis/random_swings.hpp"
 #include "analysis/reports.hpp"
@@ -41,6 +42,51 @@ TEST(Rounding, AtRestIsNoMovingZero) {
     const FitReport report = default_fit({encoded(truth, 0.15, seed / 12.5, seed)});
     EXPECT_EQ(std::ranges::count(report.parameters, "zero_drift", &Estimate::name), 0) << seed;
   }
+}
+
+constexpr double radius = 400;  // of a bob's circle, in pixels
+
+/// For a camera that gives `read(angle, phase, random)`. The phase is the pivot's place in its
+/// pixel.
+template <class Read>
+void expect_honest_rest(const Read& read) {
+  Swing truth{.omega0 = 6, .alpha1 = 0.02, .alpha2 = 0, .alpha_c = 0.002, .duration = 90};
+  truth.sample_rate = 30;
+  for (unsigned seed = 1; seed <= 10; ++seed) {
+    std::mt19937_64 random(seed);
+    recording::Series data = simulate(truth);
+    for (double& angle : data.value[0]) angle = read(angle, seed / 10.5, random);
+    const FitReport report = default_fit({data});
+    EXPECT_LT(std::abs(errors_in_sigmas(report, truth)["alpha_c"]), 4) << seed;
+    EXPECT_EQ(std::ranges::count(report.parameters, "zero_drift", &Estimate::name), 0) << seed;
+  }
+}
+
+TEST(Rounding, OfPixelsIsCoveredInAnglesThatWereComputedFromThem) {
+  expect_honest_rest([](double angle, double phase, auto& random) {
+    const auto pixel = [&](double place) {
+      return std::round(place + phase + std::normal_distribution(0.0, 0.12)(random)) - phase;
+    };
+    const double x = pixel(radius * std::sin(angle));
+    return std::atan2(x, pixel(radius * std::cos(angle)));
+  });
+}
+
+TEST(Rounding, PixelLockingIsCoveredThoughNoReadingRepeats) {
+  expect_honest_rest([](double angle, double phase, auto& random) {
+    const double pull = 0.1 * std::sin(2 * std::numbers::pi * (radius * std::sin(angle) + phase));
+    return angle + (pull + std::normal_distribution(0.0, 0.02)(random)) / radius;
+  });
+}
+
+TEST(Rounding, WhiteNoiseAtRestAveragesOut) {
+  const Swing truth = swing_to_rest(0.004);
+  std::vector<double> errors;
+  for (unsigned seed = 1; seed <= 24; ++seed) {
+    const FitReport report = default_fit({with_noise(simulate(truth), 0.002, seed)});
+    errors.push_back(errors_in_sigmas(report, truth)["alpha_c"]);
+  }
+  EXPECT_GT(standard_deviation(errors), 0.6);
 }
 
 TEST(Rounding, OfASlowSwingIsNoPatternButAWaveOfAFifthOfACountIs) {

@@ -133,12 +133,14 @@ constexpr std::array<std::string_view, 3> meanings{
     "the sensor's zero moves with time, as a gyroscope's does"};
 
 /// An encoder at rest reads up to half a count amiss, which a zero that moves by a count can mimic.
-bool is_within_rounding(const problem::Spec& spec, const Trial& trial) {
+bool is_within_rounding(const Examined& plain, const Trial& trial) {
   if (trial.correction != problem::zero_drift) return false;
+  const problem::Spec& spec = plain.fit.problem.spec();
   const std::vector<std::size_t> rates = with_correction(spec, trial.correction).find("zero_drift");
-  return std::ranges::all_of(spec.runs, [&](const problem::Run& run) {
+  return std::ranges::all_of(plain.models, [&](const RunModels& models) {
+    const problem::Run& run = spec.runs[models.whole.run];
     const double rate = trial.point[rates.at(run.rig)];
-    return std::abs(rate) * signal::extent(run.data.time) < run.data.rounding_step(0);
+    return std::abs(rate) * signal::extent(run.data.time) < models.range_at_rest;
   });
 }
 
@@ -199,7 +201,7 @@ void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner) {
       if (!(trial.objective < fits[i].fit.objective)) continue;
       fits[i].shifts.push_back(trial.shift);
       if (!trial.interior || !is_significant(fits[i].fit, trial.objective)) continue;
-      if (is_within_rounding(spec, trial)) continue;
+      if (is_within_rounding(fits[i], trial)) continue;
       if (!best ||
           std::pair(trial.verdict, trial.objective) <= std::pair(best->verdict, best->objective))
         best = &trial;

@@ -12,15 +12,27 @@
 namespace pendula::analysis {
 namespace {
 
-/// The first of the last samples, of which nine in ten are within a `count` of one reading.
-std::size_t start_of_last_reading(std::span<const double> values, double count) {
+/// The step to which a link's readings were rounded; 0 if they show none. An angle from whole
+/// pixels has steps of any size, but at rest it lies a pixel from all that the `noise` tells apart.
+double count_of(const recording::Series& data, std::size_t link, double noise) {
+  const double reading = signal::final_reading(data.value[link]);
+  if (std::ranges::count(data.value[link], reading) < signal::fewest_repeats)
+    return data.rounding_step(link);
+  double gap = std::sqrt(12) * noise;  // no larger count leaves so little noise
+  for (const double value : data.value[link]) {
+    if (std::abs(value - reading) > noise / 2) gap = std::min(gap, std::abs(value - reading));
+  }
+  return std::max(gap, data.rounding_step(link));
+}
+
+/// The first of the last samples, of which nine in ten are within `reach` of one reading.
+std::size_t start_of_last_reading(std::span<const double> values, double reach) {
   constexpr int penalty = 9;
-  constexpr double reach = 1.5;  // counts: to the next reading, even if a file has few digits
   const double reading = signal::final_reading(values);
   std::size_t start = values.size();
   int score = 0, best = 0;
   for (std::size_t i = values.size(); i-- > 0;) {
-    score += std::abs(values[i] - reading) < reach * count ? 1 : -penalty;
+    score += std::abs(values[i] - reading) < reach ? 1 : -penalty;
     if (score > best) std::tie(best, start) = std::pair(score, i);
   }
   return start;
@@ -34,29 +46,46 @@ double undithered_share(double noise) {
   return std::exp(-2 * std::pow(std::numbers::pi, 2) * dither);
 }
 
+/// An error that depends on the angle is noise while the link moves, and the same at every sample
+/// once it rests. So it is what the rest lacks of the `noise`, beyond three sigma of either.
+double missing_noise(double noise, std::size_t moving, std::span<const double> at_rest) {
+  constexpr double least_margin = 1.05;  // the noise is estimated from some samples only
+  const double least = noise / (least_margin + 4 / std::sqrt(moving));
+  const double most =
+      standard_deviation(at_rest) / std::max(0.0, 1 - 3 / std::sqrt(2 * at_rest.size()));
+  return std::sqrt(std::fmax(0, least * least - most * most));
+}
+
 }  // namespace
 
-problem::Quadratic rounded_model(const problem::Problem& problem, std::size_t run,
-                                 const problem::Linearisation& segment, problem::Quadratic sums) {
+ErrorAtRest error_at_rest(const problem::Problem& problem, std::size_t run,
+                          const problem::Linearisation& segment, problem::Quadratic sums) {
+  constexpr double counts_at_rest = 1.5;  // to the next reading, even if a file has few digits
+  constexpr double sigmas_at_rest = 3;
   const recording::Series& data = problem.spec().runs[run].data;
   const std::size_t links = data.value.size();
-  sums.gradient.setZero();
+  ErrorAtRest result{std::move(sums)};
+  result.model.gradient.setZero();
   // A segment at rest has a state of its own, which takes that error up.
-  if (problem.spec().is_segmented()) return sums;
+  if (problem.spec().is_segmented()) return result;
+  const std::size_t moving = problem::moving_samples(data);
   for (std::size_t link = 0; link < links; ++link) {
-    const double count = data.rounding_step(link);
-    if (count == 0) continue;
-    const std::size_t rest = start_of_last_reading(data.value[link], count);
     const Eigen::ArrayXd weights = problem::weights_of(data, link);
-    const auto residual = [&](std::size_t i) {
+    const std::vector<double> residuals = tabulated(data.time.size(), [&](std::size_t i) {
       return weights[i] > 0 ? segment.residuals[i * links + link] / weights[i] : 0;
-    };
-    const double noise = white_noise(std::span(data.time).first(rest), tabulated(rest, residual));
-    const Eigen::ArrayXd errors = undithered_share(noise / count) * count / std::sqrt(12) * weights;
+    });
+    const double noise = white_noise(std::span(data.time).first(moving), residuals);
+    const double count = count_of(data, link, noise);
+    const std::size_t rest = start_of_last_reading(
+        data.value[link], std::max(counts_at_rest * count, sigmas_at_rest * noise));
+    const double sigma =
+        std::fmax(undithered_share(noise / count) * count / std::sqrt(12),
+                  missing_noise(noise, moving, std::span(residuals).subspan(rest)));
     for (std::size_t i = rest; i < data.time.size(); ++i)
-      sums.gradient += errors[i] * segment.jacobian.row(i * links + link);
+      result.model.gradient += sigma * weights[i] * segment.jacobian.row(i * links + link);
+    result.range = std::max({result.range, std::sqrt(12) * sigma, data.rounding_step(link)});
   }
-  return sums;
+  return result;
 }
 
 bool randomise_rounding(const recording::Series& data, double variance,
@@ -66,7 +95,9 @@ bool randomise_rounding(const recording::Series& data, double variance,
   std::mt19937_64 random(data.time.size());
   bool drawn = false;
   for (std::size_t link = 0; link < links; ++link) {
-    const Eigen::ArrayXd counts = data.rounding_step(link) * problem::weights_of(data, link);
+    const Eigen::ArrayXd weights = problem::weights_of(data, link);
+    const double noise = std::sqrt(variance / weights.square().mean());
+    const Eigen::ArrayXd counts = count_of(data, link, noise) * weights;
     if (counts.square().mean() / 12 < least_share * variance) continue;
     drawn = true;
     const double* count = counts.data();

@@ -1,4 +1,4 @@
-// The rounding of an encoder with less noise than a count, which is no white noise.
+// Errors that depend on the angle, such as an encoder's rounding, which are no white noise.
 #pragma once
 
 #include <vector>
@@ -7,10 +7,14 @@
 
 namespace pendula::analysis {
 
-/// An encoder at rest repeats one rounding error, which does not average out. This gives the
-/// segment's `sums` the gradient of one sigma of it.
-problem::Quadratic rounded_model(const problem::Problem& problem, std::size_t run,
-                                 const problem::Linearisation& segment, problem::Quadratic sums);
+/// A sensor at rest repeats one such error, which does not average out.
+struct ErrorAtRest {
+  problem::Quadratic model;  ///< the segment's sums, with the gradient of one sigma of it
+  double range = 0;          ///< of the values that it may take: an encoder's count
+};
+
+ErrorAtRest error_at_rest(const problem::Problem& problem, std::size_t run,
+                          const problem::Linearisation& segment, problem::Quadratic sums);
 
 /// Like readings are rounded alike, which looks like a pattern. But a residual within half a count
 /// is no evidence against the model, so it is drawn afresh, as in Dunn and Smyth's randomised
