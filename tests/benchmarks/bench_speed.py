@@ -92,6 +92,7 @@ def print_ratios(own, conda, heyoka, sweeps, best):
     multiplies = own["simd.steps"] * MULTIPLIES_A_STEP
     ratio("peak, 1e9 fused multiply-adds a second", own["peak.per_us"] / 1e3)
     ratio("share of it that the sweep reaches", multiplies / plain / own["peak.per_us"])
+    ratio("peak with a store for every four of them", own["peak_with_stores.per_us"] / 1e3)
 
 
 def print_fit(pendula, quick):
