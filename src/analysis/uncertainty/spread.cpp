@@ -237,8 +237,10 @@ Spread spread_of(const Examined& examined) {
     for (std::size_t i = 0; i < move.size(); ++i) move[i] = (move[i] - fit.point[i]) / distance;
   }
   spread.further = examined.shifts;
-  spread.further.push_back(
-      newton_step(fit, transformed(examined.models, &RunModels::rescaled), true));
+  // A smooth minimum has no Newton step. But where a link sticks half a swing early, as static
+  // friction makes it, the fit rests at a kink, and this step leads to what the motion calls for.
+  for (const auto model : {&RunModels::whole, &RunModels::rescaled})
+    spread.further.push_back(newton_step(fit, transformed(examined.models, model), true));
   std::ranges::move(roundings_at_rest(examined), std::back_inserter(spread.further));
   spread.further.push_back(scatter_of_frequencies(fit));
   return spread;

@@ -19,7 +19,7 @@ struct Spread {
   Moves between;              ///< by leaving out each run, or each rig; likewise
   double between_factor = 1;  ///< on a sigma from so few of them
   Moves floors;               ///< no sigma is less than any one of these moves
-  Moves further;  ///< of the corrections, the recordings' scale and rounding, and the runs' own ω0
+  Moves further;              ///< these are added in quadrature, such as the corrections' shifts
   std::vector<problem::Quadratic> runs;  ///< the objective's model; none if there are no sigmas
   std::vector<std::size_t> shared;       ///< the free parameters that all runs share
   Eigen::MatrixXd correlation;  ///< of those, from the objective's curvature; NaN at a bound
