@@ -27,7 +27,7 @@ import os, runpy, signal, sys, threading
 threading.Thread(target=lambda: (os.read(0, 1), os.killpg(0, signal.SIGKILL)), daemon=True).start()
 sys.path[:] = [sys.argv.pop(1)] + [folder for folder in sys.path if folder]
 try:
-    import h5py, matplotlib, numpy
+    import h5py, matplotlib, numpy, pendula
 except Exception:
     sys.exit({})
 runpy.run_module("pendula", run_name="__main__", alter_sys=True)
@@ -95,7 +95,8 @@ int run_python(const std::vector<std::string>& arguments) {
   throw std::runtime_error(fmt::format(
       "the report needs a Python with numpy, h5py and matplotlib, which {} is not. Run "
       "`apt install python3-h5py python3-matplotlib` or `pip install h5py matplotlib`, or name "
-      "another interpreter in PENDULA_PYTHON",
+      "another interpreter in PENDULA_PYTHON. It also needs Pendula's own package, which an "
+      "executable cannot find once it is copied out of its installation",
       python));
 }
 

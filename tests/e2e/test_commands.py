@@ -225,6 +225,12 @@ def test_bash_completes_commands_flags_and_choices(pendula, words, offered):
     assert pendula.start(["bash", "-c", script]).stdout.strip() == offered
 
 
+def test_a_copied_executable_says_why_it_draws_no_report(pendula):
+    copy = shutil.copy(pendula.executable, pendula.folder)
+    done = pendula.start([copy, "fit", SWING, "--report"], status=1, PYTHONPATH="")
+    assert "copied out of its installation" in done.stderr and "Traceback" not in done.stderr
+
+
 def test_report_says_what_to_install(pendula):
     done = pendula("fit", SWING, "--report", status=1, PENDULA_PYTHON="no-such-python")
     assert "h5py" in done.stderr and "matplotlib" in done.stderr
