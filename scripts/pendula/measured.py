@@ -20,10 +20,17 @@ def residuals(run: Run) -> tuple[Array, list[Array]]:
     """The times, and each link's measured less fitted values. What did not count is NaN."""
     if run.recording is None:
         raise ValueError(f"the result holds no recording of the run {run.name}")
-    used, fitted = run.recording.used, run.tables["motion"].per_link("fitted")
-    weights = used.per_link("weight") or [np.ones(len(used))] * len(fitted)
+    used, motion = run.recording.used, run.tables["motion"]
+    fitted = motion.per_link("fitted")
+    weights = (motion.per_link("weight") or used.per_link("weight")
+               or [np.ones(len(used))] * len(fitted))
     return used["time"], [np.where(weight > 0, values - model, np.nan) for values, model, weight
                           in zip(used.per_link(run.recording.quantity), fitted, weights)]
+
+
+def counted_samples(errors: list[Array]) -> int:
+    """How many samples there are up to the last that counted."""
+    return int(np.flatnonzero(np.isfinite(errors).any(axis=0))[-1]) + 1
 
 
 def autocorrelation(residual: Array) -> Array:

@@ -35,6 +35,13 @@ std::vector<std::size_t> indices_where(const auto& items, const auto& test) {
   return indices;
 }
 
+/// How many items there are up to the last that passes the test, and with it.
+std::size_t through_last(const auto& items, const auto& test) {
+  std::size_t count = std::size(items);
+  while (count > 0 && !test(items[count - 1])) --count;
+  return count;
+}
+
 /// The first item of this name, or null.
 auto* find_named(auto& items, std::string_view name) {
   const auto found = std::ranges::find(

@@ -107,10 +107,20 @@ Spec shortened(Spec spec, double seconds) {
   });
 }
 
+void leave_out_from(recording::Series& data, std::size_t first) {
+  data.weight.resize(data.value.size(), std::vector<double>(data.time.size(), 1));
+  std::ranges::fill(std::span(data.weight[0]).subspan(first), 0);
+}
+
 Spec amended_like(Spec spec, const Spec& fitted) {
   spec.corrections = fitted.corrections;
   spec.own_frequencies = fitted.own_frequencies;
   spec.segment = fitted.segment;
+  for (Run& run : spec.runs) {
+    const Run* used = find_named(fitted.runs, run.name);
+    if (used && !used->data.weight.empty())
+      leave_out_from(run.data, through_last(used->data.weight[0], std::identity()));
+  }
   if (spec.laws.empty()) spec.laws = fitted.laws;
   const auto offset = fitted.settings.find("length_offset");
   if (offset != fitted.settings.end()) spec.settings.insert(*offset);

@@ -23,8 +23,11 @@ void erase_setting(Spec& spec, const std::string& name);
 /// The Spec with this setting for all rigs, in place of any for the same coefficient in any form.
 Spec with_setting(Spec spec, const std::string& name, const Setting& setting);
 
-/// The Spec with what a fit made of its model: the corrections, each run's own ω0, the segments,
-/// the laws and the lengths' offset.
+/// Gives one link's samples no weight, from this one on.
+void leave_out_from(recording::Series& data, std::size_t first);
+
+/// The Spec with what a fit made of its model: the corrections, each run's own ω0, the stops that
+/// were left out, the segments, the laws and the lengths' offset.
 Spec amended_like(Spec spec, const Spec& fitted);
 
 /// The problem's Spec with the weights under which least squares minimises its robust loss near

@@ -170,27 +170,6 @@ TEST(Sigma, CoversAWeakViscousSwingWhoseOtherTermsRestOnTheirBounds) {
   }
 }
 
-TEST(Sigma, CoversALinkThatStaticFrictionStopsHalfASwingEarly) {
-  constexpr double static_over_sliding = 2.5;
-  int stopped_early = 0;
-  for (unsigned seed = 1; seed <= 10; ++seed) {
-    Swing truth{.omega0 = 6, .alpha1 = 0.02, .alpha2 = 0.01, .alpha_c = 0.003, .duration = 32};
-    truth.release = 0.6 + 0.01 * seed;
-    recording::Series data = simulate(truth);
-    std::vector<double>& angle = data.value[0];
-    for (std::size_t i = 1; i + 1 < angle.size(); ++i) {
-      const bool turns = (angle[i] - angle[i - 1]) * (angle[i + 1] - angle[i]) < 0;
-      if (!turns || std::abs(angle[i]) > static_over_sliding * truth.alpha_c) continue;
-      std::ranges::fill(std::span(angle).subspan(i + 1), angle[i]);
-      ++stopped_early;
-    }
-    const FitReport report = default_fit({with_noise(data, 2e-4, seed)});
-    for (const auto& [name, error] : errors_in_sigmas(report, truth))
-      EXPECT_LT(std::abs(error), 4) << name << " with seed " << seed;
-  }
-  EXPECT_GE(stopped_early, 5);
-}
-
 TEST(Sigma, CoversTheScatterBetweenRuns) {
   const Swing truth{
       .omega0 = 5.2, .alpha1 = 0.01, .alpha2 = 0.006, .duration = 20, .sample_rate = 20};

@@ -146,3 +146,32 @@ def test_repeated_warnings_are_grouped(pendula, free):
 def test_damping_without_a_rig_is_named_as_a_ratio():
     assert meaning("viscous1", "1/s") == "viscous damping over B, upper"
     assert meaning("viscous2", "N m s") == "viscous damping, lower"
+
+
+def test_a_stop_that_was_left_out_is_shaded_and_is_no_part_of_the_residuals(pendula):
+    (pendula.folder / "stop.toml").write_text("""
+        [[rig]]
+        name = "bob"
+        [parameters]
+        omega0 = { value = 6 }
+        alpha1 = { value = 0.02 }
+        alpha2 = { value = 0 }
+        alpha_c = { value = 0.01 }
+        [simulate]
+        release_angles = [0.6]
+        duration = 30
+        noise = 0.001
+    """)
+    pendula("simulate", "stop.toml", "--out", "made")
+    time, angle = np.loadtxt(next(pendula.folder.glob("made/*.csv")), delimiter=",", skiprows=1).T
+    np.savetxt(pendula.folder / "creep.csv", np.c_[time, angle + 0.004 * (time > 15)],
+               delimiter=",", header="time (s),angle (rad)", comments="")
+    pendula("fit", "creep.csv", "--out", "fitted")
+    run = load(pendula.folder / "fitted/fit.h5").fits[0].runs[0]
+    _, (residual,) = measured.residuals(run)
+    assert run.verdict == "good" and run.samples == len(time)
+    assert np.isnan(residual[time > 15]).all() and np.isfinite(residual[time < 9]).all()
+    assert np.sqrt(np.nanmean(residual**2)) == pytest.approx(run.rms)
+    figure = figures.swing(run)
+    assert [patch.get_label() for patch in figure.axes[0].patches] == ["left out"]
+    check_figure(figure, pendula.folder / "swing.png")

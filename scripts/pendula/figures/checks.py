@@ -20,6 +20,8 @@ _BAND = {"color": "#D4D4D4", "linewidth": 0, "zorder": 0, "label": "white noise 
 
 def _draw_pattern(left: Axes, right: Axes, run: Run) -> None:
     time, links = measured.residuals(run)
+    end = measured.counted_samples(links)
+    time, links = time[:end], [residual[:end] for residual in links]
     labels = run.recording.labels if run.recording else ()
     interval = float(np.median(np.diff(time)))
     lags = np.arange(1, min(len(time) // 2, max(round(LONGEST_LAG / interval), 20)) + 1)

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ..measured import residuals
+from ..measured import counted_samples, residuals
 from ..model import Recording, Run
 from ..notation import JOINTS, thousandth
 from ..table import Array
@@ -30,17 +30,19 @@ def _value_label(recording: Recording, link: int, links: int) -> str:
                      recording.units[link])
 
 
+def _shade(axes: Axes, start: float, end: float) -> None:
+    axes.axvspan(start, end, color="#E8E8E8", linewidth=0, zorder=0,
+                 label="" if axes.patches else "left out")
+
+
 def _shade_left_out(axes: Axes, recording: Recording, link: int | None) -> None:
     """With the samples of one link, or without any."""
     if len(recording.left_out) == 0:
         return
     used, time = recording.used["time"], recording.left_out["time"]
-    label = "left out"
     for side, edge in ((time < used[0], used[0]), (time > used[-1], used[-1])):
         if side.any():
-            axes.axvspan(min(time[side][0], edge), max(time[side][-1], edge), color="#E8E8E8",
-                         linewidth=0, zorder=0, label=label)
-            label = ""
+            _shade(axes, min(time[side][0], edge), max(time[side][-1], edge))
             if link is not None:
                 values = recording.left_out.per_link(recording.quantity)[link]
                 axes.plot(*trace(time[side], values[side]), color=GREY, linewidth=0.6)
@@ -92,8 +94,9 @@ def swing(run: Run, ax: Axes | None = None) -> Figure:
     recording = run.recording
     if recording is None:
         raise ValueError(f"the result holds no recording of the run {run.name}")
-    time = recording.used["time"]
-    links = len(recording.used.per_link(recording.quantity))
+    time, errors = residuals(run)
+    links = len(errors)
+    counted = time[:counted_samples(errors)]
     figure = new_figure(2.7 + 2.3 * links)
     grid = figure.add_gridspec(2 * links + 2, 2,
                                height_ratios=[*[2] * links, 1, *[1.5] * links, 1])
@@ -103,10 +106,14 @@ def swing(run: Run, ax: Axes | None = None) -> Figure:
 
     _draw_window(whole, run, recording, np.full(len(time), True), close=False)
     _draw_window(first, run, recording, time <= max(time[0] + CLOSE_UP, time[1]), close=True)
-    _draw_window(last, run, recording, time >= min(time[-1] - CLOSE_UP, time[-2]), close=True)
+    ending = (time >= min(counted[-1] - CLOSE_UP, counted[-2])) & (time <= counted[-1])
+    _draw_window(last, run, recording, ending, close=True)
     for link in range(links):
         _shade_left_out(whole[link], recording, link)
     _shade_left_out(whole[-1], recording, None)
+    if counted[-1] < time[-1]:
+        for axes in whole:
+            _shade(axes, counted[-1], time[-1])
 
     unit = recording.units[0] * (len(set(recording.units)) == 1)
     first[0].set_title("first two seconds")

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "problem/variations.hpp"
+
 namespace pendula::analysis {
 namespace {
 
@@ -33,6 +35,9 @@ Outcome try_amendment(Code code, const Variant& variant, Gain gain, std::vector<
   for (auto& [i, trial] : trials) {
     const std::string message = trial.patterns.empty() ? "" : gain(fits[i], trial);
     if (message.empty()) continue;
+    std::ranges::copy_if(
+        fits[i].fit.findings.warnings, std::back_inserter(trial.fit.findings.warnings),
+        [&](const auto& earlier) { return is_amendment(earlier) && earlier.code != code; });
     trial.fit.findings.warnings.push_back({code, trial.fit.problem.spec().name, "", message});
     fits[i] = std::move(trial);
     outcome = Outcome::adopted;
@@ -60,6 +65,35 @@ std::string gain_of_frequencies(const Examined& before, const Examined& after) {
       after.judgement.verdict == Verdict::good && is_significant(before.fit, objective);
   if (!lower && !good) return "";
   return "the runs differ in omega0, so each has its own; the fit's omega0 is their mean";
+}
+
+/// Static friction can end a swing one turn early, and a sensor at rest repeats one error at every
+/// sample. So where the model is not exact, the motion alone gives the better coefficients.
+std::optional<problem::Spec> without_stops(const Examined& examined) {
+  problem::Spec spec = examined.fit.problem.spec();
+  if (!spec.choose_corrections || examined.judgement.verdict == Verdict::poor) return std::nullopt;
+  bool is_cut = false;
+  for (std::size_t run = 0; run < spec.runs.size(); ++run) {
+    const Pattern& pattern = examined.patterns[run];
+    // Without a whole cycle, the motion shows too little.
+    if (pattern.before_stop == 0 || pattern.cycles.empty()) continue;
+    problem::leave_out_from(spec.runs[run].data, pattern.before_stop);
+    is_cut = true;
+  }
+  return is_cut ? std::optional(std::move(spec)) : std::nullopt;
+}
+
+std::string gain_without_stops(const Examined& before, const Examined& after) {
+  if (after.judgement.verdict == Verdict::poor) return "";
+  const std::vector<problem::Run>& runs = before.fit.problem.spec().runs;
+  const std::string where =
+      runs.size() > 1
+          ? "of each run that stops"
+          : fmt::format("from {:.4g} s on", runs[0].data.time[before.patterns[0].before_stop]);
+  return fmt::format(
+      "the fit leaves out the last half swing and the rest {}, where static friction or an error "
+      "of the sensor would bias it",
+      where);
 }
 
 double worst_misfit(const Examined& examined) {
@@ -93,6 +127,7 @@ std::string gain_of_halving(const Examined& before, const Examined& after) {
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner) {
   try_amendment(Code::own_frequencies, with_own_frequencies, gain_of_frequencies, fits, options,
                 runner);
+  try_amendment(Code::stop_left_out, without_stops, gain_without_stops, fits, options, runner);
   int halvings = 1;
   const auto halved = [&](const Examined& fit) { return with_halved_segments(fit, halvings); };
   for (Outcome outcome = Outcome::rejected; outcome != Outcome::untried;) {

@@ -5,8 +5,8 @@
 
 namespace pendula::analysis {
 
-/// Tries, in turn, an ω0 for each run, shorter segments, and each correction. A fit that adopts one
-/// is replaced, and gains a warning that says so.
+/// Tries, in turn, an ω0 for each run, the motion without its stop, shorter segments, and each
+/// correction. A fit that adopts one is replaced, and gains a warning that says so.
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner);
 
 /// A fit adopts the best correction that makes it good, and gains the shifts to others that do so.

@@ -8,6 +8,7 @@
 #include "analysis/readings.hpp"
 #include "problem/variations.hpp"
 #include "search/budget.hpp"
+#include "search/dry_friction.hpp"
 #include "search/screening.hpp"
 #include "signal/sampling.hpp"
 
@@ -52,6 +53,19 @@ Problem with_correction(problem::Spec spec, Correction correction, double scale_
   return Problem(std::move(spec));
 }
 
+Examined descend_from(const Problem& corrected, const Point& start) {
+  const problem::Steps steps = corrected.calibrate({&start, 1});
+  const double settled = search::negligible_share(corrected.spec()) / 10;
+  const search::Descent end = search::descend(corrected, {&start, 1}, steps, {20, settled}).front();
+  tasks::SerialRunner serial;
+  return examine({search::Fit{corrected, end.last, steps, end.objective}}, serial).front();
+}
+
+/// A fit whose worst fault is its rest may have stopped at the wrong turn.
+bool misses_rest(const Pattern& pattern) {
+  return pattern.surprise[by_rest] == std::ranges::max(pattern.surprise);
+}
+
 /// A poor fit may lie in a side trough of the corrected model, so that is also searched afresh.
 Trial run_trial(const Examined& plain, const Problem& corrected, Correction correction,
                 const Point& start) {
@@ -67,18 +81,15 @@ Trial run_trial(const Examined& plain, const Problem& corrected, Correction corr
     descents = {search::best_of(descents)};
     if (std::isnan(descents.front().objective)) return {start, descents.front().objective};
   }
-  const problem::Steps steps = corrected.calibrate({&descents.front().last, 1});
-  const double settled = search::negligible_share(corrected.spec()) / 10;
-  const search::Descent end =
-      search::descend(corrected, {&descents.front().last, 1}, steps, {20, settled}).front();
-
-  tasks::SerialRunner serial;
-  const Examined examined =
-      examine({search::Fit{corrected, end.last, steps, end.objective}}, serial).front();
-  const auto is_held = [&](std::size_t i) {
-    return at_bound(corrected.parameters()[i], end.last[i]);
-  };
-  return {end.last, end.objective, examined.judgement.verdict,
+  Examined examined = descend_from(corrected, descents.front().last);
+  if (examined.judgement.verdict != Verdict::good &&
+      std::ranges::any_of(examined.patterns, misses_rest)) {
+    search::probe_dry_friction(corrected, examined.fit.point);
+    examined = descend_from(corrected, examined.fit.point);
+  }
+  const Point& end = examined.fit.point;
+  const auto is_held = [&](std::size_t i) { return at_bound(corrected.parameters()[i], end[i]); };
+  return {end, examined.fit.objective, examined.judgement.verdict,
           sum_of(examined.patterns, &Pattern::excess),
           std::ranges::none_of(corrected.find(problem::correction_names[correction]), is_held)};
 }

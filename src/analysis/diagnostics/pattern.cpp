@@ -79,21 +79,48 @@ double test_spectrum(Pattern& pattern, std::vector<double> residuals, double int
   return 2 * power(*peak) / count;
 }
 
-/// Rao's score test of each correction: would it gain more than one parameter does by chance?
-void test_corrections(Pattern& pattern, const problem::Linearisation& run) {
+/// Rao's score test: would a parameter with this `column` gain more than one does by chance?
+double score_surprise(const problem::Linearisation& run, const problem::Quadratic& sums,
+                      const Eigen::VectorXd& column, double variance) {
   constexpr double least_new_part = 1e-9;  // of a column, below which the model has it already
-  const problem::Quadratic sums = run.sums(0, run.residuals.size());
-  const Eigen::MatrixXd cross = run.jacobian.transpose().lazyProduct(run.corrections);
-  const Eigen::MatrixXd taken = problem::solve_semidefinite(sums.hessian, cross);
-  for (Eigen::Index c = 0; c < run.corrections.cols(); ++c) {
-    const double whole = run.corrections.col(c).squaredNorm();
-    const double information = whole - cross.col(c).dot(taken.col(c));
-    if (!(information > least_new_part * whole)) continue;
-    const double score =
-        run.corrections.col(c).dot(run.residuals) - taken.col(c).dot(sums.gradient);
-    const double z = std::abs(score) / std::sqrt(information * pattern.variance);
-    pattern.surprise[by_correction + c] = normal_surprise(z) - std::numbers::ln2;
+  const Eigen::VectorXd cross = run.jacobian.transpose().lazyProduct(column);
+  const Eigen::VectorXd taken = problem::solve_semidefinite(sums.hessian, cross);
+  const double information = column.squaredNorm() - cross.dot(taken);
+  if (!(information > least_new_part * column.squaredNorm())) return 0;
+  const double score = column.dot(run.residuals) - taken.dot(sums.gradient);
+  return normal_surprise(std::abs(score) / std::sqrt(information * variance)) - std::numbers::ln2;
+}
+
+/// The model's last turn before its `stop`, or the earlier sample from which the final reading fits
+/// better than the model does. That is sought only after the samples that are plainly `moving`.
+std::size_t start_of_stop(const problem::Linearisation& run, std::span<const double> values,
+                          const Eigen::VectorXd& weights, std::size_t moving, std::size_t stop) {
+  const double reading = signal::median({values.begin() + stop, values.end()});
+  const std::size_t turn =
+      through_last(run.rate, [&](double rate) { return rate * run.rate[stop - 1] < 0; });
+  std::size_t start = turn;
+  double gain = 0, best = 0;
+  for (std::size_t i = turn; i-- > moving;) {
+    gain += std::pow(run.residuals[i], 2) - std::pow(weights[i] * (values[i] - reading), 2);
+    if (gain > best) std::tie(best, start) = std::pair(gain, i);
   }
+  return start;
+}
+
+/// The score tests of each correction, and of a zero that the sensor has only at rest.
+void test_scores(Pattern& pattern, const problem::Linearisation& run, const recording::Series& data,
+                 std::size_t moving) {
+  const problem::Quadratic sums = run.sums(0, run.residuals.size());
+  for (Eigen::Index c = 0; c < run.corrections.cols(); ++c) {
+    pattern.surprise[by_correction + c] =
+        score_surprise(run, sums, run.corrections.col(c), pattern.variance);
+  }
+  const std::size_t stop = through_last(run.rate, [](double rate) { return rate != 0; });
+  if (stop < moving || stop == run.rate.size()) return;
+  Eigen::VectorXd weights = problem::weights_of(data, 0);
+  pattern.before_stop = start_of_stop(run, data.value[0], weights, moving, stop);
+  weights.head(stop).setZero();
+  pattern.surprise[by_rest] = score_surprise(run, sums, weights, pattern.variance);
 }
 
 /// The sum of squares of the motion that the coefficients must explain: the weighted values about
@@ -202,7 +229,7 @@ Pattern pattern_of(const problem::Problem& problem, const problem::Point& point,
   const model::Mechanics mechanics = problem.mechanics(point, problem.spec().runs[run].rig, run);
   add_cycles(pattern, segments.front(), data.time, moving, std::min(white_squares, squares) / count,
              2 * mechanics.coefficients[model::SingleLayout::gravity]);
-  test_corrections(pattern, segments.front());
+  test_scores(pattern, segments.front(), data, moving);
   return pattern;
 }
 

@@ -16,6 +16,7 @@ enum WhitenessTest {
   by_cycle,
   by_block,
   by_own_fit,
+  by_rest,
   by_correction
 };
 
@@ -53,11 +54,13 @@ struct Pattern {
   double phase_error = 0;  ///< in rad
   double median_amplitude = 0;
   std::vector<Cycle> cycles;
+  /// How many samples precede the last half swing; 0 unless the model and the readings then rest.
+  std::size_t before_stop = 0;
 
   void serialize(auto& archive) {
     archive(noise, variance, excess, misfit, over_noise, signal_to_noise, explained, surprise,
             autocorrelation, peak_frequency, peak_share, periods, envelope_error, envelope_change,
-            period_error, phase_error, median_amplitude, cycles);
+            period_error, phase_error, median_amplitude, cycles, before_stop);
   }
 };
 

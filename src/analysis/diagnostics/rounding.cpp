@@ -68,20 +68,23 @@ ErrorAtRest error_at_rest(const problem::Problem& problem, std::size_t run,
   result.model.gradient.setZero();
   // A segment at rest has a state of its own, which takes that error up.
   if (problem.spec().is_segmented()) return result;
-  const std::size_t moving = problem::moving_samples(data);
   for (std::size_t link = 0; link < links; ++link) {
     const Eigen::ArrayXd weights = problem::weights_of(data, link);
-    const std::vector<double> residuals = tabulated(data.time.size(), [&](std::size_t i) {
+    const std::size_t end = through_last(weights, std::identity());
+    if (end == 0) continue;
+    const std::size_t moving = std::min(problem::moving_samples(data), end);
+    const std::vector<double> residuals = tabulated(end, [&](std::size_t i) {
       return weights[i] > 0 ? segment.residuals[i * links + link] / weights[i] : 0;
     });
     const double noise = white_noise(std::span(data.time).first(moving), residuals);
     const double count = count_of(data, link, noise);
-    const std::size_t rest = start_of_last_reading(
-        data.value[link], std::max(counts_at_rest * count, sigmas_at_rest * noise));
+    const std::size_t rest =
+        start_of_last_reading(std::span(data.value[link]).first(end),
+                              std::max(counts_at_rest * count, sigmas_at_rest * noise));
     const double sigma =
         std::fmax(undithered_share(noise / count) * count / std::sqrt(12),
                   missing_noise(noise, moving, std::span(residuals).subspan(rest)));
-    for (std::size_t i = rest; i < data.time.size(); ++i)
+    for (std::size_t i = rest; i < end; ++i)
       result.model.gradient += sigma * weights[i] * segment.jacobian.row(i * links + link);
     result.range = std::max({result.range, std::sqrt(12) * sigma, data.rounding_step(link)});
   }

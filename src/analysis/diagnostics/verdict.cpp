@@ -8,7 +8,7 @@
 namespace pendula::analysis {
 namespace {
 
-/// Of each test of whiteness. There are eight, so that some 1.5% of true models are not called
+/// Of each test of whiteness. There are nine, so that up to 2% of true models are not called
 /// good.
 constexpr double false_alarms = 0.002;
 

@@ -108,6 +108,7 @@ void add_dynamics(problem::Findings& findings, const search::Fit& fit, std::size
   add_links(table, "rate", family.is_pendulum() ? "rad/s" : "", std::move(motion.rate));
   add_links(table, "state", "", std::move(motion.first_order));
   add_links(table, "fitted", data.unit(), std::move(motion.fitted));
+  add_links(table, "weight", "1", data.weight);
   std::ranges::move(account, std::back_inserter(table.columns));
   if (spec.is_segmented()) {
     std::vector<double> numbers;

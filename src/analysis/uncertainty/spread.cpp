@@ -157,9 +157,8 @@ class SpreadBuilder {
     const double solver =
         refined && std::isfinite(fit_.solver_error) ? rms_over_largest * fit_.solver_error : 0;
     const double coherent =
-        spec.runs[run].data.weight.empty() && !spec.is_segmented()
-            ? static_cast<double>(spec.runs[run].data.time.size()) * solver * solver
-            : 0;
+        spec.is_segmented() ? 0
+                            : (solver * problem::weights_of(spec.runs[run].data, 0)).square().sum();
     return problem::run_weight(spec.objective, examined_.models[run].distance) *
            (examined_.patterns[run].variance + coherent);
   }
