@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "analysis/diagnostics/amendments.hpp"
 #include "problem/variations.hpp"
 #include "support/refusal.hpp"
 
@@ -107,7 +108,9 @@ std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
     take_initial_states(spec.family(), spec.rigs.front().settings, rig.settings);
     problems.emplace_back(std::move(spec));
   }
-  return search::fit(problems, states_only, runner);
+  std::vector<Examined> scores = examine(search::fit(problems, states_only, runner), runner);
+  if (!recordings.keeps_stops()) leave_out_stops(scores, {.fit = states_only}, runner);
+  return transformed(scores, &Examined::fit);
 }
 
 Variants score_holdouts(const std::vector<Examined>& fits, tasks::Runner& runner) {
@@ -118,7 +121,17 @@ Variants score_holdouts(const std::vector<Examined>& fits, tasks::Runner& runner
     spec.runs = std::exchange(spec.holdouts, {});
     return spec;
   };
-  return fit_variants(fits, on_holdouts, {.fit = states_only}, runner);
+  Variants scores = fit_variants(fits, on_holdouts, {.fit = states_only}, runner);
+  // A holdout is judged on the same part of its swing as the fitted runs were.
+  for (auto& [i, scored] : scores) {
+    if (std::ranges::count(fits[i].fit.findings.warnings, Code::stop_left_out,
+                           &problem::Warning::code) == 0)
+      continue;
+    std::vector one{std::move(scored)};
+    leave_out_stops(one, {.fit = states_only}, runner);
+    scored = std::move(one.front());
+  }
+  return scores;
 }
 
 }  // namespace pendula::analysis

@@ -75,6 +75,9 @@ struct Spec {
   /// Whether its runs are cut into segments, each with an initial state of its own.
   bool is_segmented() const { return !family().has_omega0 && std::isfinite(segment); }
 
+  /// Whether the user asked for the plain model on every sample, with `corrections = "none"`.
+  bool keeps_stops() const { return !choose_corrections && corrections.empty(); }
+
   bool is_overall() const {
     return sharing == Sharing::overall || sharing == Sharing::per_unit_length;
   }

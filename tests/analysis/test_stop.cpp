@@ -2,6 +2,7 @@
 #include "analysis/comparison/compare.hpp"
 #include "analysis/random_swings.hpp"
 #include "analysis/reports.hpp"
+#include "analysis/score.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -106,6 +107,31 @@ TEST(Stop, IsLeftOutOfEachRunBesideItsOwnFrequency) {
   EXPECT_TRUE(has(report, "own_frequencies"));
   EXPECT_TRUE(has(report, "stop_left_out"));
   expect_covered(report, "alpha_c", faster.alpha_c);
+}
+
+TEST(Stop, IsLeftOutBesideACorrectionThatTheUserChose) {
+  const Swing truth = stopping_swing(2);
+  problem::Spec spec =
+      spec_with_friction({with_noise(with_static_friction(truth), sensor_noise, 1)});
+  spec.corrections = {"zero_drift"};
+  spec.choose_corrections = false;
+  expect_unbiased(reviewed(spec), truth);
+}
+
+TEST(Stop, IsLeftOutOfAHoldoutAndOfAScore) {
+  const recording::Series data = with_static_friction(stopping_swing(2));
+  problem::Spec spec =
+      spec_with_friction({with_noise(data, sensor_noise, 1), with_noise(data, sensor_noise, 2)});
+  spec.holdouts = {spec.runs.back()};
+  spec.runs.pop_back();
+  tasks::SerialRunner runner;
+  const Reviewed earlier = review({fitted(spec)}, {}, runner);
+  EXPECT_NEAR(earlier.reports[0].runs.back().rms, sensor_noise, 0.1 * sensor_noise);
+
+  const search::Fit& fit = earlier.fits[0];
+  const FitReport scored = reported(score({{fit.problem, fit.point}}, spec, runner).front());
+  EXPECT_TRUE(has(scored, "stop_left_out"));
+  EXPECT_NEAR(scored.rms, sensor_noise, 0.1 * sensor_noise);
 }
 
 TEST(Stop, IsLeftOutOfEveryRowOfAComparison) {

@@ -71,7 +71,7 @@ std::string gain_of_frequencies(const Examined& before, const Examined& after) {
 /// sample. So where the model is not exact, the motion alone gives the better coefficients.
 std::optional<problem::Spec> without_stops(const Examined& examined) {
   problem::Spec spec = examined.fit.problem.spec();
-  if (!spec.choose_corrections || examined.judgement.verdict == Verdict::poor) return std::nullopt;
+  if (spec.keeps_stops() || examined.judgement.verdict == Verdict::poor) return std::nullopt;
   bool is_cut = false;
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
     const Pattern& pattern = examined.patterns[run];
@@ -87,7 +87,7 @@ std::string gain_without_stops(const Examined& before, const Examined& after) {
   if (after.judgement.verdict == Verdict::poor) return "";
   const std::vector<problem::Run>& runs = before.fit.problem.spec().runs;
   const std::string where =
-      runs.size() > 1
+      runs.size() + before.fit.problem.spec().holdouts.size() > 1
           ? "of each run that stops"
           : fmt::format("from {:.4g} s on", runs[0].data.time[before.patterns[0].before_stop]);
   return fmt::format(
@@ -124,10 +124,15 @@ std::string gain_of_halving(const Examined& before, const Examined& after) {
 
 }  // namespace
 
+void leave_out_stops(std::vector<Examined>& fits, const methods::Options& options,
+                     tasks::Runner& runner) {
+  try_amendment(Code::stop_left_out, without_stops, gain_without_stops, fits, options, runner);
+}
+
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner) {
   try_amendment(Code::own_frequencies, with_own_frequencies, gain_of_frequencies, fits, options,
                 runner);
-  try_amendment(Code::stop_left_out, without_stops, gain_without_stops, fits, options, runner);
+  leave_out_stops(fits, options, runner);
   int halvings = 1;
   const auto halved = [&](const Examined& fit) { return with_halved_segments(fit, halvings); };
   for (Outcome outcome = Outcome::rejected; outcome != Outcome::untried;) {

@@ -9,6 +9,10 @@ namespace pendula::analysis {
 /// correction. A fit that adopts one is replaced, and gains a warning that says so.
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner);
 
+/// An approximate fit of one link is made again without each run's last half swing and rest.
+void leave_out_stops(std::vector<Examined>& fits, const methods::Options& options,
+                     tasks::Runner& runner);
+
 /// A fit adopts the best correction that makes it good, and gains the shifts to others that do so.
 /// Otherwise it keeps its model and gains all shifts, and if it is poor its reason names a
 /// correction that would serve.
