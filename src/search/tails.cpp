@@ -52,10 +52,13 @@ Problem with_tails_condensed(const Problem& problem, const Point& point) {
   std::optional<problem::Spec> spec;
   for (std::size_t run = 0; run < whole.runs.size(); ++run) {
     const recording::Series& data = whole.runs[run].data;
-    const std::size_t first = lengths_until_rest * problem::moving_samples(data);
-    if (first + 2 >= data.time.size()) continue;
     const double decay = viscous_rate(problem, point, whole.runs[run].rig) / 2;
-    if (decay * (data.time[first] - data.time.front()) < time_constants) continue;
+    const std::size_t undecayed = through_last(data.time, [&](double time) {
+      return decay * (time - data.time.front()) < time_constants;
+    });
+    const std::size_t first =
+        std::max(undecayed, lengths_until_rest * problem::moving_samples(data));
+    if (first + 2 >= data.time.size()) continue;
     if (!spec) spec = whole;
     condense_tail(spec->runs[run].data, first);
   }
