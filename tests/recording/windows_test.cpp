@@ -38,6 +38,23 @@ TEST(Windows, AFreeSwingKeepsEverySample) {
   }
 }
 
+TEST(Windows, AVibrationIsNoHand) {
+  for (unsigned seed = 0; seed < draws; ++seed) {
+    Random random(seed);
+    Motion motion = simulate({.angle = 0.8,
+                              .omega0 = 5,
+                              .viscous = 0.1,
+                              .dry = 0.004,
+                              .duration = 30,
+                              .sample_rate = 100});
+    const double size = random.between(0.004, 0.015), frequency = random.between(20, 60);
+    for (State& state : motion) state.angle += size * std::sin(frequency * state.time);
+    const std::vector<Recording> found = read_all(csv(noisy(motion, 5e-4, seed)));
+    ASSERT_EQ(found.size(), 1U) << seed;
+    EXPECT_GT(found[0].used.time.back(), 25) << seed;  // the swing is then down to 0.05 rad
+  }
+}
+
 TEST(Windows, ATinySwingIsNotTakenForHeld) {
   for (const double angle : {1e-4, 1e-3, 5e-3}) {
     const Motion motion = simulate({.angle = angle});

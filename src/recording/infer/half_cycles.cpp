@@ -53,6 +53,32 @@ HalfCycles find_half_cycles(std::span<const double> time, std::span<const double
   return halves;
 }
 
+HalfCycles without_vibration(HalfCycles halves) {
+  constexpr double brief = 0.4;    // of a typical half-cycle, which no amplitude makes so short
+  constexpr double small = 0.05;   // of the longest travel: a larger reversal is a knock
+  constexpr double decayed = 0.5;  // likewise: in larger swings, a second link makes reversals too
+  double longest = 0;
+  for (const HalfCycle& half : halves.list)
+    longest = std::max(longest, std::min(half.travel, whole_turn));
+  std::vector<HalfCycle> kept;
+  for (HalfCycle half : halves.list) {
+    for (; kept.size() >= 2; kept.resize(kept.size() - 2)) {
+      const HalfCycle &first = kept[kept.size() - 2], &inner = kept.back();
+      if (inner.duration > brief * halves.duration ||
+          std::max(first.travel, half.travel) > decayed * longest ||
+          inner.travel > std::min({small * longest, first.travel, half.travel}))
+        break;
+      half = {first.begin, half.end, first.travel - inner.travel + half.travel,
+              first.duration + inner.duration + half.duration,
+              first.whole && inner.whole && half.whole};
+    }
+    kept.push_back(half);
+  }
+  halves.duration = typical_duration(kept);
+  halves.list = std::move(kept);
+  return halves;
+}
+
 std::vector<HalfCycle> clear_half_cycles(std::span<const double> time,
                                          std::span<const double> angle) {
   HalfCycles halves = find_half_cycles(time, angle);

@@ -31,6 +31,10 @@ struct HalfCycles {
 
 HalfCycles find_half_cycles(std::span<const double> time, std::span<const double> angle);
 
+/// A vibration on top of the swing adds brief and small half-cycles. As in rainflow counting, each
+/// that lies within both its neighbours is joined with them into one.
+HalfCycles without_vibration(HalfCycles halves);
+
 /// The whole half-cycles that stand well clear of the noise, with their amplitudes and middles.
 std::vector<HalfCycle> clear_half_cycles(std::span<const double> time,
                                          std::span<const double> angle);

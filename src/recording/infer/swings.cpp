@@ -218,7 +218,7 @@ bool is_spiky(std::span<const double> time, std::span<const double> angle, doubl
 /// The swings between long gaps.
 std::vector<Window> swings_of_part(std::span<const double> time, std::span<const double> angle,
                                    double least_travel, bool from_rest) {
-  HalfCycles halves = find_half_cycles(time, angle);
+  HalfCycles halves = without_vibration(find_half_cycles(time, angle));
   if (halves.list.size() < fewest_halves) return {};
   // Where the link sticks, the noise puts the last half-cycle's extreme anywhere in the stillness.
   constexpr double overlong = 1.5;
