@@ -116,10 +116,10 @@ Spec amended_like(Spec spec, const Spec& fitted) {
   spec.corrections = fitted.corrections;
   spec.own_frequencies = fitted.own_frequencies;
   spec.segment = fitted.segment;
-  for (Run& run : spec.runs) {
-    const Run* used = find_named(fitted.runs, run.name);
-    if (used && !used->data.weight.empty())
-      leave_out_from(run.data, through_last(used->data.weight[0], std::identity()));
+  for (std::size_t run = 0; run < spec.runs.size(); ++run) {
+    const auto& weights = fitted.runs.at(run).data.weight;
+    if (!weights.empty() && weights[0].back() == 0)
+      leave_out_from(spec.runs[run].data, through_last(weights[0], std::identity()));
   }
   if (spec.laws.empty()) spec.laws = fitted.laws;
   const auto offset = fitted.settings.find("length_offset");

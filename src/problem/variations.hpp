@@ -27,7 +27,7 @@ Spec with_setting(Spec spec, const std::string& name, const Setting& setting);
 void leave_out_from(recording::Series& data, std::size_t first);
 
 /// The Spec with what a fit made of its model: the corrections, each run's own ω0, the stops that
-/// were left out, the segments, the laws and the lengths' offset.
+/// were left out, the segments, the laws and the lengths' offset. Both have the same runs.
 Spec amended_like(Spec spec, const Spec& fitted);
 
 /// The problem's Spec with the weights under which least squares minimises its robust loss near
