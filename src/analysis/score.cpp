@@ -108,8 +108,10 @@ std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
     take_initial_states(spec.family(), spec.rigs.front().settings, rig.settings);
     problems.emplace_back(std::move(spec));
   }
-  std::vector<Examined> scores = examine(search::fit(problems, states_only, runner), runner);
-  if (!recordings.keeps_stops()) leave_out_stops(scores, {.fit = states_only}, runner);
+  std::vector<search::Fit> fits = search::fit(problems, states_only, runner);
+  if (recordings.keeps_stops() || !model.swings_freely()) return fits;
+  std::vector<Examined> scores = examine(std::move(fits), runner);
+  leave_out_stops(scores, {.fit = states_only}, runner);
   return transformed(scores, &Examined::fit);
 }
 

@@ -14,7 +14,8 @@ struct EarlierFit {
 
 /// Fits only the initial states of the runs and holdouts of `recordings`, with the model, the rig
 /// and the damping of an earlier fit. The solver, the loss and the initial state are those of
-/// `recordings`. There is a Fit for each of its rigs, ready for summarise().
+/// `recordings`. There is a Fit for each of its rigs, ready for summarise(). It leaves out a stop
+/// as an ordinary fit would.
 ///
 /// A rig takes the earlier rig of its name. Failing that, coefficients per unit length serve any
 /// rig that states its build, and a lone earlier rig serves where no name matches. Otherwise

@@ -15,7 +15,7 @@ recording::Series corrected_samples(recording::Series data, const std::vector<do
   const double origin = data.time.front();
   data.time = corrections.model_times(times);
   for (double& time : data.time) time += origin;
-  data.weight.resize(1, std::vector(times.size(), 1.0));
+  data.fill_weights();
   for (std::size_t i = 0; i < times.size(); ++i) {
     const bool rates = data.quantity == recording::Quantity::rate;
     const double gain = corrections.value[scale] * (rates ? corrections.pace(times[i]) : 1);

@@ -36,7 +36,7 @@ std::vector<std::size_t> indices_where(const auto& items, const auto& test) {
 }
 
 /// How many items there are up to the last that passes the test, and with it.
-std::size_t through_last(const auto& items, const auto& test) {
+std::size_t count_through_last(const auto& items, const auto& test) {
   std::size_t count = std::size(items);
   while (count > 0 && !test(items[count - 1])) --count;
   return count;

@@ -108,7 +108,7 @@ Spec shortened(Spec spec, double seconds) {
 }
 
 void leave_out_from(recording::Series& data, std::size_t first) {
-  data.weight.resize(data.value.size(), std::vector<double>(data.time.size(), 1));
+  data.fill_weights();
   std::ranges::fill(std::span(data.weight[0]).subspan(first), 0);
 }
 
@@ -119,7 +119,7 @@ Spec amended_like(Spec spec, const Spec& fitted) {
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
     const auto& weights = fitted.runs.at(run).data.weight;
     if (!weights.empty() && weights[0].back() == 0)
-      leave_out_from(spec.runs[run].data, through_last(weights[0], std::identity()));
+      leave_out_from(spec.runs[run].data, count_through_last(weights[0], std::identity()));
   }
   if (spec.laws.empty()) spec.laws = fitted.laws;
   const auto offset = fitted.settings.find("length_offset");
@@ -154,7 +154,7 @@ Spec reweighted(const Problem& problem, const Point& point, const Steps& steps) 
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
     recording::Series& data = spec.runs[run].data;
     const Motion motion = problem.motion(point, steps, run);
-    data.weight.resize(spec.links, std::vector<double>(data.time.size(), 1));
+    data.fill_weights();
     for (int link = 0; link < spec.links; ++link) {
       reweight(spec.loss, motion.fitted[link], data.value[link], data.weight[link]);
     }

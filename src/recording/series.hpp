@@ -25,6 +25,9 @@ struct Series {
   std::vector<double> input_time;          ///< of the whole file, whatever the window
   std::vector<std::vector<double>> input;  ///< [input][sample]
 
+  /// Gives every sample a weight of 1 if there are no weights, so that they can be changed.
+  void fill_weights() { weight.resize(value.size(), std::vector(time.size(), 1.0)); }
+
   /// The step to which a link's readings were rounded; 0 if they show none.
   double rounding_step(std::size_t link) const {
     return std::max(position_step, signal::rounding_step(value[link]));

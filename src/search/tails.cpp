@@ -21,7 +21,7 @@ constexpr std::size_t lengths_until_rest = 4;
 /// Replaces the samples from `first` on by two, of the same weight, mean and scatter. A model that
 /// is at rest there has the same objective, and need not be integrated to the end.
 void condense_tail(recording::Series& data, std::size_t first) {
-  data.weight.resize(1, std::vector(data.time.size(), 1.0));
+  data.fill_weights();
   std::vector<double>& value = data.value.front();
   std::vector<double>& weight = data.weight.front();
   const Eigen::ArrayXd values = as_vector(std::span(value).subspan(first));
@@ -53,9 +53,11 @@ Problem with_tails_condensed(const Problem& problem, const Point& point) {
   for (std::size_t run = 0; run < whole.runs.size(); ++run) {
     const recording::Series& data = whole.runs[run].data;
     const double decay = viscous_rate(problem, point, whole.runs[run].rig) / 2;
-    const std::size_t undecayed = through_last(data.time, [&](double time) {
+    const auto is_early = [&](double time) {
       return decay * (time - data.time.front()) < time_constants;
-    });
+    };
+    const std::size_t undecayed =
+        std::ranges::partition_point(data.time, is_early) - data.time.begin();
     const std::size_t first =
         std::max(undecayed, lengths_until_rest * problem::moving_samples(data));
     if (first + 2 >= data.time.size()) continue;

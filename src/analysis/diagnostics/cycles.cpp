@@ -40,7 +40,7 @@ double relative_spread(const std::vector<Cycle>& cycles) {
 std::size_t samples_in_motion(const std::vector<double>& rate) {
   constexpr double least_share = 0.01;  // of the largest rate: less than readings count as motion
   const double least = least_share * as_vector(rate).cwiseAbs().maxCoeff();
-  return through_last(rate, [&](double value) { return std::abs(value) > least; });
+  return count_through_last(rate, [&](double value) { return std::abs(value) > least; });
 }
 
 }  // namespace

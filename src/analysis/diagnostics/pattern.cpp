@@ -97,7 +97,7 @@ std::size_t start_of_stop(const problem::Linearisation& run, std::span<const dou
                           const Eigen::VectorXd& weights, std::size_t moving, std::size_t stop) {
   const double reading = signal::median({values.begin() + stop, values.end()});
   const std::size_t turn =
-      through_last(run.rate, [&](double rate) { return rate * run.rate[stop - 1] < 0; });
+      count_through_last(run.rate, [&](double rate) { return rate * run.rate[stop - 1] < 0; });
   std::size_t start = turn;
   double gain = 0, best = 0;
   for (std::size_t i = turn; i-- > moving;) {
@@ -115,7 +115,7 @@ void test_scores(Pattern& pattern, const problem::Linearisation& run, const reco
     pattern.surprise[by_correction + c] =
         score_surprise(run, sums, run.corrections.col(c), pattern.variance);
   }
-  const std::size_t stop = through_last(run.rate, [](double rate) { return rate != 0; });
+  const std::size_t stop = count_through_last(run.rate, [](double rate) { return rate != 0; });
   if (stop < moving || stop == run.rate.size()) return;
   Eigen::VectorXd weights = problem::weights_of(data, 0);
   pattern.before_stop = start_of_stop(run, data.value[0], weights, moving, stop);

@@ -68,11 +68,12 @@ ErrorAtRest error_at_rest(const problem::Problem& problem, std::size_t run,
   result.model.gradient.setZero();
   // A segment at rest has a state of its own, which takes that error up.
   if (problem.spec().is_segmented()) return result;
+  const std::size_t in_motion = problem::moving_samples(data);
   for (std::size_t link = 0; link < links; ++link) {
     const Eigen::ArrayXd weights = problem::weights_of(data, link);
-    const std::size_t end = through_last(weights, std::identity());
+    const std::size_t end = count_through_last(weights, std::identity());
     if (end == 0) continue;
-    const std::size_t moving = std::min(problem::moving_samples(data), end);
+    const std::size_t moving = std::min(in_motion, end);
     const std::vector<double> residuals = tabulated(end, [&](std::size_t i) {
       return weights[i] > 0 ? segment.residuals[i * links + link] / weights[i] : 0;
     });
