@@ -100,6 +100,20 @@ TEST(Text, WhatSurroundsTheTableChangesNothing) {
   }
 }
 
+TEST(Text, NamesMayHaveAnotherSeparatorThanTheNumbersAndSeveralWords) {
+  for (const std::string separator : {",", ";", "\t", " "}) {
+    const std::string body = rows(clean, fmt::format("{{0}}{0}{{2}}{0}{{1}}\n", separator));
+    for (const std::string head :
+         {"t omega theta", "# t, omega, theta", "t\tomega\ttheta", "time angular velocity angle",
+          "Elapsed time (s) Rate of turn (rad/s) Link angle (rad)",
+          "Elapsed time  Rate of turn  Link angle", "time;rate;angle\ns;rad/s;rad"}) {
+      EXPECT_TRUE(holds(read_one(fmt::format("{}\n{}", head, body)), clean)) << head << separator;
+    }
+  }
+  // A title may have as many words as there are columns.
+  EXPECT_TRUE(holds(read_one("Time vs angle\n" + rows(clean, "{0},{1},7\n")), clean));
+}
+
 TEST(Text, SettingsAboveAColumnOfAnglesAreNotSamples) {
   const std::string file = "start, rate, duration\n90, 50, 10\n" + rows(clean, "{3}\n");
   EXPECT_TRUE(holds(read_one(file, {{"sample_rate", "50"}}), clean));

@@ -17,6 +17,12 @@ TEST(Times, LostDigitsAreRestoredIfTheSamplesAreEven) {
   }
 }
 
+TEST(Times, LostDigitsAreRestoredWhereTheSwingHasBecomeSmall) {
+  const Motion motion = simulate({.viscous = 0.4, .duration = 30, .sample_rate = 30});
+  EXPECT_EQ(read_one("time (s),angle (rad)\n" + rows(motion, "{0:.2E},{1}\n")).used.time.size(),
+            motion.size());
+}
+
 TEST(Times, IntervalsAreSummed) {
   Motion uneven = clean;
   std::erase_if(uneven, [](const State& state) { return std::lround(50 * state.time) % 7 == 3; });

@@ -193,15 +193,15 @@ void merge_equal_times(Samples& samples, Choices& choices) {
     surplus[(begin + end - 1) / 2] = false;
     spreads.push_back(signal::extent(signal::IndexRange{begin, end}.of(samples.value[0])));
   }
-  // Times are too coarse if, within some or many, the value moves by this share of its range.
-  constexpr double share = 0.05, some = 0.9, many = 0.75;
-  const double coarse = share * signal::robust_range(samples.value[0]).width();
-  if (signal::quantile(spreads, some) > coarse && !choices.sample_rate &&
+  // Times are rounded if the value moves within some of them. They are too coarse if, within many,
+  // it moves by this share of its range.
+  constexpr double some = 0.9, many = 0.75, share = 0.05;
+  if (signal::quantile(spreads, some) > 0 && !choices.sample_rate &&
       restore_even_times(samples.time)) {
     return choices.note(Code::repeated_times,
                         "The times have too few digits, but fit evenly spaced samples.");
   }
-  if (signal::quantile(spreads, many) > coarse) {
+  if (signal::quantile(spreads, many) > share * signal::robust_range(samples.value[0]).width()) {
     choices.refuse(
         "{} share only {} different times, too coarse for the swing: "
         "save the times with more digits, or give --sample-rate HZ if no row was lost",

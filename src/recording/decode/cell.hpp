@@ -24,6 +24,10 @@ Cell parse_cell(std::string_view text, char decimal);
 /// for any run of spaces and tabs.
 void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
 
+/// The names of `count` columns, in a line that may have another separator than their numbers do.
+/// Empty if there are not so many, or if they seem to be the words of a title.
+std::vector<std::string_view> split_names(std::string_view line, std::size_t count);
+
 /// The separator and the decimal mark that make numbers of the most digits in these lines.
 std::pair<char, char> find_dialect(std::span<const std::string_view> lines, Choices& choices);
 

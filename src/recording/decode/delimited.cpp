@@ -117,7 +117,8 @@ Table parse_delimited(std::string bytes, Choices& choices) {
     row.is_comment = take_comment_mark(line);
     if (row.is_comment && take_scale_sigma(line, choices)) line = "";
     row.stamp = take_stamp(line);
-    split_cells(without_remarks(line), mark, row.cells);
+    row.text = without_remarks(line);
+    split_cells(row.text, mark, row.cells);
     return true;
   };
   Table table = build_table(next, decimal, choices, found.lines);

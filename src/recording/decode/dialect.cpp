@@ -20,7 +20,7 @@ std::size_t closing_quote(std::string_view line) {
   return at;
 }
 
-/// Between spaces, "time (s)" and "angle: 12" are each one cell.
+/// Between spaces, "time (s)", "angle: 12" and "angular velocity" are each one cell.
 std::size_t end_of_word(std::string_view line, std::size_t from) {
   for (;;) {
     const std::size_t end = line.find_first_of(" \t", from);
@@ -28,8 +28,22 @@ std::size_t end_of_word(std::string_view line, std::size_t from) {
     if (from == std::string_view::npos || end == 0) return end;
     const bool unit_follows =
         (line[from] == '(' || line[from] == '[') && line[end - 1] != ')' && line[end - 1] != ']';
-    if (!unit_follows && line[end - 1] != ':' && line[end - 1] != '=') return end;
+    const bool goes_on = line[end - 1] == ':' || line[end - 1] == '=' ||
+                         (line[end - 1] == 'r' && lower(line.substr(0, end)) == "angular");
+    if (!unit_follows && !goes_on) return end;
   }
+}
+
+/// A name of several words ends with its unit in brackets, or at a tab or two spaces.
+std::vector<std::string_view> phrases(std::string_view line) {
+  std::vector<std::string_view> all;
+  for (line = trim(line); !line.empty();) {
+    std::size_t last = line.size() - 1;
+    for (const char* mark : {") ", "] ", "  ", "\t"}) last = std::min(last, line.find(mark));
+    all.push_back(trim(line.substr(0, last + 1)));
+    line = trim(line.substr(last + 1));
+  }
+  return all;
 }
 
 std::vector<std::string_view> all_cells(std::span<const std::string_view> lines, char separator) {
@@ -114,6 +128,22 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
     if (end == std::string_view::npos) return;
     line.remove_prefix(end + 1);
   }
+}
+
+std::vector<std::string_view> split_names(std::string_view line, std::size_t count) {
+  const auto is_name = [](std::string_view cell) {
+    return parse_heading(cell).role != Role::unknown;
+  };
+  const auto fit = [&](const std::vector<std::string_view>& names) {
+    return count > 1 && names.size() == count && is_name(names[0]) && is_name(names[1]);
+  };
+  std::vector<std::string_view> names;
+  for (const char separator : {'\t', ';', ',', ' '}) {
+    split_cells(line, separator, names);
+    if (fit(names)) return names;
+  }
+  names = phrases(line);
+  return fit(names) ? names : std::vector<std::string_view>();
 }
 
 char find_decimal(std::span<const std::string_view> cells, Choices& choices) {

@@ -32,6 +32,7 @@ struct Row {
   std::vector<std::string_view> cells;
   bool is_comment = false;  ///< then it is never data, but it may be the header
   std::string_view stamp;   ///< the clock that a serial monitor put before it
+  std::string_view text;    ///< the whole of a line, without a comment's mark or that clock
 };
 
 /// Fills in the next row, unless there is none.

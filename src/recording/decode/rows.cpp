@@ -141,12 +141,23 @@ std::size_t first_data_row(const Head& head, const std::string& kinds, char deci
   return first == 0 && head.size() > 1 && is_numbered_header(head[0], head[1]) ? 1 : first;
 }
 
+/// The row with a cell for each column, if its line can be split into so many names.
+HeadRow with_names(HeadRow row, std::size_t width) {
+  if (row.width() > 1 && row.width() <= width) return row;
+  if (std::vector<std::string_view> names = split_names(row.text, width); !names.empty()) {
+    row.cells = std::move(names);
+    row.kinds.assign(width, 't');
+  }
+  return row;
+}
+
 /// Of the rows above a table of this width: the one with its names, and then one with its units.
 /// Either may be lacking.
 std::vector<Row> header_rows(std::span<const HeadRow> notes, std::size_t width) {
   std::vector<HeadRow> above;  // nearest first
-  for (const HeadRow& row : std::views::reverse(notes)) {
-    if (row.has_number() || above.size() == 2) break;
+  for (const HeadRow& note : std::views::reverse(notes)) {
+    if (note.has_number() || above.size() == 2) break;
+    const HeadRow row = with_names(note, width);
     const bool rule = row.cells[0].starts_with("---") || row.cells[0].starts_with("===");
     const bool prose =
         row.is_comment && (above.empty() ? row.width() != width : !is_units_row(above[0]));
