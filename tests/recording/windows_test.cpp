@@ -194,6 +194,29 @@ TEST(Windows, AHoldFromTheFirstSampleIsLeftOut) {
   EXPECT_NEAR(read_one(file, {}, {.from_rest = true}).used.time.front(), 0.5, 0.021);
 }
 
+TEST(Windows, ABalanceAtTheTopIsLeftOutAndAWideSwingShowsItsUnit) {
+  Random random(5);
+  for (unsigned seed = 1; seed <= 12; ++seed) {
+    SCOPED_TRACE(seed);
+    const double top = pi - random.between(1e-3, 0.3), hold = random.between(0.5, 3);
+    const Motion swing = simulate({.angle = top, .viscous = random.between(0.02, 0.2)});
+    const Motion motion = noisy(in_turn({by_hand(top, top, hold), swing}), 0.002, seed);
+    const Series used = read_one("t,theta\n" + rows(motion, "{0},{1}\n")).used;
+    EXPECT_GT(used.time.front(), hold);
+    EXPECT_NEAR(used.value[0].front(), 0, 0.3);
+    EXPECT_NEAR(used.value[0].back(), motion.back().angle, 1e-9);
+    const Series rates = read_one("t,omega\n" + rows(motion, "{0},{2}\n")).used;
+    EXPECT_NEAR(rates.value[0].back(), motion.back().rate, 1e-9);
+  }
+}
+
+TEST(Windows, AFewTurnsByHandBeforeALongSwingAreNoRun) {
+  const Motion wiggle = simulate({.angle = 0.15, .duration = 3.1});
+  const Motion motion = in_turn({wiggle, by_hand(wiggle.back().angle, 1, 1.5), by_hand(1, 1, 1),
+                                 simulate({.viscous = 0.05, .duration = 40})});
+  EXPECT_NEAR(read_one(csv(noisy(motion, 0.002))).used.time.front(), 6, 0.4);
+}
+
 TEST(Windows, AStartInMotionIsNoRelease) {
   for (const Swing& swing : {Swing{.angle = 0, .rate = 4}, {.rate = 2}, {.rate = -2}}) {
     EXPECT_TRUE(refuses([&] { read_all(csv(simulate(swing)), {}, {.from_rest = true}); },

@@ -143,6 +143,13 @@ class Start {
     return found->time - time_[arrived] > longest_arrival * found->fall + found->tolerance;
   }
 
+  /// Whether it balanced near the top, where the least touch or error decides when it falls.
+  bool was_balanced() const {
+    constexpr double longest_fall = 6;  // in radians of phase: it takes that from 1° off the top
+    return height(half_.begin) > half_turn / 2 &&
+           omega_ * (time_[bottom_] - time_[0]) > longest_fall;
+  }
+
  private:
   /// From the centre, positive on the side where the first half-cycle begins.
   double height_of(double angle) const {
@@ -204,6 +211,9 @@ void place_begin(Window& window, std::span<const double> time, std::span<const d
   } else if (handled) {
     window.samples.begin = start.bottom();
     window.why_begin = "the first pass through the bottom after a hand let go";
+  } else if (!from_rest && start.was_balanced()) {
+    window.samples.begin = start.bottom();
+    window.why_begin = "the first pass through the bottom after a balance at the top";
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "recording/infer/half_cycles.hpp"
 #include "signal/oscillation.hpp"
 
 namespace pendula::recording {
@@ -50,6 +51,23 @@ std::vector<Window> rejoined(std::span<const double> time, std::span<const doubl
   return joined;
 }
 
+/// A hand that brings the link into place can make a few turns, which pass for a swing. Beside a
+/// much longer swing they could add nothing to a fit, but might spoil it.
+std::vector<Window> without_fragments(std::span<const double> time, std::span<const double> angle,
+                                      const std::vector<Window>& swings) {
+  constexpr std::size_t few_halves = 8, much_longer = 5;
+  if (swings.size() < 2) return swings;
+  std::vector<std::size_t> halves;
+  for (const Window& swing : swings)
+    halves.push_back(find_half_cycles(swing.samples.of(time), swing.samples.of(angle)).list.size());
+  std::vector<Window> kept;
+  for (std::size_t k = 0; k < swings.size(); ++k) {
+    if (halves[k] >= few_halves || much_longer * halves[k] > std::ranges::max(halves))
+      kept.push_back(swings[k]);
+  }
+  return kept;
+}
+
 std::vector<Window> windows_in(const Samples& samples, signal::IndexRange part, bool from_rest,
                                const Choices& choices) {
   if (part.size() < Samples::fewest) return {};
@@ -65,7 +83,7 @@ std::vector<Window> windows_in(const Samples& samples, signal::IndexRange part, 
     if (const auto fall = after_hold(time, angle, from_rest)) return {*fall};
   }
   std::vector<Window> windows;
-  for (const Window& swing : rejoined(time, angle, swings))
+  for (const Window& swing : without_fragments(time, angle, rejoined(time, angle, swings)))
     std::ranges::copy(undisturbed_parts(time, angle, swing, choices), std::back_inserter(windows));
   return windows;
 }
