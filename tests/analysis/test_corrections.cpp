@@ -54,6 +54,15 @@ TEST(Corrections, ADriftIsThatOfTheEquationForAnglesAndForRates) {
   }
 }
 
+TEST(Corrections, AWildDriftGivesAFitThatIsBadAndEnds) {
+  problem::Spec spec = spec_of({with_noise(simulate(bob_swing), 0.002, 1)});
+  spec.corrections = {"drift"};
+  const search::Fit fit = fitted(spec);
+  problem::Point wild = fit.point;
+  wild[fit.problem.find("drift").front()] = 1e9;
+  EXPECT_FALSE(fit.problem.evaluate({&wild, 1}, fit.steps)[0].objective < 100 * fit.objective);
+}
+
 TEST(Corrections, TwoThatFitAlikeAreBothCoveredBySigma) {
   // As a swing decays, a wrong scale changes its period much as a drift does.
   const Swing truth{.omega0 = 5.2, .alpha1 = 0.001, .alpha2 = 0, .duration = 60, .sample_rate = 20};

@@ -5,6 +5,7 @@
 // taken as `drift`, which misplaces α1 by about drift² · t / ω0: 1e-7 for a change of 1% in 200 s.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -21,10 +22,13 @@ struct Corrections {
     }
   }
 
-  /// τ at each of the times. A drift that would stop the swing stops τ, which must not fall.
+  /// τ at each of the times. It stops where the pace would leave its range: τ must not fall, and a
+  /// wild step of a search must not make the integration endless.
   std::vector<double> model_times(std::vector<double> times) const {
+    constexpr double fastest = 10;
     for (double& time : times) {
-      if (pace(time) < 0) time = -1 / value[drift];
+      const double held = std::clamp(pace(time), 0.0, fastest);
+      if (held != pace(time)) time = (held - 1) / value[drift];
       time += value[drift] * time * time / 2;
     }
     return times;
