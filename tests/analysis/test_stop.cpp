@@ -97,6 +97,38 @@ TEST(Stop, OfTheModelHidesNoMotionThatGoesOn) {
   EXPECT_FALSE(has(report, "stop_left_out"));
 }
 
+/// From a tenth of the release on, the pivot sticks, and the link swings on at a higher frequency.
+recording::Series with_swing_after_stop(const Swing& truth, double decay_time) {
+  recording::Series data = simulate(truth);
+  const std::vector<double> angle = data.value[0];
+  const double amplitude = truth.release / 10;
+  const std::size_t from =
+      count_through_last(angle, [&](double value) { return std::abs(value) > amplitude; });
+  for (std::size_t i = from; i < angle.size(); ++i) {
+    const double time = data.time[i] - data.time[from];
+    data.value[0][i] = angle[from] * std::exp(-time / decay_time) * std::cos(6.3 * time);
+  }
+  return with_noise(data, sensor_noise, 1);
+}
+
+constexpr Swing sticking_pivot{
+    .omega0 = 6, .alpha1 = 0.002, .alpha2 = 0, .alpha_c = 0.001, .release = 0.2, .duration = 200};
+
+TEST(Stop, ASmallSwingThatFadesAfterItIsLeftOut) {
+  const FitReport report = default_fit({with_swing_after_stop(sticking_pivot, 200)});
+  EXPECT_EQ(report.verdict, Verdict::approximate) << report.reason;
+  EXPECT_TRUE(has(report, "stop_left_out"));
+  EXPECT_NEAR(named(report.parameters, "alpha_c").value, 0.001, 1e-4);
+  for (const auto& [name, error] : errors_in_sigmas(report, sticking_pivot))
+    EXPECT_LT(std::abs(error), 3) << name;
+}
+
+TEST(Stop, ASteadySwingAfterItIsRefusedAndAModelWithoutViscousDampingKeepsAllSamples) {
+  EXPECT_TRUE(default_fit({with_swing_after_stop(sticking_pivot, HUGE_VAL)}).refused);
+  const problem::Spec dry = spec_of({with_swing_after_stop(sticking_pivot, 200)}, {"coulomb"});
+  EXPECT_FALSE(has(reviewed(dry), "stop_left_out"));
+}
+
 TEST(Stop, IsLeftOutOfEachRunBesideItsOwnFrequency) {
   Swing faster = stopping_swing(5);
   faster.omega0 *= 1.005;

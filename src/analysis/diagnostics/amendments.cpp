@@ -69,15 +69,21 @@ std::string gain_of_frequencies(const Examined& before, const Examined& after) {
 
 /// Static friction can end a swing one turn early, and a sensor at rest repeats one error at every
 /// sample. So where the model is not exact, the motion alone gives the better coefficients.
+bool is_left_out(const Examined& examined, const Pattern& pattern) {
+  if (pattern.stop.begin == 0 || pattern.cycles.empty()) return false;  // too little would remain
+  if (examined.judgement.verdict != Verdict::poor) return pattern.stop.then == Stop::rest;
+  // A model without a viscous term misses a fading swing for want of that term.
+  return pattern.stop.then == Stop::fading_swing &&
+         std::ranges::count(examined.fit.problem.spec().damping, "viscous") > 0;
+}
+
 std::optional<problem::Spec> without_stops(const Examined& examined) {
   problem::Spec spec = examined.fit.problem.spec();
-  if (spec.keeps_stops() || examined.judgement.verdict == Verdict::poor) return std::nullopt;
+  if (spec.keeps_stops()) return std::nullopt;
   bool is_cut = false;
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
-    const Pattern& pattern = examined.patterns[run];
-    // Without a whole cycle, the motion shows too little.
-    if (pattern.before_stop == 0 || pattern.cycles.empty()) continue;
-    problem::leave_out_from(spec.runs[run].data, pattern.before_stop);
+    if (!is_left_out(examined, examined.patterns[run])) continue;
+    problem::leave_out_from(spec.runs[run].data, examined.patterns[run].stop.begin);
     is_cut = true;
   }
   return is_cut ? std::optional(std::move(spec)) : std::nullopt;
@@ -89,7 +95,13 @@ std::string gain_without_stops(const Examined& before, const Examined& after) {
   const std::string where =
       runs.size() + before.fit.problem.spec().holdouts.size() > 1
           ? "of each run that stops"
-          : fmt::format("from {:.4g} s on", runs[0].data.time[before.patterns[0].before_stop]);
+          : fmt::format("from {:.4g} s on", runs[0].data.time[before.patterns[0].stop.begin]);
+  if (before.judgement.verdict == Verdict::poor) {
+    return fmt::format(
+        "the fit leaves out the small swing {}, which goes on after dry friction has stopped the "
+        "model, as when a pivot sticks and a string bends below it",
+        where);
+  }
   return fmt::format(
       "the fit leaves out the last half swing and the rest {}, where static friction or an error "
       "of the sensor would bias it",

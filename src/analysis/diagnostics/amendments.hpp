@@ -9,7 +9,8 @@ namespace pendula::analysis {
 /// correction. A fit that adopts one is replaced, and gains a warning that says so.
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner);
 
-/// An approximate fit of one link is made again without each run's last half swing and rest.
+/// An approximate fit of one link is made again without each run's last half swing and rest, and a
+/// poor one without a small swing that fades after the model has stopped.
 void leave_out_stops(std::vector<Examined>& fits, const methods::Options& options,
                      tasks::Runner& runner);
 

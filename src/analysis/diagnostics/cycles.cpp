@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "analysis/diagnostics/pattern.hpp"
 #include "problem/lists.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -43,6 +45,34 @@ std::size_t samples_in_motion(const std::vector<double>& rate) {
   return count_through_last(rate, [&](double value) { return std::abs(value) > least; });
 }
 
+/// Whether the residuals show the steps of lost samples, or their noise could hide those. Such a
+/// step is what the link travels in an interval. An outlier steps there and back, and so cancels.
+bool may_lack_samples(const problem::Linearisation& run, std::span<const double> time,
+                      double white) {
+  constexpr double least_share = 3e-4;  // of the samples: one in a record of common length
+  constexpr double least_travel = 10;   // in sigmas of the noise, for steps to stand out
+  const auto change = [&](Eigen::Index i) { return run.residuals[i] - run.residuals[i - 1]; };
+  double stepped = 0, travelled = 0;
+  for (Eigen::Index i = 2; i + 1 < std::ssize(time); ++i) {
+    const double travel = std::midpoint(run.delay[i - 1], run.delay[i]) * (time[i] - time[i - 1]);
+    // Beyond the median of three changes, which follows a smooth residual.
+    const auto [low, high] = std::minmax({change(i - 1), change(i + 1)});
+    const double step = change(i) - std::clamp(change(i), low, high);
+    if (std::abs(step) > std::abs(travel) / 2) stepped += step * travel;
+    travelled += travel * travel;
+  }
+  return std::abs(stepped) > least_share * travelled ||
+         travelled < least_travel * least_travel * white * static_cast<double>(time.size());
+}
+
+/// Samples that are lost at random make the delay a random walk. With n samples a period and a
+/// share p lost, the period then changes from cycle to cycle by the share √(p / n), as an rms.
+double lost_share(double period_jitter, double samples_a_period) {
+  // Denser samples would leave a rig no room for a jitter of its own, and are lost in packets.
+  constexpr double most_samples = 150;
+  return std::min(samples_a_period, most_samples) * period_jitter * period_jitter;
+}
+
 }  // namespace
 
 void add_cycles(Pattern& pattern, const problem::Linearisation& run, std::span<const double> time,
@@ -58,11 +88,11 @@ void add_cycles(Pattern& pattern, const problem::Linearisation& run, std::span<c
   problem::Linearisation regression{{}, run.residuals, Eigen::MatrixXd(run.residuals.size(), 2)};
   Eigen::MatrixXd& columns = regression.jacobian;
   columns << run.corrections.col(problem::scale), run.delay;
-  ExcessRms envelope{white}, phase{white}, period{white};
+  ExcessRms envelope{white}, phase{white}, jitter{white};
   double explained = 0;
   Eigen::Index first = -1;
   double began = 0;
-  double earlier_information = 0;  // of the last cycle's delay, if it directly precedes
+  std::vector<double> variances;  // of the latest unbroken cycles' delays, over the noise's
   for (Eigen::Index i = 1; i < static_cast<Eigen::Index>(moving); ++i) {
     const double before = std::remainder(run.angle[i - 1], 2 * std::numbers::pi);
     const double after = before + run.angle[i] - run.angle[i - 1];
@@ -82,14 +112,16 @@ void add_cycles(Pattern& pattern, const problem::Linearisation& run, std::span<c
       explained += fit.explained();
       envelope.add(cycle.amplitude_error, information[0]);
       phase.add(cycle.delay * per_second, information[1] / (per_second * per_second));
-      if (earlier_information > 0) {
-        period.add((cycle.delay - pattern.cycles.back().delay) / length,
-                   length * length / (1 / information[1] + 1 / earlier_information));
-      }
-      earlier_information = information[1];
       pattern.cycles.push_back(cycle);
+      variances.push_back(1 / information[1]);
+      if (variances.size() >= 3) {
+        const auto last = std::span(pattern.cycles).last<3>();
+        const auto variance = std::span(variances).last<3>();
+        jitter.add((last[0].delay - 2 * last[1].delay + last[2].delay) / length,
+                   length * length / (variance[0] + 4 * variance[1] + variance[2]));
+      }
     } else {
-      earlier_information = 0;
+      variances.clear();
     }
     first = i;
     began = crossing;
@@ -100,7 +132,10 @@ void add_cycles(Pattern& pattern, const problem::Linearisation& run, std::span<c
     pattern.envelope_error = envelope.value();
     pattern.envelope_change = relative_spread(pattern.cycles);
     pattern.phase_error = phase.value();
-    pattern.period_error = period.value();
+    if (may_lack_samples(run, time.first(moving), white)) {
+      pattern.lost_share =
+          lost_share(jitter.value(), pattern.cycles.front().period / signal::sample_interval(time));
+    }
   }
 
   // Errors that last for many cycles, and a baseline that wanders, show best in a few long blocks.

@@ -91,35 +91,17 @@ double score_surprise(const problem::Linearisation& run, const problem::Quadrati
   return normal_surprise(std::abs(score) / std::sqrt(information * variance)) - std::numbers::ln2;
 }
 
-/// The model's last turn before its `stop`, or the earlier sample from which the final reading fits
-/// better than the model does. That is sought only after the samples that are plainly `moving`.
-std::size_t start_of_stop(const problem::Linearisation& run, std::span<const double> values,
-                          const Eigen::VectorXd& weights, std::size_t moving, std::size_t stop) {
-  const double reading = signal::median({values.begin() + stop, values.end()});
-  const std::size_t turn =
-      count_through_last(run.rate, [&](double rate) { return rate * run.rate[stop - 1] < 0; });
-  std::size_t start = turn;
-  double gain = 0, best = 0;
-  for (std::size_t i = turn; i-- > moving;) {
-    gain += std::pow(run.residuals[i], 2) - std::pow(weights[i] * (values[i] - reading), 2);
-    if (gain > best) std::tie(best, start) = std::pair(gain, i);
-  }
-  return start;
-}
-
 /// The score tests of each correction, and of a zero that the sensor has only at rest.
-void test_scores(Pattern& pattern, const problem::Linearisation& run, const recording::Series& data,
-                 std::size_t moving) {
+void test_scores(Pattern& pattern, const problem::Linearisation& run,
+                 const recording::Series& data) {
   const problem::Quadratic sums = run.sums(0, run.residuals.size());
   for (Eigen::Index c = 0; c < run.corrections.cols(); ++c) {
     pattern.surprise[by_correction + c] =
         score_surprise(run, sums, run.corrections.col(c), pattern.variance);
   }
-  const std::size_t stop = count_through_last(run.rate, [](double rate) { return rate != 0; });
-  if (stop < moving || stop == run.rate.size()) return;
+  if (pattern.stop.then != Stop::rest) return;
   Eigen::VectorXd weights = problem::weights_of(data, 0);
-  pattern.before_stop = start_of_stop(run, data.value[0], weights, moving, stop);
-  weights.head(stop).setZero();
+  weights.head(pattern.stop.end).setZero();
   pattern.surprise[by_rest] = score_surprise(run, sums, weights, pattern.variance);
 }
 
@@ -229,7 +211,8 @@ Pattern pattern_of(const problem::Problem& problem, const problem::Point& point,
   const model::Mechanics mechanics = problem.mechanics(point, problem.spec().runs[run].rig, run);
   add_cycles(pattern, segments.front(), data.time, moving, std::min(white_squares, squares) / count,
              2 * mechanics.coefficients[model::SingleLayout::gravity]);
-  test_scores(pattern, segments.front(), data, moving);
+  pattern.stop = stop_of(segments.front(), data, moving);
+  test_scores(pattern, segments.front(), data);
   return pattern;
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/diagnostics/stop.hpp"
 #include "problem/normal.hpp"
 
 namespace pendula::analysis {
@@ -50,17 +51,16 @@ struct Pattern {
   double periods = 0;
   double envelope_error = 0;
   double envelope_change = 0;  ///< the spread of the model's own amplitudes
-  double period_error = 0;
-  double phase_error = 0;  ///< in rad
+  double lost_share = 0;       ///< of the samples, if their loss is what makes the period jump
+  double phase_error = 0;      ///< in rad
   double median_amplitude = 0;
   std::vector<Cycle> cycles;
-  /// How many samples precede the last half swing; 0 unless the model and the readings then rest.
-  std::size_t before_stop = 0;
+  Stop stop;
 
   void serialize(auto& archive) {
     archive(noise, variance, excess, misfit, over_noise, signal_to_noise, explained, surprise,
             autocorrelation, peak_frequency, peak_share, periods, envelope_error, envelope_change,
-            period_error, phase_error, median_amplitude, cycles, before_stop);
+            lost_share, phase_error, median_amplitude, cycles, stop);
   }
 };
 

@@ -34,8 +34,8 @@ constexpr double misfit_for_one_period = 0.03;
 constexpr double largest_envelope_error = 0.015;
 constexpr double largest_share_of_decay = 0.5;
 
-/// From one cycle to the next. Measured swings have up to 0.2%, and 1% of lost frames gives 1%.
-constexpr double largest_period_error = 0.006;
+/// Lost samples raise ω0 by their share. A few cycles can understate that several times over.
+constexpr double largest_lost_share = 0.003;
 
 /// What makes a run poor, with the likely causes; empty if it is not.
 std::string fault_of(const Pattern& pattern, const model::Family& family, bool white) {
@@ -70,12 +70,13 @@ std::string fault_of(const Pattern& pattern, const model::Family& family, bool w
   }
   const double allowed =
       std::min(largest_misfit, misfit_for_one_period * std::sqrt(std::max(pattern.periods, 1.0)));
+  const bool jumps = pattern.lost_share > largest_lost_share;
   if (pattern.misfit > allowed) {
     return fmt::format(
-        "the residuals are {:.0f}% of the swing. Likely causes: the pendulum was driven or "
+        "the residuals are {:.0f}% of the swing. Likely causes: {}the pendulum was driven or "
         "touched, the column is no angle or has another unit, the sensor clips or drifts, or a "
         "spring and not gravity pulls it back",
-        100 * pattern.misfit);
+        100 * pattern.misfit, jumps ? "samples were lost and the times do not show it, " : "");
   }
   if (pattern.envelope_error >
       std::max(largest_envelope_error, largest_share_of_decay * pattern.envelope_change)) {
@@ -84,11 +85,12 @@ std::string fault_of(const Pattern& pattern, const model::Family& family, bool w
         "was driven or knocked, its pivot moved, or it swung out of its plane",
         100 * pattern.envelope_error);
   }
-  if (pattern.period_error > largest_period_error) {
+  if (jumps) {
     return fmt::format(
-        "the measured period jumps by {:.1f}% from cycle to cycle. Likely causes: frames or "
-        "samples were lost and the times do not show it, or the pendulum was driven or touched",
-        100 * pattern.period_error);
+        "the measured period jumps from cycle to cycle, as if {:.1f}% of the samples were missing. "
+        "Likely causes: frames or samples were lost and the times do not show it, or the pendulum "
+        "was driven or touched",
+        100 * pattern.lost_share);
   }
   return "";
 }

@@ -209,6 +209,18 @@ Point scatter_of_frequencies(const search::Fit& fit) {
   return move;
 }
 
+/// Samples that were lost unnoticed make the clock slow, and so raise ω0 by their share.
+Point shift_by_lost_samples(const Examined& examined) {
+  const search::Fit& fit = examined.fit;
+  Point move(fit.point.size());
+  if (examined.judgement.verdict == Verdict::good) return move;
+  const double share = mean_of(examined.patterns, &Pattern::lost_share);
+  for (const std::size_t index : fit.problem.find("omega0")) {
+    if (!fit.problem.parameters()[index].fixed) move[index] = share * fit.point[index];
+  }
+  return move;
+}
+
 /// Each run's is independent. Many runs share a few moves, in which their signs fall by chance.
 Moves roundings_at_rest(const Examined& examined) {
   constexpr std::size_t most_moves = 8;
@@ -242,6 +254,7 @@ Spread spread_of(const Examined& examined) {
     spread.further.push_back(newton_step(fit, transformed(examined.models, model), true));
   std::ranges::move(roundings_at_rest(examined), std::back_inserter(spread.further));
   spread.further.push_back(scatter_of_frequencies(fit));
+  spread.further.push_back(shift_by_lost_samples(examined));
   return spread;
 }
 
