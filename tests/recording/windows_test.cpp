@@ -123,6 +123,52 @@ TEST(Windows, ASwingThatGrowsIsRefused) {
       refuses_file(csv(simulate({.angle = 0.5, .viscous = -0.01, .duration = 25})), {"drives"}));
 }
 
+TEST(Windows, PumpingByHandIsLeftOut) {
+  const Motion pumped = simulate({.angle = 0.1, .viscous = -0.5, .duration = 8});
+  const Motion free =
+      simulate({.angle = pumped.back().angle, .rate = pumped.back().rate, .duration = 30});
+  const Motion motion = in_turn({{pumped.begin(), pumped.end() - 1}, free});
+  EXPECT_NEAR(read_one(csv(noisy(motion, 0.001))).used.time.front(), 8.8, 0.8);
+}
+
+TEST(Windows, TheFallOfADrivesBeatIsNoDecay) {
+  for (const double duration : {14, 17, 20}) {
+    Motion motion = simulate({.angle = 0.3, .viscous = 0, .duration = duration});
+    for (State& state : motion) state.angle *= std::sin(pi * state.time / 24);
+    EXPECT_TRUE(refuses_file(csv(motion), {"drives"})) << duration;
+  }
+}
+
+TEST(Windows, AHandNearEitherEndIsLeftOut) {
+  for (unsigned seed = 1; seed <= 20; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const Motion false_start = simulate({.duration = random.between(0.7, 2.5)});
+    const Motion hands = in_turn({by_hand(0, 1, 1), by_hand(1, 1, 1), false_start,
+                                  by_hand(false_start.back().angle, 1, random.between(1, 2))});
+    const Motion swing = in_turn({hands, simulate({.duration = random.between(14, 16)})});
+    const Motion motion = in_turn({swing, by_hand(swing.back().angle, 1, random.between(1, 2))});
+    const Series used = read_one(csv(noisy(motion, 0.002, seed))).used;
+    EXPECT_NEAR(used.time.front(), hands.back().time + 1, 1);
+    EXPECT_NEAR(used.time.back(), swing.back().time - 1, 1.02);
+  }
+}
+
+TEST(Windows, APushOrALiftBeforeAFewTurnsIsLeftOutOfAnglesAndOfRates) {
+  const Swing pushed{.angle = 0, .rate = 4, .viscous = 3.5, .duration = 6};
+  const Swing lifted{.angle = 0.8, .viscous = 3.5, .duration = 6};
+  const Motion still = by_hand(0, 0, 1);
+  for (const Motion& motion :
+       {in_turn({still, still, still, simulate(pushed)}),
+        in_turn({still, by_hand(0, 0.8, 1), by_hand(0.8, 0.8, 1), simulate(lifted)})}) {
+    EXPECT_NEAR(read_one(csv(noisy(motion, 0.001))).used.time.front(), 3.25, 0.25);
+    const std::string rates = rows(motion, [](const State& state) {
+      return fmt::format("{},{}", state.time, state.rate + 0.03);
+    });
+    EXPECT_NEAR(read_one("time (s),rate (rad/s)\n" + rates).used.time.front(), 3.25, 0.25);
+  }
+}
+
 TEST(Windows, AKnockOrALostFrameDividesTheSwing) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     Random random(seed);

@@ -73,10 +73,10 @@ std::string fault_of(const Pattern& pattern, const model::Family& family, bool w
   const bool jumps = pattern.lost_share > largest_lost_share;
   if (pattern.misfit > allowed) {
     return fmt::format(
-        "the residuals are {:.0f}% of the swing. Likely causes: {}the pendulum was driven or "
+        "the residuals are {:.0f}% of the swing. Likely causes: the pendulum was driven or "
         "touched, the column is no angle or has another unit, the sensor clips or drifts, or a "
-        "spring and not gravity pulls it back",
-        100 * pattern.misfit, jumps ? "samples were lost and the times do not show it, " : "");
+        "spring and not gravity pulls it back{}",
+        100 * pattern.misfit, jumps ? ". The period also jumps, as if samples were lost" : "");
   }
   if (pattern.envelope_error >
       std::max(largest_envelope_error, largest_share_of_decay * pattern.envelope_change)) {

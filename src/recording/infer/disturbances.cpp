@@ -105,10 +105,38 @@ std::size_t driven_half_cycles(std::span<const HalfCycle> halves) {
   return driven + halves_a_side < halves.size() ? driven : 0;
 }
 
+/// A drive that is a little out of tune makes the swing beat, so that it falls for as long as it
+/// rose. Only a longer fall shows that the drive has ceased.
+void refuse_beat(std::span<const double> time, std::span<const double> angle,
+                 signal::IndexRange window, const Choices& choices) {
+  constexpr double growth = 1.5, longer = 1.5;  // each well beyond noise
+  const signal::IndexRange around{window.begin - std::min(window.begin, 4 * window.size()),
+                                  window.end};
+  const std::vector<HalfCycle> halves = clear_half_cycles(around.of(time), around.of(angle));
+  const auto inside = std::ranges::find_if(
+      halves, [&](const HalfCycle& half) { return around.begin + half.end > window.begin; });
+  if (inside == halves.end()) return;
+  // The window may begin just after the peak.
+  const auto peak = std::ranges::max_element(std::ranges::prev(inside, 2, halves.begin()),
+                                             halves.end(), {}, &HalfCycle::amplitude);
+  auto first = peak;
+  while (first - halves.begin() >= 2 && first[-2].amplitude < first->amplitude) --first;
+  const auto rising = static_cast<double>(peak - first),
+             falling = static_cast<double>(halves.end() - peak);
+  if (rising < halves_a_side || peak->amplitude < growth * first->amplitude ||
+      falling > longer * rising)
+    return;
+  choices.refuse(
+      "the swing grows until {:.4g} s, so something drives it, and too little follows to show that "
+      "it decays freely: give --from and --to if a part of it does",
+      peak->middle);
+}
+
 }  // namespace
 
 std::vector<Window> undisturbed_parts(std::span<const double> time, std::span<const double> angle,
                                       Window window, const Choices& choices) {
+  refuse_beat(time, angle, window.samples, choices);
   const std::size_t offset = window.samples.begin;
   const std::vector<HalfCycle> all =
       clear_half_cycles(window.samples.of(time), window.samples.of(angle));
@@ -160,6 +188,10 @@ std::optional<Window> after_hold(std::span<const double> time, std::span<const d
     // From rest, a fall of one band takes as long as the next three. A turn takes twice that.
     const double fall = time[further] - time[left - 1];
     if (time[left - 1] - time[arrived] < (arrived == 0 ? 1.5 : 3) * fall) continue;
+    // What leaves the place where it comes to rest was pushed, for a while that does not show.
+    if (std::abs(angle[half.begin] - signal::final_reading(angle)) < band &&
+        half.end + 1 < time.size())
+      return Window{{half.end, time.size()}, "the first turn after a push"};
     const std::size_t release = signal::index_at(time, 2 * time[left] - time[further]);
     if (from_rest) return Window{{release, time.size()}, "the release"};
     return Window{{left, time.size()}, "a hand has let go"};

@@ -191,6 +191,18 @@ std::size_t first_free_half_cycle(std::span<const HalfCycle> halves) {
   return first;
 }
 
+/// The first half-cycle, from `first` on, after a hand has ceased to pump the swing up. If no decay
+/// follows it is `first`, so that the growth remains to be seen and refused.
+std::size_t after_pumping(std::span<const HalfCycle> halves, std::size_t first) {
+  constexpr double growth = 1.01, decay = 0.9;  // both beyond noise
+  if (first < 2 || !halves[first - 1].whole) return first;
+  std::size_t free = first;
+  while (free + fewest_halves < halves.size() &&
+         halves[free].travel > growth * halves[free - 1].travel)
+    ++free;
+  return halves[halves.size() - 2].travel < decay * halves[free].travel ? free : first;
+}
+
 std::size_t nearest_sample(std::span<const double> time, double at) {
   const std::size_t next = signal::index_at(time, at);
   if (next == 0) return 0;
@@ -199,7 +211,8 @@ std::size_t nearest_sample(std::span<const double> time, double at) {
 
 void place_begin(Window& window, std::span<const double> time, std::span<const double> angle,
                  std::span<const HalfCycle> chain, bool is_first, bool from_rest) {
-  const std::size_t free = std::min(first_free_half_cycle(chain), chain.size() - 3);
+  const std::size_t free =
+      std::min(after_pumping(chain, first_free_half_cycle(chain)), chain.size() - 3);
   const Start start(time, angle, chain.subspan(free));
   const bool handled = !is_first || std::ranges::any_of(chain.first(free), &HalfCycle::whole) ||
                        start.gained_energy() || start.was_held();

@@ -9,12 +9,22 @@
 namespace pendula::recording {
 namespace {
 
+/// The reading at rest if the record ends so, since a few turns place the centre only roughly.
+double gyroscope_bias(std::span<const double> time, std::span<const double> rate) {
+  constexpr double still = 0.05;  // of the range, within which noise keeps the last tenth
+  constexpr double smooth = 0.5;  // a correlation of neighbours, half way from noise to a swing
+  const std::span<const double> late = rate.last(rate.size() / 10 + 1);
+  const bool rests =
+      signal::extent(late) < still * signal::extent(rate) && signal::autocorrelation(late) < smooth;
+  return rests ? signal::mean(late) : signal::centre(time, rate);
+}
+
 /// One link's angle without outliers. A rate is summed to one, which drifts but shows the turns.
 std::vector<double> clean_angle(const Samples& samples, signal::IndexRange part) {
   const std::span<const double> time = part.of(samples.time);
   std::vector<double> value = without_spikes(time, part.of(samples.value[0]));
   if (samples.quantity == Quantity::angle) return value;
-  const double bias = signal::centre(time, value);
+  const double bias = gyroscope_bias(time, value);
   std::vector<double> angle(value.size());
   for (const auto& [begin, end] : signal::unbroken_stretches(time)) {
     if (begin > 0) angle[begin] = angle[begin - 1];
@@ -83,8 +93,10 @@ std::vector<Window> windows_in(const Samples& samples, signal::IndexRange part, 
     if (const auto fall = after_hold(time, angle, from_rest)) return {*fall};
   }
   std::vector<Window> windows;
-  for (const Window& swing : without_fragments(time, angle, rejoined(time, angle, swings)))
-    std::ranges::copy(undisturbed_parts(time, angle, swing, choices), std::back_inserter(windows));
+  for (const Window& swing : without_fragments(time, angle, rejoined(time, angle, swings))) {
+    const Window inner = without_disturbed_ends(time, angle, swing, from_rest);
+    std::ranges::copy(undisturbed_parts(time, angle, inner, choices), std::back_inserter(windows));
+  }
   return windows;
 }
 

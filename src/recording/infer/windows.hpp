@@ -34,6 +34,11 @@ std::vector<Window> find_swings(std::span<const double> time, std::span<const do
 std::vector<Window> undisturbed_parts(std::span<const double> time, std::span<const double> angle,
                                       Window window, const Choices& choices);
 
+/// The swing without its first or last few half-cycles, if a hand disturbs those. A swing
+/// `from_rest` keeps its release.
+Window without_disturbed_ends(std::span<const double> time, std::span<const double> angle,
+                              Window window, bool from_rest);
+
 /// The motion after the last hold, where there are too few turns for find_swings().
 std::optional<Window> after_hold(std::span<const double> time, std::span<const double> angle,
                                  bool from_rest);
