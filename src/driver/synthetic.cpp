@@ -72,14 +72,24 @@ std::string csv_header(const model::Family& family, const recording::Series& dat
   return text + "\n";
 }
 
+/// A recorded input may have other times than the outputs, at which a simulated file lists it.
+double input_at(double time, const recording::Series& data, std::size_t k,
+                const model::Input& input) {
+  const std::vector<double>&times = data.input_time, &values = data.input[k];
+  const std::size_t next = std::ranges::upper_bound(times, time) - times.begin();
+  if (next == 0) return values.front();
+  if (next == times.size() || input.interpolation == model::Interpolation::hold)
+    return values[next - 1];
+  const double share = (time - times[next - 1]) / (times[next] - times[next - 1]);
+  return std::lerp(values[next - 1], values[next], share);
+}
+
 std::string csv_rows(const study::Study& study, const problem::Run& run,
                      const problem::Motion& motion, std::size_t first, std::size_t last,
                      std::mt19937_64& bits) {
   // A fit that starts from the first sample takes it to be exact.
   const bool exact_start = study.spec.initial_state == problem::InitialState::first_sample;
   const recording::Series& data = run.data;
-  const std::size_t lead =
-      std::ranges::lower_bound(data.input_time, data.time.front()) - data.input_time.begin();
   std::string text;
   for (std::size_t i = first; i < last; ++i) {
     fmt::format_to(std::back_inserter(text), "{}", data.time[i]);
@@ -93,8 +103,10 @@ std::string csv_rows(const study::Study& study, const problem::Run& run,
       const auto format = fmt::runtime(study.spec.family().is_pendulum() ? ",{:.10f}" : ",{:.11g}");
       fmt::format_to(std::back_inserter(text), format, value);
     }
-    for (const std::vector<double>& input : data.input)
-      fmt::format_to(std::back_inserter(text), ",{}", input[lead + i]);
+    for (std::size_t k = 0; k < data.input.size(); ++k) {
+      fmt::format_to(std::back_inserter(text), ",{}",
+                     input_at(data.time[i], data, k, study.spec.family().inputs[k]));
+    }
     text += '\n';
   }
   return text;

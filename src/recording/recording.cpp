@@ -148,26 +148,41 @@ Recording read_channels(const Source& source, const std::string& name) {
   Table table = load_table(source, given);
   Selection selection = select_channels(table, source.channels, given);
   Choices& choices = selection.choices;
+  const Columns all = selection.value;
+  selection.value.resize(source.links);
   Samples samples = gather(selection);
   convert_time(samples, choices);
-  std::vector<std::string> outputs, units, columns;
-  for (std::size_t i = 0; i < samples.value.size(); ++i) {
-    outputs.push_back(source.channels[i].name);
-    units.push_back(convert_to_si(*selection.value[i], samples.value[i]));
-    columns.push_back(fmt::format("{} from '{}'", outputs[i], selection.value[i]->name));
+  // A logger may write the inputs at another rate, or in rows of their own.
+  Selection of_inputs = selection;
+  of_inputs.value.assign(all.begin() + source.links, all.end());
+  Samples inputs;
+  if (!of_inputs.value.empty()) {
+    inputs = gather(of_inputs);
+    convert_time(inputs, of_inputs.choices);
+    if (inputs.time != samples.time) {
+      choices.note(Code::missing, "The inputs have {} of their own, from {:.4g} to {:.4g} s.",
+                   counted(inputs.time.size(), "time"), inputs.time.front(), inputs.time.back());
+    }
   }
-  const std::vector inputs(samples.value.begin() + source.links, samples.value.end());
-  samples.value.resize(source.links);
-  outputs.resize(source.links);
-  units.resize(source.links);
+  std::vector<std::string> outputs, units, columns;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const bool is_output = i < samples.value.size();
+    std::vector<double>& values = is_output ? samples.value[i] : inputs.value[i - source.links];
+    const std::string unit = convert_to_si(*all[i], values);
+    columns.push_back(fmt::format("{} from '{}'{}", source.channels[i].name, all[i]->name,
+                                  varies(*all[i]) ? "" : " (a constant)"));
+    if (!is_output) continue;
+    outputs.push_back(source.channels[i].name);
+    units.push_back(unit);
+  }
 
   const auto [begin, end] = given_range(samples, choices);
   const std::vector<double> zero(source.links);
   Series used = excerpt(samples, {{begin, end}}, zero);
   Series left_out = excerpt(samples, {{0, begin}, {end, samples.time.size()}}, zero);
   used.units = left_out.units = units;
-  used.input = inputs;
-  if (!inputs.empty()) used.input_time = samples.time;
+  used.input = std::move(inputs.value);
+  used.input_time = std::move(inputs.time);
   const Decision found{"columns", fmt::to_string(fmt::join(columns, ", "))};
   return {name, std::move(used), std::move(left_out), {found}, choices.notes, choices, outputs};
 }

@@ -120,6 +120,24 @@ def test_an_input_is_interpolated_and_delayed_as_asked(pendula, solver, how):
     assert np.abs(y - exact - u[0] * np.minimum(time, 0.137)).max() < TOLERANCE
 
 
+@pytest.mark.parametrize("how", ["hold", "linear"])
+def test_an_input_in_rows_of_its_own_keeps_its_times(pendula, how):
+    random = np.random.default_rng(4)
+    time = np.r_[0, np.sort(random.uniform(0, 4, 119)).round(6)]
+    is_input = random.random(120) < 0.3
+    is_input[[0, 1, -1]] = False, True, True
+    u = np.where(is_input, random.normal(size=120), np.nan)
+    rig = save(pendula, "run.csv", "time (s),y,u", time, np.where(is_input, np.nan, 0), u)
+    study = write(pendula, f'states = {{ y = "u" }}\n'
+                  f'inputs = {{ u = {{ interpolation = "{how}" }} }}', "y0 = 0", rig=rig)
+    _, y, listed = simulated(pendula, study)
+    last = np.maximum(np.cumsum(is_input) - 1, 0)
+    full = u[is_input][last] if how == "hold" else np.interp(time, time[is_input], u[is_input])
+    areas = np.diff(time) * (full[:-1] if how == "hold" else (full[:-1] + full[1:]) / 2)
+    assert np.abs(y - np.r_[0, np.cumsum(areas)][~is_input]).max() < TOLERANCE
+    assert np.abs(listed - full[~is_input]).max() < 1e-9
+
+
 @pytest.mark.parametrize("smoothing, noise, error", [(0, 0, 1e-3), (0.25, 1e-4, 0.1)])
 def test_a_position_gives_its_acceleration(pendula, smoothing, noise, error):
     time = np.arange(600) / 100

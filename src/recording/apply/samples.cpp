@@ -98,6 +98,11 @@ void remove_incomplete(Samples& samples, Choices& choices) {
     choices.note(Code::missing, "Left out: {} with an empty cell or NaN.", counted(lost, "row"));
   }
   samples.remove(incomplete);
+  if (samples.time.size() < Samples::fewest && lost >= Samples::fewest) {
+    choices.refuse(
+        "{} of {} have an empty cell or NaN in a column that is used, which leaves too few", lost,
+        counted(incomplete.size(), "row"));
+  }
 }
 
 /// A microcontroller's counter of 16 or 32 bits runs over. So does a time of day, at midnight or,
