@@ -59,14 +59,16 @@ struct RobustFit {
 };
 
 /// Least squares on the rows' `terms` and `target`, reweighted under Cauchy's loss. The `share` of
-/// them that fit best set the usual miss, and those far beyond it hardly count.
+/// them that fit best set the usual miss, and those far beyond it hardly count. The first round
+/// leaves out the rows whose target is smaller than `least_target`.
 template <int N, class Row>
-RobustFit<N> fit_robustly(const std::vector<Row>& rows, double share, int rounds,
-                          double ridge = 0) {
+RobustFit<N> fit_robustly(const std::vector<Row>& rows, double share, int rounds, double ridge = 0,
+                          double least_target = 0) {
   RobustFit<N> fit{.misses = std::vector<double>(rows.size())};
   for (int round = 0; round < rounds; ++round) {
     Regression<N> regression(ridge);
     for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (round == 0 && std::abs(rows[i].target) < least_target) continue;
       const double ratio = fit.misses[i] / (2 * fit.usual_miss);
       regression.add(rows[i].terms, rows[i].target, 1 / (1 + ratio * ratio));
     }

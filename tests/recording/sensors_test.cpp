@@ -109,6 +109,15 @@ TEST(TwoLinks, TheRigSettlesTheOrderAndASmallSwingsAngles) {
   }
 }
 
+TEST(TwoLinks, NoFitSettlesTheAnglesOfASmallSwing) {
+  for (const double size : {0.05, 0.1, 0.2}) {
+    std::string file = "time (s),angle1 (rad),angle2 (rad)\n";
+    for (const auto& [time, a, b] : double_drop(size, -0.3 * size))
+      file += fmt::format("{},{},{}\n", time, a, b);
+    EXPECT_TRUE(refuses([&] { read_all(file, {}, {.links = 2}); }, {"--angles"})) << size;
+  }
+}
+
 TEST(TwoLinks, PositionsMayComeInEitherOrderFromACameraOnItsSide) {
   auto drop = double_drop();
   drop.resize(800);
@@ -173,6 +182,30 @@ TEST(TwoLinks, EachReleaseBeginsARun) {
     ASSERT_EQ(runs.size(), 2U) << lift;
     EXPECT_NEAR(runs[0].used.time.back(), 4.2, 0.3) << lift;
     EXPECT_NEAR(runs[1].used.time.front(), 4.8 + lift, 0.3) << lift;
+  }
+}
+
+TEST(TwoLinks, ACatchEndsTheRunAndWhatTheHandThenDoesIsNone) {
+  for (const std::size_t caught : {1210, 1350, 1480}) {
+    auto drop = double_drop(1.6, 2);
+    drop.resize(caught);
+    const auto [end, a, b] = drop.back();
+    for (const double share : {1, 0}) {  // it holds them there, or lets them down
+      const Motion upper = in_turn(
+                       {by_hand(a, share * a, 1, 200), by_hand(share * a, share * a, 2, 200)}),
+                   lower = in_turn(
+                       {by_hand(b, share * b, 1, 200), by_hand(share * b, share * b, 2, 200)});
+      std::string file = "time (s),angle1 (rad),angle2 (rad)\n";
+      for (const auto& [time, first, second] : drop)
+        file += fmt::format("{},{},{}\n", time, first, second);
+      for (std::size_t i = 1; i < upper.size(); ++i) {
+        const double tremor = 1e-3 * std::sin(9 * upper[i].time);
+        file += fmt::format("{},{},{}\n", end + upper[i].time, upper[i].angle + tremor,
+                            lower[i].angle + tremor);
+      }
+      EXPECT_NEAR(read_one(file, {}, {.links = 2}).used.time.back(), end - 0.4, 0.4)
+          << caught << share;
+    }
   }
 }
 

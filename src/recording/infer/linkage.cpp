@@ -68,8 +68,9 @@ Equation fit_equation(std::span<const double> time, const signal::Derivatives& o
       while (++first < end && time[first] < middle - reach / 2) continue;
     }
   }
-  equation.fit = signal::fit_robustly<Equation::unknowns>(equation.rows, 0.5, rounds, ridge);
+  // A link that a hand holds hardly accelerates, and many such rows would pull the fit to zero.
   const double size = signal::median(sizes);
+  equation.fit = signal::fit_robustly<Equation::unknowns>(equation.rows, 0.5, rounds, ridge, size);
   equation.misfit = size > 0 ? equation.fit.usual_miss / size : 1;
   const auto norm = [](const std::vector<double>& values) {
     return Eigen::VectorXd::Map(values.data(), std::ssize(values)).norm();
@@ -139,13 +140,15 @@ std::vector<Window> while_sliding(const Samples& samples, std::vector<Window> wi
 
 /// The first of the rivals is the plain reading. The equations have one form for both links, and in
 /// a small swing any reading fits them, so that only the rig's numbers settle these cases.
-Linkage choose_linkage(std::vector<Linkage> rivals, const Model& model, Choices& choices) {
+Linkage choose_linkage(std::vector<Linkage> rivals, bool is_small, const Model& model,
+                       Choices& choices) {
   // Noise alone can favour a reading threefold, since a sum of two angles accelerates more.
   constexpr double clear_misfit = 4;  // times the best rival's
   constexpr double clear = 2;         // times the best rival's distance from the rig
   constexpr double near_rig = 0.5;    // leaves room for an honest rig, and for coarse sampling
   const bool named_lower = rivals[0].swapped;
   for (const auto misfit : {&Linkage::misfit, &Linkage::rms_misfit}) {
+    if (is_small) break;  // a touch or noise would decide
     const double least = std::ranges::min(rivals, {}, misfit).*misfit;
     std::erase_if(rivals,
                   [&](const Linkage& rival) { return rival.*misfit > clear_misfit * least; });
@@ -176,6 +179,7 @@ Linkage choose_linkage(std::vector<Linkage> rivals, const Model& model, Choices&
 void add_handled(const Equation& equation, std::vector<std::array<double, 2>>& spans) {
   constexpr double shortest = 0.25;      // seconds; a whirl that is sampled coarsely is briefer
   constexpr double least_torque = 0.03;  // of gravity's greatest; friction is less
+  constexpr double catching = 0.3;       // seconds before that, in which the hand slows the link
   const std::vector<double>& misses = equation.fit.misses;
   const double noise = 3 * equation.fit.usual_miss;
   for (std::size_t begin = 0, end = 0; begin < misses.size(); begin = end + 1) {
@@ -187,13 +191,24 @@ void add_handled(const Equation& equation, std::vector<std::array<double, 2>>& s
       held += misses[end] > least ? reach / 2 : 0;
     }
     if (held > shortest)
-      spans.push_back({equation.rows[begin].time - reach, equation.rows[end - 1].time + reach});
+      spans.push_back({equation.rows[begin].time - catching, equation.rows[end - 1].time + reach});
   }
 }
 
-std::vector<Window> free_of_hands(std::span<const double> time, const std::vector<Window>& windows,
+/// Each window with the start of the stillness after it, which shows whether a hand holds the
+/// links.
+std::vector<Window> with_stillness(std::span<const double> time, std::vector<Window> windows) {
+  constexpr double seconds = 0.6;
+  for (Window& window : windows)
+    window.samples.end = signal::index_at(time, time[window.samples.end - 1] + seconds);
+  return windows;
+}
+
+std::vector<Window> free_of_hands(const Samples& samples, const std::vector<Window>& windows,
                                   std::span<const Equation> equations) {
   constexpr double shortest = 1.5;  // seconds; a lift through the bottom seems free for less
+  constexpr double tremor = 0.05;   // rad: links that a hand has brought to rest move less
+  const std::span<const double> time = samples.time, upper = samples.value[0];
   std::vector<std::array<double, 2>> handled;
   for (const Equation& equation : equations) add_handled(equation, handled);
   // A hand hides the markers from a camera, and whole turns cannot be counted across the gap.
@@ -206,7 +221,8 @@ std::vector<Window> free_of_hands(std::span<const double> time, const std::vecto
   std::vector<Window> parts;
   const auto add = [&](const Window& part) {
     const auto [begin, end] = part.samples;
-    if (begin + Samples::fewest <= end && time[end - 1] - time[begin] > shortest)
+    if (begin + Samples::fewest <= end && time[end - 1] - time[begin] > shortest &&
+        signal::extent(part.samples.of(upper)) > tremor)
       parts.push_back(part);
   };
   for (Window rest : windows) {
@@ -246,15 +262,20 @@ std::vector<double> settle_linkage(Samples& samples, std::vector<Window>& window
     for (const bool swapped : orders)
       rivals.push_back(fit_linkage(samples, motion, sliding, model, {swapped, relative}));
   }
-  const Linkage linkage = fit_linkage(samples, motion, windows, model,
-                                      choose_linkage(std::move(rivals), model, choices));
+  constexpr double small_range = 0.7;  // rad: within it, the equations are linear to 2%
+  const bool is_small = std::ranges::all_of(samples.value, [](const std::vector<double>& angle) {
+    return signal::extent(angle) < small_range;
+  });
+  const Linkage linkage =
+      fit_linkage(samples, motion, choices.to ? windows : with_stillness(samples.time, windows),
+                  model, choose_linkage(std::move(rivals), is_small, model, choices));
   if (linkage.swapped) swap_links(samples);
   if (linkage.relative) {
     std::ranges::transform(samples.value[0], samples.value[1], samples.value[1].begin(),
                            std::plus());
   }
   if (!(linkage.misfit < worst_useful_misfit)) return {};
-  if (!choices.from) windows = free_of_hands(samples.time, windows, linkage.equations);
+  if (!choices.from) windows = free_of_hands(samples, windows, linkage.equations);
   std::vector<double> gravity;
   gravity.reserve(linkage.equations.size());
   for (const Equation& equation : linkage.equations)
