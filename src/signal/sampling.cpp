@@ -67,6 +67,12 @@ std::size_t index_at(std::span<const double> time, double when) {
   return std::ranges::lower_bound(time, when) - time.begin();
 }
 
+std::size_t nearest_index(std::span<const double> time, double when) {
+  const std::size_t next = index_at(time, when);
+  if (next == 0) return 0;
+  return next == time.size() || when - time[next - 1] < time[next] - when ? next - 1 : next;
+}
+
 double resolution(std::span<const double> value) {
   double smallest = 0;
   for (std::size_t i = 1; i < value.size(); ++i) {

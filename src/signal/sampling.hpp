@@ -45,6 +45,8 @@ double sample_interval(std::span<const double> time);
 /// The first sample at or after a time.
 std::size_t index_at(std::span<const double> time, double when);
 
+std::size_t nearest_index(std::span<const double> time, double when);
+
 /// The smallest step that the signal takes: an encoder's count, or the last digit written.
 double resolution(std::span<const double> value);
 

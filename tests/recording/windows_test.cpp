@@ -256,6 +256,11 @@ TEST(Windows, ABalanceAtTheTopIsLeftOutAndAWideSwingShowsItsUnit) {
   }
 }
 
+TEST(Windows, TurnsOverTheTopAreNoBalance) {
+  const Motion motion = simulate({.angle = 0, .rate = 14, .duration = 20});
+  EXPECT_EQ(read_one(csv(motion)).used.time.size(), motion.size());
+}
+
 TEST(Windows, AFewTurnsByHandBeforeALongSwingAreNoRun) {
   const Motion wiggle = simulate({.angle = 0.15, .duration = 3.1});
   const Motion motion = in_turn({wiggle, by_hand(wiggle.back().angle, 1, 1.5), by_hand(1, 1, 1),

@@ -11,6 +11,9 @@ namespace pendula::recording {
 /// An interval of this many usual ones has lost a sample.
 constexpr double missed_sample = 1.5;
 
+/// Two periods: the least that shows what a free swing of this pendulum is like.
+constexpr int fewest_halves = 4;
+
 struct HalfCycle {
   std::size_t begin = 0;  ///< the sample at one turn
   std::size_t end = 0;    ///< the sample at the next

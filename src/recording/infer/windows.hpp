@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "recording/apply/samples.hpp"
+#include "recording/infer/half_cycles.hpp"
 #include "signal/sampling.hpp"
 
 namespace pendula::recording {
@@ -30,7 +31,13 @@ std::vector<Window> choose_windows(const Samples& samples, bool from_rest, Choic
 std::vector<Window> find_swings(std::span<const double> time, std::span<const double> angle,
                                 bool from_rest);
 
-/// A window's swing without a driven start, divided at each knock. Throws InputError if it grows.
+/// Moves the window's beginning past what a hand did in this `chain` of half-cycles, or before it
+/// unless it `is_first` in the record.
+void place_begin(Window& window, std::span<const double> time, std::span<const double> angle,
+                 std::span<const HalfCycle> chain, bool is_first, bool from_rest);
+
+/// A window's swing without a driven start, divided at each knock. Throws InputError if it grows,
+/// or may be the fall of a beat.
 std::vector<Window> undisturbed_parts(std::span<const double> time, std::span<const double> angle,
                                       Window window, const Choices& choices);
 
