@@ -169,6 +169,13 @@ TEST(Windows, APushOrALiftBeforeAFewTurnsIsLeftOutOfAnglesAndOfRates) {
   }
 }
 
+TEST(Windows, ARegularTremorBeforeAFewTurnsIsNoSwing) {
+  Motion hold = by_hand(0.4, 0.4, 3);
+  for (State& state : hold) state.angle += 0.012 * std::sin(3 * pi * state.time);
+  const Motion motion = in_turn({by_hand(0, 0.4, 1), hold, simulate({.angle = 0.4, .viscous = 4})});
+  EXPECT_GT(read_one(csv(noisy(motion, 2e-4))).used.time.back(), 13);
+}
+
 TEST(Windows, AKnockOrALostFrameDividesTheSwing) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     Random random(seed);

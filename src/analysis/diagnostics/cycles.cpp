@@ -69,7 +69,7 @@ bool may_lack_samples(const problem::Linearisation& run, std::span<const double>
 /// share p lost, the period then changes from cycle to cycle by the share √(p / n), as an rms.
 double lost_share(double period_jitter, double samples_a_period) {
   // Denser samples would leave a rig no room for a jitter of its own, and are lost in packets.
-  constexpr double most_samples = 150;
+  constexpr double most_samples = 250;
   return std::min(samples_a_period, most_samples) * period_jitter * period_jitter;
 }
 

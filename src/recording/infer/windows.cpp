@@ -89,8 +89,16 @@ std::vector<Window> windows_in(const Samples& samples, signal::IndexRange part, 
   const std::vector<double> angle = clean_angle(samples, part);
   std::vector<Window> swings = find_swings(time, angle, from_rest);
   if (choices.from) return swings;
-  if (swings.empty()) {
-    if (const auto fall = after_hold(time, angle, from_rest)) return {*fall};
+  // A hand that holds the link can tremble regularly enough to pass for a small swing.
+  constexpr double tremor = 0.15;  // of the whole range
+  const double largest_tremor = tremor * signal::extent(angle);
+  const auto is_small = [&](const Window& swing) {
+    return signal::extent(swing.samples.of(angle)) < largest_tremor;
+  };
+  if (std::ranges::all_of(swings, is_small)) {
+    const auto fall = after_hold(time, angle, from_rest);
+    if (fall && (swings.empty() || fall->samples.begin > swings.back().samples.begin))
+      return {*fall};
   }
   std::vector<Window> windows;
   for (const Window& swing : without_fragments(time, angle, rejoined(time, angle, swings))) {
