@@ -68,6 +68,7 @@ std::vector<Window> without_fragments(std::span<const double> time, std::span<co
   constexpr std::size_t few_halves = 8, much_longer = 5;
   if (swings.size() < 2) return swings;
   std::vector<std::size_t> halves;
+  halves.reserve(swings.size());
   for (const Window& swing : swings)
     halves.push_back(find_half_cycles(swing.samples.of(time), swing.samples.of(angle)).list.size());
   std::vector<Window> kept;
