@@ -176,6 +176,14 @@ TEST(Windows, ARegularTremorBeforeAFewTurnsIsNoSwing) {
   EXPECT_GT(read_one(csv(noisy(motion, 2e-4))).used.time.back(), 13);
 }
 
+TEST(Windows, ASmallSwingBeforeALiftIsNoTremor) {
+  const Motion swing = simulate({.angle = 0.08, .viscous = 0.25, .duration = 40});
+  const Motion motion = in_turn({swing, by_hand(0, 1.5, 1.5), by_hand(1.5, 1.5, 2.5)});
+  const Series used = read_one(csv(noisy(motion, 2e-4))).used;
+  EXPECT_EQ(used.time.front(), 0);
+  EXPECT_LT(used.time.back(), 40);
+}
+
 TEST(Windows, AKnockOrALostFrameDividesTheSwing) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     Random random(seed);

@@ -79,6 +79,18 @@ std::vector<Window> without_fragments(std::span<const double> time, std::span<co
   return kept;
 }
 
+/// A hand that holds the link can tremble regularly enough to pass for a small swing. But a tremor
+/// does not decay, and lies further from the zero than the place where the record ends.
+bool is_tremor(const Window& swing, std::span<const double> angle) {
+  constexpr double small = 0.15;  // of the whole range
+  constexpr double steady = 0.9;  // the range of its second half over that of its first
+  const std::span<const double> own = swing.samples.of(angle);
+  const std::size_t half = own.size() / 2;
+  return signal::extent(own) < small * signal::extent(angle) &&
+         signal::extent(own.last(half)) > steady * signal::extent(own.first(half)) &&
+         std::abs(signal::mean(own)) > std::abs(signal::final_reading(angle));
+}
+
 std::vector<Window> windows_in(const Samples& samples, signal::IndexRange part, bool from_rest,
                                const Choices& choices) {
   if (part.size() < Samples::fewest) return {};
@@ -90,13 +102,7 @@ std::vector<Window> windows_in(const Samples& samples, signal::IndexRange part, 
   const std::vector<double> angle = clean_angle(samples, part);
   std::vector<Window> swings = find_swings(time, angle, from_rest);
   if (choices.from) return swings;
-  // A hand that holds the link can tremble regularly enough to pass for a small swing.
-  constexpr double tremor = 0.15;  // of the whole range
-  const double largest_tremor = tremor * signal::extent(angle);
-  const auto is_small = [&](const Window& swing) {
-    return signal::extent(swing.samples.of(angle)) < largest_tremor;
-  };
-  if (std::ranges::all_of(swings, is_small)) {
+  if (std::ranges::all_of(swings, [&](const Window& swing) { return is_tremor(swing, angle); })) {
     const auto fall = after_hold(time, angle, from_rest);
     if (fall && (swings.empty() || fall->samples.begin > swings.back().samples.begin))
       return {*fall};
