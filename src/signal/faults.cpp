@@ -89,7 +89,10 @@ struct SpikeFinder {
     // Three spikes spoil the median, for which twice the lower quartile then stands. That is too
     // low beside a rest, where the last turn would pass for a run of spikes.
     const double usual = median(misses), unspoilt = std::min(usual, 2 * quantile(misses, 0.25));
-    return {std::max(floor, spike_factor * unspoilt), std::max(floor, spike_factor * usual)};
+    // A rest that follows soon lowers the median itself, but not that of the earlier samples.
+    const double earlier = median({misses.begin(), misses.begin() + (i - first)});
+    return {std::max(floor, spike_factor * unspoilt),
+            std::max(floor, spike_factor * std::max(usual, earlier))};
   }
 
   /// The shortest run that is far from the curve, and whose neighbours are not.

@@ -44,12 +44,12 @@ TEST(Faults, OutliersAreFoundWhereOneSampleInTwelveIsOne) {
 TEST(Faults, NoneIsFoundInASlowlySampledSwingThatComesToRest) {
   Random random(1);
   for (unsigned seed = 1; seed <= 100; ++seed) {
-    const Motion motion = noisy(simulate({.angle = random.between(0.5, 3),
-                                          .viscous = random.between(0.1, 1),
-                                          .dry = random.between(0.003, 0.03),
-                                          .duration = 60,
-                                          .sample_rate = random.between(3.7, 10)}),
-                                random.between(1e-5, 1e-3), seed);
+    const Swing swing{.angle = random.between(0.5, 3),
+                      .viscous = random.between(0.1, 1),
+                      .dry = random.between(0.003, 0.03),
+                      .duration = 60,
+                      .sample_rate = random.between(3.7, 10)};
+    const Motion motion = noisy(simulate(swing), random.between(1e-5, 1e-3), seed);
     EXPECT_FALSE(has_note(read_one(csv(motion)), Code::outliers)) << seed;
   }
 }
