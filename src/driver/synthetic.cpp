@@ -12,6 +12,7 @@
 
 #include "model/laws.hpp"
 #include "problem/blank_run.hpp"
+#include "signal/sampling.hpp"
 #include "support/refusal.hpp"
 
 namespace pendula::driver {
@@ -76,12 +77,9 @@ std::string csv_header(const model::Family& family, const recording::Series& dat
 double input_at(double time, const recording::Series& data, std::size_t k,
                 const model::Input& input) {
   const std::vector<double>&times = data.input_time, &values = data.input[k];
-  const std::size_t next = std::ranges::upper_bound(times, time) - times.begin();
-  if (next == 0) return values.front();
-  if (next == times.size() || input.interpolation == model::Interpolation::hold)
-    return values[next - 1];
-  const double share = (time - times[next - 1]) / (times[next] - times[next - 1]);
-  return std::lerp(values[next - 1], values[next], share);
+  if (input.interpolation != model::Interpolation::hold)
+    return signal::interpolate(times, values, time);
+  return values[std::upper_bound(times.begin() + 1, times.end(), time) - times.begin() - 1];
 }
 
 std::string csv_rows(const study::Study& study, const problem::Run& run,

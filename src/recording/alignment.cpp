@@ -36,20 +36,12 @@ struct Trace {
   double duration() const { return time.back() - time.front(); }
   bool covers(double when) const { return when >= time.front() && when <= time.back(); }
 
-  std::size_t after(double when) const {
-    return std::upper_bound(time.begin() + 1, time.end() - 1, when) - time.begin();
-  }
-
-  double at(double when) const {
-    const std::size_t next = after(when);
-    return std::lerp(angle[next - 1], angle[next],
-                     (when - time[next - 1]) / (time[next] - time[next - 1]));
-  }
+  double at(double when) const { return signal::interpolate(time, angle, when); }
 
   /// The smoothed angle, by Hermite's cubic, which unlike a line does not shrink the swing. There
   /// is none outside the recording, or in a gap of over `longest`.
   std::optional<signal::Local> smooth_at(double when, double longest) const {
-    const std::size_t next = after(when);
+    const std::size_t next = signal::end_of_interval(time, when);
     const double span = time[next] - time[next - 1], f = (when - time[next - 1]) / span;
     if (!covers(when) || span > longest) return {};
     const double from = smooth.value[next - 1], rise = smooth.value[next] - from;

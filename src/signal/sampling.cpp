@@ -73,6 +73,18 @@ std::size_t nearest_index(std::span<const double> time, double when) {
   return next == time.size() || when - time[next - 1] < time[next] - when ? next - 1 : next;
 }
 
+std::size_t end_of_interval(std::span<const double> time, double when) {
+  return std::upper_bound(time.begin() + 1, time.end() - 1, when) - time.begin();
+}
+
+double interpolate(std::span<const double> time, std::span<const double> value, double when) {
+  if (when <= time.front()) return value.front();
+  if (when >= time.back()) return value.back();
+  const std::size_t end = end_of_interval(time, when);
+  return std::lerp(value[end - 1], value[end],
+                   (when - time[end - 1]) / (time[end] - time[end - 1]));
+}
+
 double resolution(std::span<const double> value) {
   double smallest = 0;
   for (std::size_t i = 1; i < value.size(); ++i) {

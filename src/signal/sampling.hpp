@@ -47,6 +47,12 @@ std::size_t index_at(std::span<const double> time, double when);
 
 std::size_t nearest_index(std::span<const double> time, double when);
 
+/// The sample that ends the interval around a time, or the nearest interval. There are two or more.
+std::size_t end_of_interval(std::span<const double> time, double when);
+
+/// Linear interpolation. Outside the times, the value is that at the nearest end.
+double interpolate(std::span<const double> time, std::span<const double> value, double when);
+
 /// The smallest step that the signal takes: an encoder's count, or the last digit written.
 double resolution(std::span<const double> value);
 

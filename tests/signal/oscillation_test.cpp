@@ -23,6 +23,14 @@ TEST(Oscillation, PeriodAndCentreHoldFrom12HzTo10kHzWithNoiseAndAGap) {
   }
 }
 
+TEST(Sampling, InterpolationIsExactOnALineAndHoldsItsEnds) {
+  const std::vector time{1.0, 1.5, 4.0}, value{5.0, 6.0, 11.0};
+  for (int k = 0; k <= 50; ++k) {
+    const double when = 0.1 * k;
+    EXPECT_NEAR(interpolate(time, value, when), 3 + 2 * std::clamp(when, 1.0, 4.0), 1e-12);
+  }
+}
+
 TEST(Oscillation, ALongHoldDoesNotMoveTheCentre) {
   const auto held = [](double t) { return decaying(std::max(t - 20, 0.0)); };
   const auto [time, value] = test::sample(held, 28, 100, 0.002);

@@ -17,14 +17,11 @@ double change_in_period(std::span<const double> time, std::span<const double> an
                         signal::IndexRange samples, double period) {
   constexpr double longest_interval = 0.2;  // of the period: a chord across more is no swing
   double largest = 0;
-  std::size_t next = std::max<std::size_t>(signal::index_at(time, time[samples.begin] - period), 1);
   for (std::size_t i = samples.begin; i < samples.end; ++i) {
-    while (time[next] < time[i] - period) ++next;
-    const double interval = time[next] - time[next - 1];
-    if (interval > longest_interval * period) continue;
-    const double share = (time[i] - period - time[next - 1]) / interval;
-    largest =
-        std::max(largest, std::abs(angle[i] - std::lerp(angle[next - 1], angle[next], share)));
+    const double earlier = time[i] - period;
+    const std::size_t next = signal::end_of_interval(time, earlier);
+    if (time[next] - time[next - 1] > longest_interval * period) continue;
+    largest = std::max(largest, std::abs(angle[i] - signal::interpolate(time, angle, earlier)));
   }
   return largest;
 }
