@@ -109,8 +109,9 @@ std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
     problems.emplace_back(std::move(spec));
   }
   std::vector<search::Fit> fits = search::fit(problems, states_only, runner);
-  if (recordings.keeps_stops() || !model.swings_freely()) return fits;
+  if (recordings.keeps_all_samples() || !model.swings_freely()) return fits;
   std::vector<Examined> scores = examine(std::move(fits), runner);
+  leave_out_holds(scores, {.fit = states_only}, runner);
   leave_out_stops(scores, {.fit = states_only}, runner);
   return transformed(scores, &Examined::fit);
 }
@@ -126,11 +127,11 @@ Variants score_holdouts(const std::vector<Examined>& fits, tasks::Runner& runner
   Variants scores = fit_variants(fits, on_holdouts, {.fit = states_only}, runner);
   // A holdout is judged on the same part of its swing as the fitted runs were.
   for (auto& [i, scored] : scores) {
-    if (std::ranges::count(fits[i].fit.findings.warnings, Code::stop_left_out,
-                           &problem::Warning::code) == 0)
-      continue;
     std::vector one{std::move(scored)};
-    leave_out_stops(one, {.fit = states_only}, runner);
+    leave_out_holds(one, {.fit = states_only}, runner);
+    if (std::ranges::count(fits[i].fit.findings.warnings, Code::stop_left_out,
+                           &problem::Warning::code) > 0)
+      leave_out_stops(one, {.fit = states_only}, runner);
     scored = std::move(one.front());
   }
   return scores;

@@ -76,7 +76,7 @@ struct Spec {
   bool is_segmented() const { return !family().has_omega0 && std::isfinite(segment); }
 
   /// Whether the user asked for the plain model on every sample, with `corrections = "none"`.
-  bool keeps_stops() const { return !choose_corrections && corrections.empty(); }
+  bool keeps_all_samples() const { return !choose_corrections && corrections.empty(); }
 
   bool is_overall() const {
     return sharing == Sharing::overall || sharing == Sharing::per_unit_length;

@@ -107,9 +107,9 @@ Spec shortened(Spec spec, double seconds) {
   });
 }
 
-void leave_out_from(recording::Series& data, std::size_t first) {
+void leave_out(recording::Series& data, std::size_t first, std::size_t last) {
   data.fill_weights();
-  std::ranges::fill(std::span(data.weight[0]).subspan(first), 0);
+  std::ranges::fill(std::span(data.weight[0]).subspan(first, last - first), 0);
 }
 
 Spec amended_like(Spec spec, const Spec& fitted) {
@@ -118,8 +118,12 @@ Spec amended_like(Spec spec, const Spec& fitted) {
   spec.segment = fitted.segment;
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
     const auto& weights = fitted.runs.at(run).data.weight;
-    if (!weights.empty() && weights[0].back() == 0)
-      leave_out_from(spec.runs[run].data, count_through_last(weights[0], std::identity()));
+    if (weights.empty() || !spec.family().swings_freely()) continue;
+    const std::vector<double>& weight = weights[0];
+    const std::size_t first = std::ranges::find_if(weight, std::identity()) - weight.begin();
+    if (first > 0) leave_out(spec.runs[run].data, 0, first);
+    if (weight.back() == 0)
+      leave_out(spec.runs[run].data, count_through_last(weight, std::identity()), weight.size());
   }
   if (spec.laws.empty()) spec.laws = fitted.laws;
   const auto offset = fitted.settings.find("length_offset");

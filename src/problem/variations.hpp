@@ -23,10 +23,10 @@ void erase_setting(Spec& spec, const std::string& name);
 /// The Spec with this setting for all rigs, in place of any for the same coefficient in any form.
 Spec with_setting(Spec spec, const std::string& name, const Setting& setting);
 
-/// Gives one link's samples no weight, from this one on.
-void leave_out_from(recording::Series& data, std::size_t first);
+/// Gives one link's samples no weight, from `first` up to, but without, `last`.
+void leave_out(recording::Series& data, std::size_t first, std::size_t last);
 
-/// The Spec with what a fit made of its model: the corrections, each run's own ω0, the stops that
+/// The Spec with what a fit made of its model: the corrections, each run's own ω0, the samples that
 /// were left out, the segments, the laws and the lengths' offset. Both have the same runs.
 Spec amended_like(Spec spec, const Spec& fitted);
 

@@ -67,6 +67,27 @@ std::string gain_of_frequencies(const Examined& before, const Examined& after) {
   return "the runs differ in omega0, so each has its own; the fit's omega0 is their mean";
 }
 
+std::optional<problem::Spec> without_holds(const Examined& examined) {
+  problem::Spec spec = examined.fit.problem.spec();
+  if (spec.keeps_all_samples()) return std::nullopt;
+  bool is_cut = false;
+  for (std::size_t run = 0; run < spec.runs.size(); ++run) {
+    const Pattern& pattern = examined.patterns[run];
+    if (pattern.surprise[by_hold] < -std::log(false_alarms)) continue;
+    problem::leave_out(spec.runs[run].data, 0, pattern.hold.end);
+    is_cut = true;
+  }
+  return is_cut ? std::optional(std::move(spec)) : std::nullopt;
+}
+
+std::string gain_without_holds(const Examined& before, const Examined& after) {
+  if (after.judgement.verdict > before.judgement.verdict) return "";
+  return fmt::format(
+      "{} begins a moment before its release, so the fit leaves out the way down to the first pass "
+      "through the bottom",
+      before.patterns.size() > 1 ? "at least one run" : "the run");
+}
+
 /// Static friction can end a swing one turn early, and a sensor at rest repeats one error at every
 /// sample. So where the model is not exact, the motion alone gives the better coefficients.
 bool is_left_out(const Examined& examined, const Pattern& pattern) {
@@ -79,11 +100,12 @@ bool is_left_out(const Examined& examined, const Pattern& pattern) {
 
 std::optional<problem::Spec> without_stops(const Examined& examined) {
   problem::Spec spec = examined.fit.problem.spec();
-  if (spec.keeps_stops()) return std::nullopt;
+  if (spec.keeps_all_samples()) return std::nullopt;
   bool is_cut = false;
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
     if (!is_left_out(examined, examined.patterns[run])) continue;
-    problem::leave_out_from(spec.runs[run].data, examined.patterns[run].stop.begin);
+    recording::Series& data = spec.runs[run].data;
+    problem::leave_out(data, examined.patterns[run].stop.begin, data.time.size());
     is_cut = true;
   }
   return is_cut ? std::optional(std::move(spec)) : std::nullopt;
@@ -136,6 +158,11 @@ std::string gain_of_halving(const Examined& before, const Examined& after) {
 
 }  // namespace
 
+void leave_out_holds(std::vector<Examined>& fits, const methods::Options& options,
+                     tasks::Runner& runner) {
+  try_amendment(Code::hold_left_out, without_holds, gain_without_holds, fits, options, runner);
+}
+
 void leave_out_stops(std::vector<Examined>& fits, const methods::Options& options,
                      tasks::Runner& runner) {
   try_amendment(Code::stop_left_out, without_stops, gain_without_stops, fits, options, runner);
@@ -144,6 +171,7 @@ void leave_out_stops(std::vector<Examined>& fits, const methods::Options& option
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner) {
   try_amendment(Code::own_frequencies, with_own_frequencies, gain_of_frequencies, fits, options,
                 runner);
+  leave_out_holds(fits, options, runner);
   leave_out_stops(fits, options, runner);
   int halvings = 1;
   const auto halved = [&](const Examined& fit) { return with_halved_segments(fit, halvings); };

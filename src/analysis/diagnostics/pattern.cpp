@@ -211,6 +211,9 @@ Pattern pattern_of(const problem::Problem& problem, const problem::Point& point,
   const model::Mechanics mechanics = problem.mechanics(point, problem.spec().runs[run].rig, run);
   add_cycles(pattern, segments.front(), data.time, moving, std::min(white_squares, squares) / count,
              2 * mechanics.coefficients[model::SingleLayout::gravity]);
+  pattern.hold = hold_of(segments.front(), data);
+  // The log of a likelihood ratio, which exceeds x with a chance of at most exp(−x).
+  pattern.surprise[by_hold] = std::max(0.0, pattern.hold.gain / pattern.variance / 2);
   pattern.stop = stop_of(segments.front(), data, moving);
   test_scores(pattern, segments.front(), data);
   return pattern;

@@ -5,10 +5,13 @@
 #include <span>
 #include <vector>
 
-#include "analysis/diagnostics/stop.hpp"
+#include "analysis/diagnostics/rests.hpp"
 #include "problem/normal.hpp"
 
 namespace pendula::analysis {
+
+/// Of each test of whiteness. There are ten, so that up to 2% of true models are not called good.
+inline constexpr double false_alarms = 0.002;
 
 /// The tests of white noise. Each correction has one too, after these: its score test.
 enum WhitenessTest {
@@ -17,6 +20,7 @@ enum WhitenessTest {
   by_cycle,
   by_block,
   by_own_fit,
+  by_hold,
   by_rest,
   by_correction
 };
@@ -55,12 +59,13 @@ struct Pattern {
   double phase_error = 0;      ///< in rad
   double median_amplitude = 0;
   std::vector<Cycle> cycles;
+  Hold hold;
   Stop stop;
 
   void serialize(auto& archive) {
     archive(noise, variance, excess, misfit, over_noise, signal_to_noise, explained, surprise,
             autocorrelation, peak_frequency, peak_share, periods, envelope_error, envelope_change,
-            lost_share, phase_error, median_amplitude, cycles, stop);
+            lost_share, phase_error, median_amplitude, cycles, hold, stop);
   }
 };
 

@@ -8,10 +8,6 @@
 namespace pendula::analysis {
 namespace {
 
-/// Of each test of whiteness. There are nine, so that up to 2% of true models are not called
-/// good.
-constexpr double false_alarms = 0.002;
-
 /// Residuals can be uncorrelated and yet far larger than the noise, if a few of them are wild.
 constexpr double largest_over_noise = 1.5;
 

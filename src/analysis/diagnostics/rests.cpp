@@ -1,5 +1,6 @@
-#include "analysis/diagnostics/stop.hpp"
+#include "analysis/diagnostics/rests.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 #include <tuple>
@@ -36,6 +37,23 @@ bool fades(std::span<const double> values) {
 }
 
 }  // namespace
+
+Hold hold_of(const problem::Linearisation& run, const recording::Series& data) {
+  const auto first_change_of_sign = [](const std::vector<double>& values) {
+    return std::ranges::find_if(values, [&](double value) { return value * values[0] <= 0; }) -
+           values.begin();
+  };
+  const Eigen::Index turn = first_change_of_sign(run.rate), end = first_change_of_sign(run.angle);
+  if (turn == 0 || 2 * turn > end || 2 * end > run.residuals.size()) return {};
+  const double at_turn = data.quantity == recording::Quantity::rate ? 0 : run.angle[turn];
+  // Each about its mean on both sides of the turn, so that a slow error favours neither.
+  const Eigen::ArrayXd free = run.residuals.head(2 * turn);
+  Eigen::ArrayXd held = free;
+  held.head(turn) += at_turn * problem::weights_of(data, 0).head(turn) -
+                     run.corrections.col(problem::scale).head(turn).array();
+  return {(free - free.mean()).square().sum() - (held - held.mean()).square().sum(),
+          static_cast<std::size_t>(end)};
+}
 
 Stop stop_of(const problem::Linearisation& run, const recording::Series& data, std::size_t moving) {
   constexpr double largest_share = 0.2;  // of the range, so that most of the decay comes before it

@@ -1,9 +1,20 @@
-// Where dry friction stops the model of one link, and what the readings do from there on.
+// Where one link rests at an end of its run: in a hand before the release, or after dry friction
+// has stopped it.
 #pragma once
 
 #include "problem/normal.hpp"
 
 namespace pendula::analysis {
+
+/// A record that begins a moment before the release looks like a free swing just before its turn.
+struct Hold {
+  double gain = 0;      ///< in the sum of squares, had the model rested until its first turn
+  std::size_t end = 0;  ///< the model's first sample past the bottom, when any hand has let go
+
+  void serialize(auto& archive) { archive(gain, end); }
+};
+
+Hold hold_of(const problem::Linearisation& run, const recording::Series& data);
 
 struct Stop {
   enum Sequel { other_motion, rest, fading_swing };
