@@ -54,6 +54,47 @@ TEST(Faults, NoneIsFoundInASlowlySampledSwingThatComesToRest) {
   }
 }
 
+TEST(Faults, ATrackersExcursionIsLeftOutAndNothingElse) {
+  const Motion swing = noisy(simulate({.viscous = 0.05, .duration = 30}), 0.002);
+  Random random(1);
+  for (int draw = 0; draw < 60; ++draw) {
+    const auto first = std::lround(random.between(50, 1300));
+    const auto count = std::lround(random.between(6, 100));
+    const double shift = (draw % 2 == 0 ? 1 : -1) * random.between(0.8, 2);
+    Motion spoilt = swing, rest = swing;
+    // It follows a reflection of the bob, or something that stands beyond the swing.
+    for (State& state : std::span(spoilt).subspan(first, count))
+      state.angle =
+          draw % 4 < 2 ? state.angle + shift : 0.01 * state.angle + std::copysign(1.8, shift);
+    rest.erase(rest.begin() + first, rest.begin() + first + count);
+    EXPECT_TRUE(holds(read_one(csv(spoilt)), rest)) << draw;
+  }
+}
+
+TEST(Faults, ATrackerThatStaysBehindUntilItLeapsBackIsLeftOut) {
+  const Motion swing = simulate({.viscous = 0.05, .duration = 30});
+  for (const int first : {200, 410, 620}) {
+    Motion spoilt = swing;
+    for (State& state : std::span(spoilt).subspan(first, 30)) state.angle = swing[first].angle;
+    const Recording found = read_one(csv(noisy(spoilt, 0.002)));
+    EXPECT_NEAR(std::ssize(found.used.time), std::ssize(swing) - 30, 1) << first;
+  }
+}
+
+TEST(Faults, NeitherGapsNorLostPacketsEncloseAnExcursion) {
+  const Motion swing = noisy(simulate({.omega0 = 9, .sample_rate = 1000}), 0.002);
+  for (int first = 1000; first < 1700; first += 50) {
+    Motion gaps = swing, packets = swing;
+    for (const int at : {first + 400, first}) {
+      gaps.erase(gaps.begin() + at, gaps.begin() + at + 200);
+      packets.erase(packets.begin() + at, packets.begin() + at + 30);
+    }
+    for (std::size_t i = 0; i < packets.size(); ++i) packets[i].time = swing[i].time;
+    EXPECT_FALSE(has_note(read_all(csv(gaps))[0], Code::outliers)) << first;
+    EXPECT_FALSE(has_note(read_all(csv(packets))[0], Code::outliers)) << first;
+  }
+}
+
 TEST(Faults, ARestAfterASpikeHasNotFrozen) {
   Motion motion = simulate({.dry = 0.03, .duration = 30});
   for (State& state : motion) state.angle = std::round(state.angle * 500) / 500;

@@ -6,6 +6,7 @@
 #include "recording/pendulum.hpp"
 #include "recording/text.hpp"
 #include "signal/faults.hpp"
+#include "signal/outliers.hpp"
 
 namespace pendula::recording {
 namespace {
@@ -36,13 +37,16 @@ void leave_out(const std::vector<bool>& flags, Code code, const char* why, Sampl
   if (samples.time.size() < Samples::fewest) choices.refuse("nearly all samples are {}", why);
 }
 
+void flag(std::vector<bool>& flags, const std::vector<signal::IndexRange>& stretches) {
+  for (const auto& [begin, end] : stretches)
+    std::fill(flags.begin() + begin, flags.begin() + end, true);
+}
+
 void treat_frozen(Samples& samples, Choices& choices) {
   std::vector<bool> frozen(samples.time.size());
   for (const std::vector<double>& value : samples.value) {
     const double resolution = std::max(samples.position_step, signal::resolution(value));
-    for (const auto& [begin, end] : signal::frozen_stretches(samples.time, value, resolution)) {
-      for (std::size_t i = begin; i < end; ++i) frozen[i] = true;
-    }
+    flag(frozen, signal::frozen_stretches(samples.time, value, resolution));
     for (const double level : signal::clipping_levels(value, resolution)) {
       for (std::size_t i = 0; i < value.size(); ++i) frozen[i] = frozen[i] || value[i] == level;
     }
@@ -59,9 +63,23 @@ void treat_outliers(Samples& samples, Choices& choices) {
       outlying[index] = true;
       any_gross = any_gross || std::abs(value[index] - expected) > signal::gross_share * width;
     }
+    std::vector<signal::IndexRange> astray = signal::excursions(samples.time, value);
+    // The swing itself leaps out of one spike and into the next.
+    std::erase_if(astray, [&](const signal::IndexRange& stretch) {
+      return outlying[stretch.begin - 1] && outlying[stretch.end];
+    });
+    flag(outlying, astray);
+    any_gross = any_gross || !astray.empty();
   }
   leave_out(outlying, Code::outliers, "far from the neighbouring ones", samples, choices,
             any_gross);
+}
+
+void treat_stalls(Samples& samples, Choices& choices) {
+  std::vector<bool> stalled(samples.time.size());
+  for (const std::vector<double>& value : samples.value)
+    flag(stalled, signal::stalls(samples.time, value));
+  leave_out(stalled, Code::frozen, "where the value stood still until it leapt", samples, choices);
 }
 
 /// Replaces each link's x by its angle, and leaves out the positions that the link cannot reach.
@@ -125,6 +143,7 @@ void repair(Samples& samples, Choices& choices) {
   unwrap_angles(samples, choices);
   treat_frozen(samples, choices);
   treat_outliers(samples, choices);
+  treat_stalls(samples, choices);
 }
 
 std::vector<double> without_spikes(std::span<const double> time, std::span<const double> value) {

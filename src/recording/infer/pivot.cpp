@@ -3,7 +3,7 @@
 #include "recording/infer/meaning.hpp"
 #include "recording/infer/trial.hpp"
 #include "signal/circle.hpp"
-#include "signal/faults.hpp"
+#include "signal/outliers.hpp"
 #include "signal/sampling.hpp"
 
 namespace pendula::recording {

@@ -28,10 +28,14 @@ bool switches(std::span<const double> time, std::span<const double> value) {
   constexpr double leap = 0.8;  // of the range; a swing's step is less at four samples a period
   constexpr int fewest_leaps = 4;
   int leaps = 0;
-  const double gap = missed_sample * signal::sample_interval(time),
-               least = leap * signal::extent(value);
+  const auto [low, high] = std::ranges::minmax(value);
+  const double least = leap * (high - low), gap = missed_sample * signal::sample_interval(time);
+  // A swing can leap across a gap, but it also takes the values between its ends.
+  const bool has_two_levels = std::ranges::none_of(
+      value, [from = high - least, to = low + least](double v) { return v > from && v < to; });
   for (std::size_t i = 1; i < value.size(); ++i) {
-    if (time[i] - time[i - 1] < gap && std::abs(value[i] - value[i - 1]) > least) ++leaps;
+    const bool counts = has_two_levels || time[i] - time[i - 1] < gap;
+    if (counts && std::abs(value[i] - value[i - 1]) > least) ++leaps;
   }
   return leaps >= fewest_leaps;
 }
