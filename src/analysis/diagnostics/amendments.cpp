@@ -67,14 +67,24 @@ std::string gain_of_frequencies(const Examined& before, const Examined& after) {
   return "the runs differ in omega0, so each has its own; the fit's omega0 is their mean";
 }
 
+/// A model that is far off the swing may turn anywhere. So a hold must be a good part of what makes
+/// a fit poor.
+bool begins_held(const Pattern& pattern, Verdict verdict, std::size_t samples) {
+  constexpr double least_share = 0.1;  // of the residuals' sum of squares
+  return pattern.surprise[by_hold] > -std::log(false_alarms) &&
+         (verdict != Verdict::poor ||
+          pattern.hold.gain > least_share * pattern.variance * static_cast<double>(samples));
+}
+
 std::optional<problem::Spec> without_holds(const Examined& examined) {
   problem::Spec spec = examined.fit.problem.spec();
   if (spec.keeps_all_samples()) return std::nullopt;
   bool is_cut = false;
   for (std::size_t run = 0; run < spec.runs.size(); ++run) {
     const Pattern& pattern = examined.patterns[run];
-    if (pattern.surprise[by_hold] < -std::log(false_alarms)) continue;
-    problem::leave_out(spec.runs[run].data, 0, pattern.hold.end);
+    recording::Series& data = spec.runs[run].data;
+    if (!begins_held(pattern, examined.judgement.runs[run], data.time.size())) continue;
+    problem::leave_out(data, 0, pattern.hold.end);
     is_cut = true;
   }
   return is_cut ? std::optional(std::move(spec)) : std::nullopt;
