@@ -170,9 +170,11 @@ OutlierFinder finder_for(std::span<const double> value) {
 /// What `find` gives between the gaps. A long stretch may be a swing of its own, or a rest. And a
 /// signal that keeps leaping is a switch's, and has no faults.
 std::vector<IndexRange> brief_faults(std::span<const double> time, std::span<const double> value,
+                                     double gross,
                                      std::vector<IndexRange> (OutlierFinder::*find)() const) {
   constexpr double longest = 5, largest_share = 0.1;  // in seconds; of the samples, for all of them
   OutlierFinder finder = finder_for(value);
+  finder.gross = gross;
   std::vector<IndexRange> found;
   double total = 0;
   for (const IndexRange& stretch : unbroken_stretches(time)) {
@@ -211,12 +213,14 @@ std::vector<Spike> spikes(std::span<const double> time, std::span<const double> 
   return found;
 }
 
-std::vector<IndexRange> excursions(std::span<const double> time, std::span<const double> value) {
-  return brief_faults(time, value, &OutlierFinder::excursions);
+std::vector<IndexRange> excursions(std::span<const double> time, std::span<const double> value,
+                                   double gross) {
+  return brief_faults(time, value, gross, &OutlierFinder::excursions);
 }
 
-std::vector<IndexRange> stalls(std::span<const double> time, std::span<const double> value) {
-  return brief_faults(time, value, &OutlierFinder::stalls);
+std::vector<IndexRange> stalls(std::span<const double> time, std::span<const double> value,
+                               double gross) {
+  return brief_faults(time, value, gross, &OutlierFinder::stalls);
 }
 
 Range range_without_codes(std::span<const double> value) {

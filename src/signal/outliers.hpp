@@ -20,12 +20,14 @@ struct Spike {
 /// The samples, up to five in a row, that lie far from a smooth curve through those around them.
 std::vector<Spike> spikes(std::span<const double> time, std::span<const double> value);
 
-/// The brief stretches that the signal leaps into or out of by a gross step, as when a tracker
+/// The brief stretches that the signal leaps into or out of by a `gross` step, as when a tracker
 /// follows something else for a while.
-std::vector<IndexRange> excursions(std::span<const double> time, std::span<const double> value);
+std::vector<IndexRange> excursions(std::span<const double> time, std::span<const double> value,
+                                   double gross);
 
 /// The brief stretches in which it stands still but for noise, and from which it then leaps.
-std::vector<IndexRange> stalls(std::span<const double> time, std::span<const double> value);
+std::vector<IndexRange> stalls(std::span<const double> time, std::span<const double> value,
+                               double gross);
 
 /// The values between the error codes: those that repeat one number, or are rare, and lie further
 /// from all the rest than these span.

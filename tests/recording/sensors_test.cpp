@@ -209,6 +209,41 @@ TEST(TwoLinks, ACatchEndsTheRunAndWhatTheHandThenDoesIsNone) {
   }
 }
 
+/// With the rows' times at 200 Hz, whatever they were, and with 1 mrad of noise.
+Recording read_noisy_drop(const auto& drop, unsigned seed) {
+  std::mt19937 random(seed);
+  std::normal_distribution<double> noise(0, 1e-3);
+  std::string file = "time (s),angle1 (rad),angle2 (rad)\n";
+  for (int i = 0; i < std::ssize(drop); ++i) {
+    const double a = drop[i][1] + noise(random), b = drop[i][2] + noise(random);
+    file += fmt::format("{},{},{}\n", i * 0.005, a, b);
+  }
+  return read_one(file, {{"angles", "absolute"}}, {.links = 2});
+}
+
+TEST(TwoLinks, ABriefHoldAtTheStartIsLeftOutAndADropThatBeginsAtItsReleaseIsWhole) {
+  Random random(1);
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    const double upper = random.between(0.5, 2.6), lower = random.between(0.3, 2.6);
+    const auto held = std::lround(random.between(8, 100));
+    auto drop = double_drop(upper, lower);
+    drop.resize(1200);
+    EXPECT_EQ(read_noisy_drop(drop, seed).used.time.front(), 0) << seed;
+    drop.insert(drop.begin(), held, drop.front());
+    EXPECT_NEAR(read_noisy_drop(drop, seed).used.time.front(), 0.005 * held + 0.3, 0.05) << seed;
+  }
+}
+
+TEST(TwoLinks, AnExcursionIsLeftOutHoweverManyTurnsTheLinkMakes) {
+  const auto drop = double_drop(2.6, 2.9);
+  const std::size_t whole = read_noisy_drop(drop, 1).used.time.size();
+  for (const int first : {400, 700, 1000}) {
+    auto spoilt = drop;
+    for (auto& row : std::span(spoilt).subspan(first, 20)) row[2] += 0.9;
+    EXPECT_EQ(read_noisy_drop(spoilt, 1).used.time.size(), whole - 20) << first;
+  }
+}
+
 TEST(TwoLinks, NoiseDoesNotHideTheHoldBeforeASmallSwing) {
   constexpr int held = 300;  // samples, which are 1.5 s
   auto drop = double_drop(0.15, 0.1);

@@ -54,16 +54,21 @@ void treat_frozen(Samples& samples, Choices& choices) {
   leave_out(frozen, Code::frozen, "where the value froze or clipped", samples, choices);
 }
 
+/// More turns over the top make no error smaller.
+double gross_error(std::span<const double> value) {
+  return signal::gross_share * std::min(signal::robust_range(value).width(), whole_turn);
+}
+
 void treat_outliers(Samples& samples, Choices& choices) {
   std::vector<bool> outlying(samples.time.size());
   bool any_gross = false;
   for (const std::vector<double>& value : samples.value) {
-    const double width = std::min(signal::robust_range(value).width(), whole_turn);
+    const double gross = gross_error(value);
     for (const auto& [index, expected] : signal::spikes(samples.time, value)) {
       outlying[index] = true;
-      any_gross = any_gross || std::abs(value[index] - expected) > signal::gross_share * width;
+      any_gross = any_gross || std::abs(value[index] - expected) > gross;
     }
-    std::vector<signal::IndexRange> astray = signal::excursions(samples.time, value);
+    std::vector<signal::IndexRange> astray = signal::excursions(samples.time, value, gross);
     // The swing itself leaps out of one spike and into the next.
     std::erase_if(astray, [&](const signal::IndexRange& stretch) {
       return outlying[stretch.begin - 1] && outlying[stretch.end];
@@ -78,7 +83,7 @@ void treat_outliers(Samples& samples, Choices& choices) {
 void treat_stalls(Samples& samples, Choices& choices) {
   std::vector<bool> stalled(samples.time.size());
   for (const std::vector<double>& value : samples.value)
-    flag(stalled, signal::stalls(samples.time, value));
+    flag(stalled, signal::stalls(samples.time, value, gross_error(value)));
   leave_out(stalled, Code::frozen, "where the value stood still until it leapt", samples, choices);
 }
 

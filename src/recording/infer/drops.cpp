@@ -80,10 +80,31 @@ std::optional<std::size_t> release_before(std::span<const double> time,
   return release;
 }
 
+/// The release, if the record begins with a hold that is too brief to show in the speeds. From rest
+/// the root of the distance rises along a line, which meets zero at the release.
+std::optional<std::size_t> release_after_brief_hold(std::span<const double> time,
+                                                    std::span<const std::vector<double>> angles) {
+  constexpr double least_fall = 0.01, sigmas = 20;  // rad, and of the noise: both clear of a tremor
+  constexpr double error = 0.15;                    // of the fall's time, since the torque changes
+  const auto root = [&](std::size_t i) {
+    return std::sqrt(std::hypot(angles[0][i] - angles[0][0], angles[1][i] - angles[1][0]));
+  };
+  const double noise = std::max(signal::noise_level(angles[0]), signal::noise_level(angles[1]));
+  std::size_t near = 0;
+  while (near < time.size() && root(near) < std::sqrt(std::max(least_fall, sigmas * noise))) ++near;
+  std::size_t far = near;
+  while (far < time.size() && root(far) < 2 * root(near)) ++far;
+  if (far == time.size()) return {};
+  const double fall = (time[far] - time[near]) * root(far) / (root(far) - root(near));
+  const double release = time[far] - fall;
+  if (release < time[0] + error * fall || release > time[0] + shortest_first_hold) return {};
+  return signal::index_at(time, release);
+}
+
 }  // namespace
 
 std::vector<Window> find_drops(std::span<const double> time,
-                               std::span<const std::vector<double>> angles) {
+                               std::span<const std::vector<double>> angles, bool from_rest) {
   const std::vector<double> speed = speeds(time, angles);
   const double peak = signal::robust_range(speed).high;
   const double held = holding_limit(time, angles, peak);
@@ -97,7 +118,9 @@ std::vector<Window> find_drops(std::span<const double> time,
     while (fast < rest.begin && speed[fast] < falling_speed * peak) ++fast;
     if (fast == rest.begin) continue;  // a lift, which is slow
     Window window{{begin, rest.begin}};
-    if (const auto release = release_before(time, speed, {begin, fast}, peak, held)) {
+    auto release = release_before(time, speed, {begin, fast}, peak, held);
+    if (!release && begin == 0 && !from_rest) release = release_after_brief_hold(time, angles);
+    if (release) {
       constexpr double brush = 0.3;  // seconds in which the hand may touch the links as it goes
       window.samples.begin = std::min(signal::index_at(time, time[*release] + brush), rest.begin);
       window.why_begin = fmt::format("{} s after the release at {:.4g} s", brush, time[*release]);

@@ -96,8 +96,10 @@ std::vector<Window> windows_in(const Samples& samples, signal::IndexRange part, 
   if (part.size() < Samples::fewest) return {};
   const std::span<const double> time = part.of(samples.time);
   if (!samples.family->swings_freely()) {
-    return find_drops(time, std::array{without_spikes(time, part.of(samples.value[0])),
-                                       without_spikes(time, part.of(samples.value[1]))});
+    return find_drops(time,
+                      std::array{without_spikes(time, part.of(samples.value[0])),
+                                 without_spikes(time, part.of(samples.value[1]))},
+                      from_rest);
   }
   const std::vector<double> angle = clean_angle(samples, part);
   std::vector<Window> swings = find_swings(time, angle, from_rest);

@@ -56,8 +56,9 @@ std::size_t after_folds(std::span<const double> time, std::span<const double> an
 /// Whether one link is clearly under way at the first sample.
 bool begins_in_motion(std::span<const double> time, std::span<const double> angle);
 
-/// The drops of two links, each from just after its release to the end of its motion.
+/// The drops of two links, each from just after its release to the end of its motion. A drop
+/// `from_rest` that begins with the record keeps its first sample.
 std::vector<Window> find_drops(std::span<const double> time,
-                               std::span<const std::vector<double>> angles);
+                               std::span<const std::vector<double>> angles, bool from_rest);
 
 }  // namespace pendula::recording
