@@ -10,6 +10,16 @@ namespace {
 /// Of a turn: how far a link may move between two samples.
 constexpr double largest_step = 0.25;
 
+/// Whether a peak is missing above this flat top, which is then neither a rounded turn nor a stop.
+bool is_cut_off(std::span<const double> value, IndexRange top, double range) {
+  constexpr double least_height = 0.002;  // of the range: an encoder's rounding hides less
+  constexpr double abrupt = 0.7;  // a step over the one before, which is at most 2/3 before a stop
+  const auto before = [&](std::size_t k) { return value[top.begin - std::min(k, top.begin)]; };
+  // A parabola rises eight times as much in as many samples before its top as within it.
+  return std::abs(before(0) - before(top.size())) / 8 > least_height * range &&
+         (before(1) - before(2)) / (before(2) - before(3)) > abrupt;
+}
+
 }  // namespace
 
 bool wraps(std::span<const double> time, std::span<const double> value, double turn) {
@@ -57,12 +67,16 @@ std::vector<double> clipping_levels(std::span<const double> value, double least_
   std::vector<double> levels;
   for (const double level : {low, high}) {
     std::vector<double> entries;
-    for (std::size_t i = 1; i + 2 < value.size(); ++i) {
-      if (value[i - 1] != level && value[i] == level && value[i + 1] == level &&
-          value[i + 2] == level)
-        entries.push_back(std::abs(level - value[i - 1]));
+    bool is_cut = false;
+    const auto at_edge = [&](std::size_t i) {
+      return (value[i] == level) != (value[i - 1] == level);
+    };
+    for (const auto& [begin, end] : divide(value.size(), at_edge)) {
+      if (begin < 3 || value[begin] != level || end - begin < 3) continue;
+      entries.push_back(std::abs(level - value[begin - 1]));
+      is_cut = is_cut || is_cut_off(value, {begin, end}, high - low);
     }
-    if (entries.size() >= 3 && median(entries) > fast) levels.push_back(level);
+    if ((entries.size() >= 3 || is_cut) && median(entries) > fast) levels.push_back(level);
   }
   return levels;
 }

@@ -18,7 +18,7 @@ bool wraps(std::span<const double> time, std::span<const double> value, double t
 /// whole turns that keep the middle of the motion in place.
 void unwrap(std::span<const double> time, std::span<double> value, double turn);
 
-/// The values at which a sensor clips: its extremes, if it often runs into them at speed and stays.
+/// The values at which a sensor clips: its extremes, if it runs into them at speed and stays.
 /// `least_step` is its resolution, here and below.
 std::vector<double> clipping_levels(std::span<const double> value, double least_step);
 

@@ -146,6 +146,27 @@ TEST(Faults, WhatAGyroscopeClipsIsLeftOut) {
   EXPECT_TRUE(holds(found, {rest.end() - std::ssize(found.used.time), rest.end()}));
 }
 
+TEST(Faults, AClipOfOnlyTheFirstPeakIsLeftOut) {
+  Motion motion = simulate({.viscous = 0.3, .duration = 15, .sample_rate = 200});
+  const double limit = 0.97 * std::ranges::min(motion, {}, &State::rate).rate;
+  Motion rest = motion;
+  std::erase_if(rest, [&](const State& state) { return state.rate <= limit; });
+  for (State& state : motion) state.rate = std::max(state.rate, limit);
+  const std::string file = "time (s),gyro (rad/s)\n" + rows(motion, "{0},{2}\n");
+  EXPECT_LT(rest.size(), motion.size() - 10);
+  EXPECT_EQ(read_one(file, {{"from", "0"}}).used.time.size(), rest.size());
+}
+
+TEST(Faults, AnExactHoldOrStopAtAnExtremeIsNoClip) {
+  for (const double rate : {23.0, 50.0, 170.0, 1000.0}) {
+    const Motion stuck = simulate({.dry = 0.55, .duration = 3, .sample_rate = rate});
+    const Motion lifted =
+        in_turn({by_hand(0, 1, 1, rate), by_hand(1, 1, 1, rate), simulate({.sample_rate = rate})});
+    EXPECT_FALSE(has_note(read_one(csv(stuck)), Code::frozen)) << rate;
+    EXPECT_FALSE(has_note(read_one(csv(lifted)), Code::frozen)) << rate;
+  }
+}
+
 TEST(Weights, AreInverseDeviationsWithAnRmsOfOne) {
   const std::string file =
       "t,angle,std\n" + rows(simulate({.duration = 9.98}), [](const State& state) {
