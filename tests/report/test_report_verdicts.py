@@ -148,6 +148,21 @@ def test_damping_without_a_rig_is_named_as_a_ratio():
     assert meaning("viscous2", "N m s") == "viscous damping, lower"
 
 
+def test_a_hold_that_was_left_out_is_shaded(pendula):
+    time = np.arange(0, 15, 0.01)
+    free = np.maximum(time - 0.05, 0)
+    angle = 0.02 * np.exp(-0.05 * free) * np.cos(6 * free)
+    angle += np.random.default_rng(1).normal(0, 2e-5, len(time))
+    np.savetxt(pendula.folder / "held.csv", np.c_[time, angle], delimiter=",",
+               header="time (s),angle (rad)", comments="")
+    pendula("fit", "held.csv", "--out", "fitted")
+    run = load(pendula.folder / "fitted/fit.h5").fits[0].runs[0]
+    axes = figures.swing(run).axes[0]
+    (patch,) = axes.patches
+    edges = patch.get_extents().transformed(axes.transData.inverted()).intervalx
+    assert edges == pytest.approx([0, 0.05 + np.pi / 12], abs=0.015)
+
+
 def test_a_stop_that_was_left_out_is_shaded_and_is_no_part_of_the_residuals(pendula):
     (pendula.folder / "stop.toml").write_text("""
         [[rig]]

@@ -111,9 +111,11 @@ def swing(run: Run, ax: Axes | None = None) -> Figure:
     for link in range(links):
         _shade_left_out(whole[link], recording, link)
     _shade_left_out(whole[-1], recording, None)
-    if counted[-1] < time[-1]:
-        for axes in whole:
-            _shade(axes, counted[-1], time[-1])
+    begin = time[np.isfinite(errors).any(axis=0).argmax()]
+    for start, end, panels in ((time[0], begin, whole + first), (counted[-1], time[-1], whole)):
+        if start < end:
+            for axes in panels:
+                _shade(axes, start, end)
 
     unit = recording.units[0] * (len(set(recording.units)) == 1)
     first[0].set_title("first two seconds")
