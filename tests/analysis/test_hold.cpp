@@ -50,6 +50,17 @@ TEST(Hold, OfAFewSamplesIsLeftOutAndBiasesNoCoefficient) {
   EXPECT_GE(good, 15);  // of 16, since white noise fails a test once in 50 times
 }
 
+TEST(Hold, CostsAHeavilyDampedSwingLittleOfItsFall) {
+  for (const double alpha1 : {0.8, 1.6, 3.0}) {
+    SCOPED_TRACE(alpha1);
+    const Swing truth{.omega0 = 5, .alpha1 = alpha1, .alpha2 = 0, .release = 1, .duration = 4};
+    const FitReport report = default_fit({held_for(by_gyroscope(truth), 4, 1)});
+    EXPECT_TRUE(has(report, "hold_left_out"));
+    EXPECT_NEAR(named(report.parameters, "alpha1").value, alpha1, 0.02 * alpha1);
+    expect_covered(report, "alpha1", alpha1);
+  }
+}
+
 TEST(Hold, IsNotFoundInAFreeSwingThatBeginsJustBeforeItsTurn) {
   const recording::Series whole = simulate(released);
   const auto lowest = std::ranges::min_element(whole.value[0]);

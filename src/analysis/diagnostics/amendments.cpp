@@ -92,10 +92,13 @@ std::optional<problem::Spec> without_holds(const Examined& examined) {
 
 std::string gain_without_holds(const Examined& before, const Examined& after) {
   if (after.judgement.verdict > before.judgement.verdict) return "";
+  if (before.patterns.size() > 1)
+    return "the fit leaves out the start of each run that begins a moment before its release";
+  const recording::Series& data = before.fit.problem.spec().runs[0].data;
   return fmt::format(
-      "{} begins a moment before its release, so the fit leaves out the way down to the first pass "
-      "through the bottom",
-      before.patterns.size() > 1 ? "at least one run" : "the run");
+      "the run begins a moment before its release, so the fit leaves out the samples before {:.4g} "
+      "s",
+      data.time[before.patterns[0].hold.end]);
 }
 
 /// Static friction can end a swing one turn early, and a sensor at rest repeats one error at every

@@ -10,7 +10,7 @@ namespace pendula::analysis {
 /// so.
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner);
 
-/// A fit of one link is made again without the first quarter swing of each run that begins held.
+/// A fit of one link is made again without the start of each run that begins held.
 void leave_out_holds(std::vector<Examined>& fits, const methods::Options& options,
                      tasks::Runner& runner);
 

@@ -43,8 +43,13 @@ Hold hold_of(const problem::Linearisation& run, const recording::Series& data) {
     return std::ranges::find_if(values, [&](double value) { return value * values[0] <= 0; }) -
            values.begin();
   };
-  const Eigen::Index turn = first_change_of_sign(run.rate), end = first_change_of_sign(run.angle);
-  if (turn == 0 || 2 * turn > end || 2 * end > run.residuals.size()) return {};
+  const Eigen::Index turn = first_change_of_sign(run.rate),
+                     bottom = first_change_of_sign(run.angle);
+  if (turn == 0 || turn > bottom || 2 * turn >= run.residuals.size()) return {};
+  // A hand may brush the link as it goes. But a heavily damped swing cannot spare its way down.
+  constexpr double lasting = 0.5;  // the height of the next turn over that of this one
+  const bool lasts = (-as_vector(run.angle) / run.angle[turn]).maxCoeff() > lasting;
+  const Eigen::Index end = lasts ? bottom : turn + turn / 2 + 1;
   const double at_turn = data.quantity == recording::Quantity::rate ? 0 : run.angle[turn];
   // Each about its mean on both sides of the turn, so that a slow error favours neither.
   const Eigen::ArrayXd free = run.residuals.head(2 * turn);

@@ -9,7 +9,7 @@ namespace pendula::analysis {
 /// A record that begins a moment before the release looks like a free swing just before its turn.
 struct Hold {
   double gain = 0;      ///< in the sum of squares, had the model rested until its first turn
-  std::size_t end = 0;  ///< the model's first sample past the bottom, when any hand has let go
+  std::size_t end = 0;  ///< the first sample that is clear of the hold and of the hand
 
   void serialize(auto& archive) { archive(gain, end); }
 };
