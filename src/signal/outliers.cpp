@@ -134,8 +134,7 @@ struct OutlierFinder {
     return foreign && off > gross ? Step::leap : Step::uneven;
   }
 
-  /// The stretches between two steps of which one is a leap, unless both their neighbours
-  /// are shorter.
+  /// Between two steps of which one is a leap. A long stretch between shorter ones is the swing.
   std::vector<IndexRange> excursions() const {
     const std::vector<IndexRange> parts =
         divide(value.size(), [&](std::size_t i) { return step_to(i) != Step::smooth; });
@@ -154,7 +153,7 @@ struct OutlierFinder {
       if (step_to(end) != Step::leap) continue;
       std::size_t begin = end - 1;
       while (begin > 0 && std::abs(value[begin - 1] - value[end - 1]) < floor / 2) --begin;
-      if (end - begin > longest) found.push_back({begin + 1, end});
+      if (end - begin > longest) found.push_back({begin == 0 ? 0 : begin + 1, end});
     }
     return found;
   }

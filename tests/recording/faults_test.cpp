@@ -81,6 +81,18 @@ TEST(Faults, ATrackerThatStaysBehindUntilItLeapsBackIsLeftOut) {
   }
 }
 
+TEST(Faults, TheRestBeforeAKnockIsNoStallOfAGyroscope) {
+  Motion motion = simulate({.angle = 0, .rate = 4, .duration = 30});
+  motion.insert(motion.begin(), 50, State{});
+  for (std::size_t i = 0; i < motion.size(); ++i) {
+    motion[i].time = 0.02 * static_cast<double>(i);
+    motion[i].angle = motion[i].rate;
+  }
+  const Recording found = read_one("time (s),gyro (rad/s)\n" + rows(noisy(motion, 0.005)));
+  EXPECT_FALSE(has_note(found, Code::frozen));
+  EXPECT_GE(found.used.time.front(), 1);
+}
+
 TEST(Faults, NeitherGapsNorLostPacketsEncloseAnExcursion) {
   const Motion swing = noisy(simulate({.omega0 = 9, .sample_rate = 1000}), 0.002);
   for (int first = 1000; first < 1700; first += 50) {

@@ -96,8 +96,7 @@ std::string gain_without_holds(const Examined& before, const Examined& after) {
     return "the fit leaves out the start of each run that begins a moment before its release";
   const recording::Series& data = before.fit.problem.spec().runs[0].data;
   return fmt::format(
-      "the run begins a moment before its release, so the fit leaves out the samples before {:.4g} "
-      "s",
+      "the run begins a moment before its release, so the fit leaves out all before {:.4g} s",
       data.time[before.patterns[0].hold.end]);
 }
 

@@ -54,6 +54,9 @@ void treat_frozen(Samples& samples, Choices& choices) {
   leave_out(frozen, Code::frozen, "where the value froze or clipped", samples, choices);
 }
 
+/// An angle cannot leap, but a rate does at every knock.
+bool is_continuous(const Samples& samples) { return samples.quantity == Quantity::angle; }
+
 /// More turns over the top make no error smaller.
 double gross_error(std::span<const double> value) {
   return signal::gross_share * std::min(signal::robust_range(value).width(), whole_turn);
@@ -68,6 +71,7 @@ void treat_outliers(Samples& samples, Choices& choices) {
       outlying[index] = true;
       any_gross = any_gross || std::abs(value[index] - expected) > gross;
     }
+    if (!is_continuous(samples)) continue;
     std::vector<signal::IndexRange> astray = signal::excursions(samples.time, value, gross);
     // The swing itself leaps out of one spike and into the next.
     std::erase_if(astray, [&](const signal::IndexRange& stretch) {
@@ -81,6 +85,7 @@ void treat_outliers(Samples& samples, Choices& choices) {
 }
 
 void treat_stalls(Samples& samples, Choices& choices) {
+  if (!is_continuous(samples)) return;
   std::vector<bool> stalled(samples.time.size());
   for (const std::vector<double>& value : samples.value)
     flag(stalled, signal::stalls(samples.time, value, gross_error(value)));
