@@ -112,9 +112,9 @@ def swing(run: Run, ax: Axes | None = None) -> Figure:
         _shade_left_out(whole[link], recording, link)
     _shade_left_out(whole[-1], recording, None)
     begin = time[np.isfinite(errors).any(axis=0).argmax()]
-    for start, end, panels in ((time[0], begin, whole + first), (counted[-1], time[-1], whole)):
+    for start, end, shaded in ((time[0], begin, whole + first), (counted[-1], time[-1], whole)):
         if start < end:
-            for axes in panels:
+            for axes in shaded:
                 _shade(axes, start, end)
 
     unit = recording.units[0] * (len(set(recording.units)) == 1)
