@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "problem/variations.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -67,27 +68,32 @@ std::string gain_of_frequencies(const Examined& before, const Examined& after) {
   return "the runs differ in omega0, so each has its own; the fit's omega0 is their mean";
 }
 
-/// A model that is far off the swing may turn anywhere. So a hold must be a good part of what makes
-/// a fit poor.
-bool begins_held(const Pattern& pattern, Verdict verdict, std::size_t samples) {
-  constexpr double least_share = 0.1;  // of the residuals' sum of squares
-  return pattern.surprise[by_hold] > -std::log(false_alarms) &&
-         (verdict != Verdict::poor ||
-          pattern.hold.gain > least_share * pattern.variance * static_cast<double>(samples));
+/// The Spec with no weight on the samples that `doubtful` gives for each run, if it gives any.
+std::optional<problem::Spec> without_samples(
+    const Examined& examined,
+    std::optional<signal::IndexRange> (*doubtful)(const Examined&, std::size_t run)) {
+  if (examined.fit.problem.spec().keeps_all_samples()) return std::nullopt;
+  std::optional<problem::Spec> spec;
+  for (std::size_t run = 0; run < examined.patterns.size(); ++run) {
+    const std::optional<signal::IndexRange> samples = doubtful(examined, run);
+    if (!samples) continue;
+    if (!spec) spec = examined.fit.problem.spec();
+    problem::leave_out(spec->runs[run].data, samples->begin, samples->end);
+  }
+  return spec;
 }
 
-std::optional<problem::Spec> without_holds(const Examined& examined) {
-  problem::Spec spec = examined.fit.problem.spec();
-  if (spec.keeps_all_samples()) return std::nullopt;
-  bool is_cut = false;
-  for (std::size_t run = 0; run < spec.runs.size(); ++run) {
-    const Pattern& pattern = examined.patterns[run];
-    recording::Series& data = spec.runs[run].data;
-    if (!begins_held(pattern, examined.judgement.runs[run], data.time.size())) continue;
-    problem::leave_out(data, 0, pattern.hold.end);
-    is_cut = true;
-  }
-  return is_cut ? std::optional(std::move(spec)) : std::nullopt;
+/// A model that is far off the swing may turn anywhere. So a hold must be a good part of what makes
+/// a fit poor.
+std::optional<signal::IndexRange> samples_of_hold(const Examined& examined, std::size_t run) {
+  constexpr double least_share = 0.1;  // of the residuals' sum of squares
+  const Pattern& pattern = examined.patterns[run];
+  const auto samples = static_cast<double>(examined.fit.problem.spec().runs[run].data.time.size());
+  const bool held = pattern.surprise[by_hold] > -std::log(false_alarms) &&
+                    (examined.judgement.runs[run] != Verdict::poor ||
+                     pattern.hold.gain > least_share * pattern.variance * samples);
+  if (!held) return std::nullopt;
+  return signal::IndexRange{0, pattern.hold.end};
 }
 
 std::string gain_without_holds(const Examined& before, const Examined& after) {
@@ -110,17 +116,11 @@ bool is_left_out(const Examined& examined, const Pattern& pattern) {
          std::ranges::count(examined.fit.problem.spec().damping, "viscous") > 0;
 }
 
-std::optional<problem::Spec> without_stops(const Examined& examined) {
-  problem::Spec spec = examined.fit.problem.spec();
-  if (spec.keeps_all_samples()) return std::nullopt;
-  bool is_cut = false;
-  for (std::size_t run = 0; run < spec.runs.size(); ++run) {
-    if (!is_left_out(examined, examined.patterns[run])) continue;
-    recording::Series& data = spec.runs[run].data;
-    problem::leave_out(data, examined.patterns[run].stop.begin, data.time.size());
-    is_cut = true;
-  }
-  return is_cut ? std::optional(std::move(spec)) : std::nullopt;
+std::optional<signal::IndexRange> samples_of_stop(const Examined& examined, std::size_t run) {
+  const Pattern& pattern = examined.patterns[run];
+  if (!is_left_out(examined, pattern)) return std::nullopt;
+  return signal::IndexRange{pattern.stop.begin,
+                            examined.fit.problem.spec().runs[run].data.time.size()};
 }
 
 std::string gain_without_stops(const Examined& before, const Examined& after) {
@@ -172,11 +172,17 @@ std::string gain_of_halving(const Examined& before, const Examined& after) {
 
 void leave_out_holds(std::vector<Examined>& fits, const methods::Options& options,
                      tasks::Runner& runner) {
+  const auto without_holds = [](const Examined& fit) {
+    return without_samples(fit, samples_of_hold);
+  };
   try_amendment(Code::hold_left_out, without_holds, gain_without_holds, fits, options, runner);
 }
 
 void leave_out_stops(std::vector<Examined>& fits, const methods::Options& options,
                      tasks::Runner& runner) {
+  const auto without_stops = [](const Examined& fit) {
+    return without_samples(fit, samples_of_stop);
+  };
   try_amendment(Code::stop_left_out, without_stops, gain_without_stops, fits, options, runner);
 }
 
