@@ -106,7 +106,7 @@ std::string fitted_toml(const store::Result& result, const study::Study& resolve
   for (const search::Fit& fit : fits) {
     // A driven model needs the inputs of the runs that it replays.
     const std::vector<problem::Run>& runs = fit.problem.spec().runs;
-    for (std::size_t rig = 0; family.is_driven && rig < fit.problem.spec().rigs.size(); ++rig) {
+    for (std::size_t rig = 0; family.is_driven() && rig < fit.problem.spec().rigs.size(); ++rig) {
       const auto run = std::ranges::find(runs, rig, &problem::Run::rig);
       for (study::Entry entry : resolved.recordings) {
         entry.rig = study.spec.rigs.size() + rig;

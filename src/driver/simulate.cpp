@@ -151,7 +151,7 @@ problem::Findings write_swings(const study::Study& study, const std::filesystem:
   fitting.recordings.clear();
   fitting.simulation = {};
   const bool replays =
-      study.spec.family().is_driven && simulation.inputs.empty() && !study.recordings.empty();
+      study.spec.family().is_driven() && simulation.inputs.empty() && !study.recordings.empty();
   const auto recorded =
       replays ? read_inputs(study, Reading::strict).spec.runs : std::vector<problem::Run>();
   const std::size_t swings = std::max<std::size_t>(simulation.release_angles.size(), 1) *

@@ -50,7 +50,7 @@ problem::Settings first_settings(const study::Study& study, problem::Settings se
       // A rate that went with another angle has no part in this release.
       if (stated) settings.erase(family.initial_state[2 * i + 1]);
       settings[name] = {.value = experiment.release[i], .fixed = true};
-    } else if (!stated && family.is_pendulum() && !family.is_driven) {
+    } else if (!stated && family.is_pendulum() && !family.is_driven()) {
       refuse("[simulate] needs release_angles, such as [60, 120] with angle_unit = \"deg\"");
     }
   }

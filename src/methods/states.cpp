@@ -27,8 +27,7 @@ std::vector<double> fit_run_states(const search::Fit& fit, std::size_t run) {
     spec.runs = {{recorded.name, recorded.rig, samples_of(recorded.data, segment)}};
     const problem::Problem alone(spec);
     const search::Screening screening(alone, {.starts = 0});
-    const problem::Point start =
-        search::lengthen_segments(screening.problem(), screening.run(0).front().last, alone);
+    const problem::Point start = screening.carried_to(alone, screening.run(0).front().last);
     const problem::Steps steps = alone.calibrate({&start, 1}, 1e-4);
     const search::Descent descent = search::descend(alone, {&start, 1}, steps, {30, 1e-4}).front();
     for (std::size_t i = 0; i < descent.last.size(); ++i) {

@@ -67,7 +67,7 @@ struct Family {
   bool has_ratios = false;     ///< its inertias are the ratios a_b, c_b, g1_b and g2_b
   bool has_mechanics = false;  ///< Mechanics gives its energy and its losses
   bool is_chaotic = false;     ///< its links may whirl, and have no period
-  bool is_driven = false;      ///< it has inputs, or depends on the time
+  bool uses_time = false;      ///< its equations name `t`
 
   /// Empty if the family has kernels of its own.
   std::function<Formulas(Symbols&)> equations;
@@ -82,8 +82,9 @@ struct Family {
   bool is_pendulum() const { return has_omega0 || has_ratios; }
   /// It has a period, an envelope and a Q.
   bool swings_freely() const { return has_omega0 && has_mechanics; }
+  bool is_driven() const { return uses_time || !inputs.empty(); }
   /// Its sensors are found by the reader, and not named by the study.
-  bool infers_columns() const { return is_pendulum() && !is_driven; }
+  bool infers_columns() const { return is_pendulum() && !is_driven(); }
 
   /// How many numbers determine a trajectory, and where among them the initial state begins.
   std::size_t constants() const;

@@ -36,8 +36,9 @@ struct Polished {
   Point anchor;                    ///< the point that gave the optimum its weights
   Status status = Status::failed;  ///< of the last descent
   std::vector<Descent> probes;
+  std::size_t screening = 0;  ///< the one that led here
 
-  void serialize(auto& archive) { archive(optimum, anchor, status, probes); }
+  void serialize(auto& archive) { archive(optimum, anchor, status, probes, screening); }
 };
 
 Confirmed confirmed_at(const Problem& problem, const Point& point) {
@@ -109,7 +110,7 @@ void adopt(Fit& fit, Polished result) {
   }
 }
 
-/// Every start's descent, for each problem.
+/// Every start's descent, for each screening.
 std::vector<std::vector<Descent>> screen(const std::vector<Screening>& screenings,
                                          tasks::Runner& runner) {
   const auto count = [&](std::size_t i) { return screenings[i].batches(); };
@@ -184,21 +185,31 @@ void confirm(std::vector<Fit>& fits, tasks::Runner& runner) {
 std::vector<Fit> fit(const std::vector<Problem>& stated, const FitOptions& options,
                      tasks::Runner& runner) {
   const std::vector<Problem> problems = transformed(stated, with_stable_rest);
-  const auto screenings =
-      transformed(problems, [&](const Problem& problem) { return Screening(problem, options); });
+  std::vector<Screening> screenings;
+  std::vector<std::size_t> first{0};  // of each problem's screenings
+  for (const Problem& problem : problems) {
+    std::ranges::move(screenings_of(problem, options), std::back_inserter(screenings));
+    first.push_back(screenings.size());
+  }
   std::vector<std::vector<Descent>> descents = screen(screenings, runner);
 
   const auto run = [&](std::size_t i) {
-    return polished(problems[i], lengthen_segments(screenings[i].problem(),
-                                                   best_of(descents[i]).last, problems[i]));
+    std::vector<Point> ends;
+    for (std::size_t k = first[i]; k < first[i + 1]; ++k)
+      ends.push_back(screenings[k].carried_to(problems[i], best_of(descents[k]).last));
+    const std::size_t best = best_after_descent(problems[i], ends);
+    Polished result = polished(problems[i], ends[best]);
+    result.screening = first[i] + best;
+    return result;
   };
   std::vector<Polished> results = runner.gather<Polished>({"polish", problems.size(), run});
 
   std::vector<Fit> fits;
   for (std::size_t i = 0; i < problems.size(); ++i) {
     Fit& fit = fits.emplace_back(Fit{.problem = problems[i]});
+    const std::size_t k = results[i].screening;
     adopt(fit, std::move(results[i]));
-    add_starts(screenings[i], std::move(descents[i]), fit);
+    add_starts(screenings[k], std::move(descents[k]), fit);
   }
   return fits;
 }

@@ -114,7 +114,8 @@ Rhythm rhythm_of(const Spec& spec) {
     const std::vector<double>& angle = run.data.value[0];
     const double period = period_of(run.data);
     const double duration = time.back() - time.front();
-    if (const std::size_t low = first_within(high_swing, run.data.quantity, angle); low > 0) {
+    const std::size_t low = first_within(high_swing, run.data.quantity, angle);
+    if (low > 0 && spec.family().has_omega0) {
       rhythm.high = std::max(rhythm.high, time[std::max<std::size_t>(low - 1, 1)] - time.front());
       const auto fallen = std::ranges::find_if(
           angle, [&](double now) { return std::abs(now - angle.front()) > past_bottom; });
@@ -128,6 +129,27 @@ Rhythm rhythm_of(const Spec& spec) {
     rhythm.stride = std::min(rhythm.stride, static_cast<std::size_t>(std::max(spare, 1.0)));
   }
   return rhythm;
+}
+
+/// Long enough to show the damping and a beat, and still one segment for each run.
+Problem first_periods(const Spec& spec) {
+  constexpr double periods = 8;
+  return Problem(
+      problem::shortened(spec, std::min(periods * rhythm_of(spec).period, spec.segment)));
+}
+
+/// The next step from `current` towards the whole problem; nothing if that is the whole one.
+std::optional<Problem> with_doubled_horizon(const Problem& current, const Problem& whole) {
+  const double horizon = 2 * rhythm_of(current.spec()).duration;
+  if (!(horizon > 0) || horizon >= rhythm_of(whole.spec()).duration) return std::nullopt;
+  return Problem(problem::shortened(whole.spec(), horizon));
+}
+
+std::optional<Problem> with_doubled_segments(const Problem& current, const Problem& whole) {
+  Spec longer = whole.spec();
+  longer.segment = std::min(longer.segment, 2 * current.spec().segment);
+  if (problem::cut_into_segments(longer).size() == whole.segments().size()) return std::nullopt;
+  return with_segments(whole, longer.segment);
 }
 
 }  // namespace
@@ -144,6 +166,7 @@ const Screening::Survey& Screening::survey() const {
   std::call_once(survey_->once, [&] {
     survey_->budget = step_budget(problem_.spec());
     survey_->estimate = estimate_start(problem_);
+    if (early_) survey_->rhythm = rhythm_of(problem_.spec());
     if (!problem_.spec().family().has_omega0) return;
     const Rhythm& rhythm = survey_->rhythm = rhythm_of(problem_.spec());
     // The first few samples give a noisy rate, and in a large swing that would misplace the period.
@@ -156,9 +179,11 @@ const Screening::Survey& Screening::survey() const {
   return *survey_;
 }
 
-Screening::Screening(const Problem& problem, const FitOptions& options)
-    : problem_(with_segments(without_rests(problem), first_segment(problem.spec()))),
+Screening::Screening(const Problem& problem, const FitOptions& options, bool early)
+    : problem_(early ? first_periods(problem.spec())
+                     : with_segments(without_rests(problem), first_segment(problem.spec()))),
       options_(options),
+      early_(early),
       survey_(std::make_shared<Survey>()),
       routes_(problem.spec().family().has_omega0 && !problem.spec().written ? 2 : 1) {
   const auto& parameters = problem.parameters();
@@ -188,7 +213,7 @@ Point Screening::start_on(std::size_t route, std::size_t number) const {
   const Point& estimate = survey().estimate;
   if (number < informed_) return number == 0 ? estimate : with_given_values(problem_, estimate);
   const std::size_t index = (number - informed_) * routes_ + (routes_ - 1 - route);
-  return scattered_start(problem_, estimate, options_.seed, index);
+  return scattered_start(problem_, estimate, options_.seed, index, early_);
 }
 
 std::vector<Descent> Screening::run(std::size_t batch) const {
@@ -200,7 +225,7 @@ std::vector<Descent> Screening::run(std::size_t batch) const {
     descents.push_back({start, start});
   }
   if (descents.empty()) return descents;
-  if (!problem_.spec().family().has_omega0) {
+  if (!problem_.spec().family().has_omega0 && !early_) {
     advance_loosely(problem_, survey().budget, {20, 1e-3}, descents, options_.device);
     return descents;
   }
@@ -246,21 +271,40 @@ bool Screening::reaches(double objective, double best) const {
   return sum_of_squares(spec, objective) <= 1.004 * sum_of_squares(spec, best) + noise;
 }
 
-Point lengthen_segments(const Problem& screened, Point point, const Problem& whole) {
+Point Screening::carried_to(const Problem& whole, Point point) const {
   if (whole.spec().family().has_omega0) return point;
   const Problem moving = without_rests(whole);
-  for (Problem current = screened;;) {
-    Spec longer = moving.spec();
-    longer.segment = std::min(longer.segment, 2 * current.spec().segment);
-    const bool last = problem::cut_into_segments(longer).size() == moving.segments().size();
-    const Problem next = with_segments(moving, longer.segment);
-    point = problem::transfer(current, point, last ? whole : next);
-    if (last) return point;
+  for (Problem current = problem_;;) {
+    const std::optional<Problem> next =
+        (early_ ? with_doubled_horizon : with_doubled_segments)(current, moving);
+    point = problem::transfer(current, point, next.value_or(whole));
+    if (!next) return point;
+    current = *next;
     std::vector descents{Descent{point, point}};
-    advance_loosely(next, step_budget(whole.spec()), {20, 1e-3}, descents);
+    advance_loosely(current, step_budget(whole.spec()), {20, 1e-3}, descents);
     point = std::move(descents.front().last);
-    current = next;
   }
+}
+
+std::vector<Screening> screenings_of(const Problem& problem, const FitOptions& options) {
+  std::vector screenings{Screening(problem, options)};
+  const model::Family& family = problem.spec().family();
+  const bool hidden = std::ranges::any_of(problem.parameters(), &problem::Parameter::unobserved);
+  if (!family.is_pendulum() && (hidden || family.uses_time))
+    screenings.emplace_back(problem, options, true);
+  return screenings;
+}
+
+std::size_t best_after_descent(const Problem& problem, std::vector<Point>& points) {
+  if (points.size() == 1) return 0;
+  auto descents = transformed(points, [](const Point& point) { return Descent{point, point}; });
+  for (Descent& descent : descents) {
+    std::vector one{descent};
+    advance_loosely(problem, step_budget(problem.spec()), {10, 1e-3}, one);
+    descent = one.front();
+  }
+  points = transformed(descents, &Descent::last);
+  return &best_of(descents) - descents.data();
 }
 
 }  // namespace pendula::search

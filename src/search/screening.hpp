@@ -3,7 +3,9 @@
 // One link's objective is a narrow trough among side troughs, a swing apart. A descent on the whole
 // record and one on a growing horizon each miss it on some recordings, so the starts take turns at
 // both. The data give no start for a user's terms, which therefore take the growing horizon. Other
-// models are screened on short segments, where the objective has one trough.
+// models are screened on short segments, where the objective has one trough. That fails if their
+// outputs do not show the state, or if a drive's phase ties the segments together. Such a model is
+// also screened on the first few periods, from scattered states.
 #pragma once
 
 #include <memory>
@@ -15,7 +17,8 @@ namespace pendula::search {
 
 class Screening {
  public:
-  Screening(const problem::Problem& problem, const FitOptions& options);
+  /// With `early`, a model without ω0 is screened on its first periods, and not on short segments.
+  Screening(const problem::Problem& problem, const FitOptions& options, bool early = false);
 
   /// The problem that the descents' points and objectives belong to.
   const problem::Problem& problem() const { return problem_; }
@@ -26,6 +29,10 @@ class Screening {
   /// Whether an objective equals the best, as far as screening can tell.
   bool reaches(double objective, double best) const;
 
+  /// Carries a point of problem() over to the whole problem, through segments or horizons that
+  /// double in length.
+  problem::Point carried_to(const problem::Problem& whole, problem::Point point) const;
+
  private:
   struct Survey;
 
@@ -35,15 +42,17 @@ class Screening {
 
   problem::Problem problem_;
   FitOptions options_;
+  bool early_;
   std::shared_ptr<Survey> survey_;
   std::size_t routes_;
   std::size_t batch_size_;
   std::size_t informed_;  ///< starts from the data and from the study, on each route
 };
 
-/// Carries a point of Screening::problem() over to the whole problem: if it is of segments, through
-/// segments that double in length.
-problem::Point lengthen_segments(const problem::Problem& screened, problem::Point point,
-                                 const problem::Problem& whole);
+/// The one or two screenings that the problem needs.
+std::vector<Screening> screenings_of(const problem::Problem& problem, const FitOptions& options);
+
+/// The index of the point that descends furthest in a few steps, which it takes.
+std::size_t best_after_descent(const problem::Problem& problem, std::vector<problem::Point>& points);
 
 }  // namespace pendula::search

@@ -164,6 +164,7 @@ std::pair<double, double> range_around(const Problem& problem, const Point& cent
                                        std::size_t index) {
   const Parameter& parameter = problem.parameters()[index];
   const double value = centre[index];
+  if (parameter.unobserved && !parameter.given) return {-1, 1};
   if (parameter.written && !parameter.given) return {value - 1, value + 1};
   if (parameter.term == nullptr) {
     // The period gives ω0 well, a rig gives its ratios less well, and a user's value is a guess.
@@ -252,8 +253,10 @@ Point with_given_values(const Problem& problem, Point point) {
 }
 
 Point scattered_start(const Problem& problem, const Point& centre, std::uint64_t seed,
-                      std::size_t index) {
-  const auto free = indices_where(problem.parameters(), &Parameter::is_estimated);
+                      std::size_t index, bool states) {
+  const auto free = indices_where(problem.parameters(), [&](const Parameter& parameter) {
+    return parameter.is_estimated() || (states && parameter.unobserved && !parameter.fixed);
+  });
   const double ratio = golden_ratio(free.size());
   std::mt19937_64 shifts(seed);
   Point point = centre;

@@ -15,8 +15,9 @@ problem::Point estimate_start(const problem::Problem& problem);
 problem::Point with_given_values(const problem::Problem& problem, problem::Point point);
 
 /// Point `index` of a low-discrepancy sequence over the free coefficients: within their bounds or,
-/// where a bound is missing, around `centre`. Initial states stay those of `centre`.
+/// where a bound is missing, around `centre`. Initial states stay those of `centre`, but with
+/// `states` those that no output shows are scattered too.
 problem::Point scattered_start(const problem::Problem& problem, const problem::Point& centre,
-                               std::uint64_t seed, std::size_t index);
+                               std::uint64_t seed, std::size_t index, bool states = false);
 
 }  // namespace pendula::search

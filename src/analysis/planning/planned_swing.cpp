@@ -41,7 +41,7 @@ void check_truth(const PlannedSwing& swing, const search::Grid& grid) {
     refuse("a plan needs omega0: give it a value in [parameters], or the rig its mass and inertia");
   }
   const auto moves = [&](const std::string& name) { return truth(name) != 0 || is_axis(name); };
-  if (!family.is_driven && std::ranges::none_of(family.initial_state, moves)) {
+  if (!family.is_driven() && std::ranges::none_of(family.initial_state, moves)) {
     refuse("a plan needs a release: make {} an axis of [sweep]", family.initial_state.front());
   }
   for (const problem::Parameter& parameter : swing.problem.parameters()) {

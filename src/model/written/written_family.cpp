@@ -237,13 +237,13 @@ std::shared_ptr<const Family> family_of(Definition definition) {
   for (const Formula& unused : family.definition.define) scope.evaluate(unused);
   std::erase_if(family.parameters,
                 [&](const std::string& name) { return !scope.used().contains(name); });
-  family.is_driven = !family.inputs.empty() || used.contains("t");
+  family.uses_time = used.contains("t");
   if (whole) return owner;
 
   for (const Formula& term : family.definition.terms) {
     family.terms.push_back({.name = term.name, .action = Action::link, .one_link = true});
   }
-  if (!family.is_driven) family.torques = assemble_torques(family);
+  if (!family.is_driven()) family.torques = assemble_torques(family);
   // A term in the angle may store energy and change the period, as a magnet does.
   family.has_mechanics = family.torques && !used.contains("phi");
   return owner;

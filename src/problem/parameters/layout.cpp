@@ -124,7 +124,7 @@ class LayoutBuilder {
         {.name = name, .unit = units[correction], .value = correction == scale ? 1.0 : 0.0}, rig);
   }
 
-  void add_segment(const Segment& segment, std::size_t number, const std::vector<double>& seed) {
+  void add_segment(const Segment& segment, std::size_t number, const Seeds& seeds) {
     const Run& run = spec_.runs[segment.run];
     // What a study says of a custom model's initial state concerns the start of a run.
     const bool stated = family_.is_pendulum() || segment.first == 0;
@@ -140,12 +140,13 @@ class LayoutBuilder {
       }
       start.omega0 = omega0.back();
     }
-    for (std::size_t i = 0; i < seed.size(); ++i) {
+    for (std::size_t i = 0; i < seeds.unobserved.size(); ++i) {
       Parameter state{.name = family_.initial_state[i],
-                      .value = seed[i],
+                      .value = seeds.states[number][i],
                       .fixed = held,
                       .run = segment.run,
-                      .segment = number};
+                      .segment = number,
+                      .unobserved = seeds.unobserved[i]};
       if (family_.is_pendulum()) state.unit = i % 2 == 0 ? "rad" : "rad/s";
       if (spec_.is_segmented() && i % 2 == 1 && i < 2 * family_.coordinates)
         state.segment_seconds = spec_.segment;
@@ -383,9 +384,9 @@ Layout::Layout(const Spec& spec, const std::vector<Segment>& segments) {
     }
   }
   const auto values = transformed(written, [&](std::size_t i) { return parameters[i].value; });
-  const std::vector<std::vector<double>> seeds = seed_states(spec, segments, values);
+  const Seeds seeds = seed_states(spec, segments, values);
   for (std::size_t number = 0; number < segments.size(); ++number) {
-    builder.add_segment(segments[number], number, seeds[number]);
+    builder.add_segment(segments[number], number, seeds);
   }
 }
 

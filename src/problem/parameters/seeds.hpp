@@ -4,9 +4,14 @@
 
 namespace pendula::problem {
 
+struct Seeds {
+  std::vector<std::vector<double>> states;  ///< [segment][state]
+  std::vector<bool> unobserved;             ///< [state]: the outputs and their rates leave it open
+};
+
 /// Each segment's initial state, as far as the samples near it tell. `values` are those of the
 /// family's own parameters.
-std::vector<std::vector<double>> seed_states(const Spec& spec, const std::vector<Segment>& segments,
+Seeds seed_states(const Spec& spec, const std::vector<Segment>& segments,
                                              const std::vector<double>& values);
 
 }  // namespace pendula::problem
