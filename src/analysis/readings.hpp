@@ -23,8 +23,4 @@ inline std::vector<std::size_t> estimated(const problem::Problem& problem) {
   return indices_where(problem.parameters(), &problem::Parameter::is_estimated);
 }
 
-inline bool at_bound(const problem::Parameter& parameter, double value) {
-  return value == parameter.lower || value == parameter.upper;
-}
-
 }  // namespace pendula::analysis

@@ -14,9 +14,6 @@
 namespace pendula::analysis {
 namespace {
 
-/// Scattered starts vary the coefficients, and these are all held.
-constexpr search::FitOptions states_only{.starts = 0};
-
 /// A held Spec for each rig of each earlier fit, without runs.
 std::vector<problem::Spec> held_rigs(const std::vector<EarlierFit>& earlier) {
   std::vector<problem::Spec> specs;
@@ -108,11 +105,11 @@ std::vector<search::Fit> score(const std::vector<EarlierFit>& earlier,
     take_initial_states(spec.family(), spec.rigs.front().settings, rig.settings);
     problems.emplace_back(std::move(spec));
   }
-  std::vector<search::Fit> fits = search::fit(problems, states_only, runner);
+  std::vector<search::Fit> fits = search::fit(problems, {}, runner);
   if (recordings.keeps_all_samples() || !model.swings_freely()) return fits;
   std::vector<Examined> scores = examine(std::move(fits), runner);
-  leave_out_holds(scores, {.fit = states_only}, runner);
-  leave_out_stops(scores, {.fit = states_only}, runner);
+  leave_out_holds(scores, {}, runner);
+  leave_out_stops(scores, {}, runner);
   return transformed(scores, &Examined::fit);
 }
 
@@ -124,14 +121,14 @@ Variants score_holdouts(const std::vector<Examined>& fits, tasks::Runner& runner
     spec.runs = std::exchange(spec.holdouts, {});
     return spec;
   };
-  Variants scores = fit_variants(fits, on_holdouts, {.fit = states_only}, runner);
+  Variants scores = fit_variants(fits, on_holdouts, {}, runner);
   // A holdout is judged on the same part of its swing as the fitted runs were.
   for (auto& [i, scored] : scores) {
     std::vector one{std::move(scored)};
-    leave_out_holds(one, {.fit = states_only}, runner);
+    leave_out_holds(one, {}, runner);
     if (std::ranges::count(fits[i].fit.findings.warnings, Code::stop_left_out,
                            &problem::Warning::code) > 0)
-      leave_out_stops(one, {.fit = states_only}, runner);
+      leave_out_stops(one, {}, runner);
     scored = std::move(one.front());
   }
   return scores;

@@ -9,6 +9,11 @@ namespace pendula::integrate {
 
 double lane_step(double level) { return std::exp2(-level / 4.0); }
 
+double error_scale(const model::Family& family, std::span<const double> output) {
+  const auto [low, high] = std::ranges::minmax(output);
+  return family.is_pendulum() || low == high ? 1 : std::min(1.0, high - low);
+}
+
 double step_tolerance(double level) { return std::pow(10.0, -level / 4.0); }
 
 std::vector<std::unique_ptr<Integrator>> prepare(const model::Family& family,

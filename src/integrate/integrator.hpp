@@ -25,6 +25,10 @@ struct Task;
 double lane_step(double level);
 double step_tolerance(double level);
 
+/// What the tolerance is a share of. An output of a few microns must not be held only to the
+/// tolerance of an angle.
+double error_scale(const model::Family& family, std::span<const double> output);
+
 /// Levels in use are multiples of this. Finer ones would waste fewer steps, but a segment's
 /// residuals are laid out and kept for each.
 inline constexpr double level_spacing = 0.25;

@@ -42,6 +42,10 @@ struct Parameter {
   }
 };
 
+inline bool at_bound(const Parameter& parameter, double value) {
+  return value == parameter.lower || value == parameter.upper;
+}
+
 /// A number that follows from the parameters, such as a coefficient's other forms.
 struct Derived {
   std::string name;

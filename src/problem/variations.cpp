@@ -7,7 +7,6 @@
 
 #include "problem/lists.hpp"
 #include "problem/parameters/layout.hpp"
-#include "signal/sampling.hpp"
 
 namespace pendula::problem {
 namespace {
@@ -27,27 +26,6 @@ std::vector<std::string> synonyms(const std::string& name, const Spec& spec) {
     if (std::ranges::find(names, name) != names.end()) return names;
   }
   return {name};
-}
-
-/// The factor on a residual of so many standard deviations. Both constants keep 95% of least
-/// squares' efficiency on Gaussian noise.
-double robust_weight(Loss loss, double size) {
-  if (loss == Loss::huber) return size <= 1.345 ? 1 : std::sqrt(1.345 / size);
-  return loss == Loss::cauchy ? 1 / std::hypot(1.0, size / 2.385) : 1;
-}
-
-void reweight(Loss loss, const std::vector<double>& fitted, const std::vector<double>& value,
-              std::vector<double>& weight) {
-  const auto size_of = [&](std::size_t i) { return weight[i] * std::abs(fitted[i] - value[i]); };
-  std::vector<double> sizes;
-  for (std::size_t i = 0; i < value.size(); ++i) {
-    if (size_of(i) > 0) sizes.push_back(size_of(i));
-  }
-  if (sizes.empty()) return;
-  const double deviation = 1.4826 * signal::median(std::move(sizes));
-  for (std::size_t i = 0; i < value.size(); ++i) {
-    weight[i] *= robust_weight(loss, size_of(i) / deviation);
-  }
 }
 
 /// What makes a parameter the same one in two problems: its name, its owner's, and for the state of
@@ -150,20 +128,6 @@ void erase_setting(Spec& spec, const std::string& name) {
 Spec with_setting(Spec spec, const std::string& name, const Setting& setting) {
   for (const std::string& synonym : synonyms(name, spec)) erase_setting(spec, synonym);
   spec.settings[name] = setting;
-  return spec;
-}
-
-Spec reweighted(const Problem& problem, const Point& point, const Steps& steps) {
-  Spec spec = problem.spec();
-  for (std::size_t run = 0; run < spec.runs.size(); ++run) {
-    recording::Series& data = spec.runs[run].data;
-    const Motion motion = problem.motion(point, steps, run);
-    data.fill_weights();
-    for (int link = 0; link < spec.links; ++link) {
-      reweight(spec.loss, motion.fitted[link], data.value[link], data.weight[link]);
-    }
-  }
-  spec.loss = Loss::squared;
   return spec;
 }
 

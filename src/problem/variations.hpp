@@ -30,10 +30,6 @@ void leave_out(recording::Series& data, std::size_t first, std::size_t last);
 /// were left out, the segments, the laws and the lengths' offset. Both have the same runs.
 Spec amended_like(Spec spec, const Spec& fitted);
 
-/// The problem's Spec with the weights under which least squares minimises its robust loss near
-/// `point`. The loss sets in at a multiple of each run's own robust standard deviation.
-Spec reweighted(const Problem& problem, const Point& point, const Steps& steps);
-
 /// The problem's Spec with all parameters of the rigs and the damping fixed at `point`, so that
 /// only initial states are left to fit, and what belongs to a rig without runs.
 Spec with_coefficients_held(const Problem& problem, const Point& point);

@@ -1,12 +1,14 @@
 #include "search/fit.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "problem/lists.hpp"
-#include "problem/variations.hpp"
+#include "problem/normal.hpp"
+#include "problem/weights.hpp"
 #include "search/budget.hpp"
 #include "search/dry_friction.hpp"
 #include "search/screening.hpp"
@@ -36,9 +38,12 @@ struct Polished {
   Point anchor;                    ///< the point that gave the optimum its weights
   Status status = Status::failed;  ///< of the last descent
   std::vector<Descent> probes;
+  std::vector<double> output_weights;
   std::size_t screening = 0;  ///< the one that led here
 
-  void serialize(auto& archive) { archive(optimum, anchor, status, probes, screening); }
+  void serialize(auto& archive) {
+    archive(optimum, anchor, status, probes, output_weights, screening);
+  }
 };
 
 Confirmed confirmed_at(const Problem& problem, const Point& point) {
@@ -75,11 +80,49 @@ Problem weighted_at(const Problem& problem, const Point& anchor) {
   return Problem(problem::reweighted(problem, anchor, problem.calibrate({&anchor, 1})));
 }
 
-Polished polished(const Problem& problem, Point start) {
+/// A parameter that enters squared has no slope at a bound of 0, so no descent leaves that bound.
+/// Such a one is tried again from just inside, where the motion is still in step with the samples.
+Descent probe_flat_bounds(const Problem& problem, const Descent& descent) {
+  constexpr double inside = 0.05;  // of the way to its start value
+  Point start = descent.last;
+  std::optional<problem::NormalEquations> normal;
+  for (std::size_t i = 0; i < start.size() && std::isfinite(descent.objective); ++i) {
+    const problem::Parameter& parameter = problem.parameters()[i];
+    if (!parameter.written || parameter.fixed || !at_bound(parameter, start[i])) continue;
+    if (!normal) normal = problem.linearise({&start, 1}, problem.calibrate({&start, 1})).front();
+    if (normal->derivatives(i).second == 0) start[i] = std::lerp(start[i], parameter.value, inside);
+  }
+  return start == descent.last ? descent : best_of({descent, refine(problem, start)});
+}
+
+Problem with_output_weights(const Problem& problem, const std::vector<double>& weights) {
+  return weights.empty() ? problem : Problem(problem::with_output_weights(problem.spec(), weights));
+}
+
+/// Iteratively reweighted least squares, for outputs whose noise differs. Under equal weights the
+/// noisier one disturbs the fit of the others, whose residuals so overstate their noise at first.
+std::vector<double> weigh_outputs(const Problem& problem, Descent& descent) {
+  constexpr int rounds = 3;
+  std::vector<double> weights;
+  if (problem.spec().family().has_omega0 || problem.spec().keeps_all_samples()) return weights;
+  for (int round = 0; round < rounds && std::isfinite(descent.objective); ++round) {
+    std::vector<double> next =
+        output_weights(problem, descent.last, problem.calibrate({&descent.last, 1}));
+    if (next.empty()) break;
+    weights = std::move(next);
+    descent = refine(with_output_weights(problem, weights), descent.last);
+  }
+  return weights;
+}
+
+Polished polished(const Problem& stated, Point start) {
   constexpr int most_reweightings = 20;
-  const bool robust = problem.spec().loss != problem::Loss::squared;
-  std::vector<Descent> probes = probe_dry_friction(problem, start);
-  Descent descent = probe_segments(problem, refine(with_tails_condensed(problem, start), start));
+  const bool robust = stated.spec().loss != problem::Loss::squared;
+  std::vector<Descent> probes = probe_dry_friction(stated, start);
+  Descent descent = refine(with_tails_condensed(stated, start), start);
+  descent = probe_segments(stated, probe_flat_bounds(stated, descent));
+  const std::vector<double> weights = weigh_outputs(stated, descent);
+  const Problem problem = with_output_weights(stated, weights);
   Point anchor = descent.last;
   Problem weighted = problem;
   for (int round = 0; robust && round < most_reweightings; ++round) {
@@ -89,15 +132,21 @@ Polished polished(const Problem& problem, Point start) {
     descent = refine(weighted, anchor);
     if (!(std::abs(descent.objective - before) > 1e-4 * before)) break;
   }
-  if (robust) probes = probe_dry_friction(weighted, descent.last);  // under the final weights
+  // The probes count only under the final weights.
+  if (robust || !weights.empty()) probes = probe_dry_friction(weighted, descent.last);
   // A start beyond the budget of steps cannot be confirmed either.
   const bool affordable = descent.status != Status::abandoned;
   return {affordable ? confirmed_at(weighted, descent.last) : Confirmed{start}, anchor,
-          descent.status, probes};
+          descent.status, probes, weights};
 }
 
 void adopt(Fit& fit, Polished result) {
-  fit.problem = weighted_at(fit.problem, result.anchor);
+  fit.problem = weighted_at(with_output_weights(fit.problem, result.output_weights), result.anchor);
+  if (!result.output_weights.empty()) {
+    fit.findings.warn(Code::weighted, fit.problem.spec().name,
+                      "the sensors differ in their noise, so the fit weighs them by {:.3g}",
+                      fmt::join(result.output_weights, ", "));
+  }
   fit.probes = std::move(result.probes);
   adopt(fit, std::move(result.optimum));
   if (result.status == Status::iteration_limit) {

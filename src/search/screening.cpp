@@ -4,9 +4,9 @@
 #include <cmath>
 #include <mutex>
 
-#include "problem/segments.hpp"
 #include "problem/variations.hpp"
 #include "search/budget.hpp"
+#include "search/shortening.hpp"
 #include "search/starts.hpp"
 #include "search/swing.hpp"
 
@@ -27,7 +27,6 @@ using problem::Point;
 using problem::Problem;
 using problem::Spec;
 
-constexpr double shortest_segment = 0.25;  // seconds: a cold start on longer ones stalls
 constexpr double high_swing = 5.5;  // rad from side to side, where the period has nearly doubled
 constexpr double periods_of_heavy_damping = 8;
 constexpr double past_bottom = 4.5;  // rad from a start near the top
@@ -40,6 +39,12 @@ void advance_loosely(const Problem& problem, double budget, DescentOptions optio
                      std::vector<Descent>& descents, integrate::Device device = {}) {
   options.device = device;
   advance(problem, budget, loose_tolerance(problem.spec()), options, descents);
+}
+
+Descent descended(const Problem& problem, double budget, const Point& start) {
+  std::vector descents{Descent{start, start}};
+  advance_loosely(problem, budget, {20, 1e-3}, descents);
+  return descents.front();
 }
 
 /// A short horizon hardly shows the damping, which can then run away and make every later step
@@ -61,50 +66,6 @@ void extend_horizon(const Problem& shortened, double budget, std::vector<Descent
 Problem of_states_alone(Spec spec, const Point& point) {
   spec = problem::with_coefficients_held(Problem(std::move(spec)), point);
   return Problem(problem::with_setting(std::move(spec), "offset", {.value = 0.0, .fixed = true}));
-}
-
-/// A sample of the segments is enough to find the trough, and keeps the cost of a start from
-/// growing with a long record.
-Problem with_segments(const Problem& problem, double seconds) {
-  constexpr std::size_t most_segments = 96;
-  const model::Family& family = problem.spec().family();
-  if (family.has_omega0 || problem.spec().segment <= seconds) return problem;
-  Spec spec = problem.spec();
-  spec.segment = seconds;
-  if (family.is_pendulum()) return Problem(std::move(spec));
-  const std::vector<problem::Segment> all = problem::cut_into_segments(spec);
-  const std::size_t stride = (all.size() + most_segments - 1) / most_segments;
-  std::vector<problem::Segment> some;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (i % stride == 0 || all[i].first == 0) some.push_back(all[i]);
-  }
-  return {std::move(spec), std::move(some)};
-}
-
-/// A custom model may be of any speed, so its first segments follow the recordings.
-double first_segment(const Spec& spec) {
-  constexpr double share_of_period = 0.4;  // over which no start can be a whole swing out
-  constexpr double fewest_samples = 12;
-  constexpr double fewest_segments = 8;
-  if (spec.family().is_pendulum()) return shortest_segment;
-  double seconds = 0;
-  for (const problem::Run& run : spec.runs) {
-    const double duration = run.data.time.back() - run.data.time.front();
-    seconds = std::max({seconds,
-                        std::min(share_of_period * period_of(run.data), duration / fewest_segments),
-                        fewest_samples * duration / static_cast<double>(run.data.time.size())});
-  }
-  return seconds;
-}
-
-/// A long tail at rest would cost most of the steps, and tell no start from another.
-Problem without_rests(const Problem& problem) {
-  const auto rests = [](const problem::Run& run) {
-    return problem::samples_before_rest(run.data) < run.data.time.size();
-  };
-  if (!problem.spec().family().has_mechanics || std::ranges::none_of(problem.spec().runs, rests))
-    return problem;
-  return Problem(problem::cut_to(problem.spec(), problem::samples_before_rest));
 }
 
 Rhythm rhythm_of(const Spec& spec) {
@@ -131,25 +92,24 @@ Rhythm rhythm_of(const Spec& spec) {
   return rhythm;
 }
 
-/// Long enough to show the damping and a beat, and still one segment for each run.
-Problem first_periods(const Spec& spec) {
-  constexpr double periods = 8;
-  return Problem(
-      problem::shortened(spec, std::min(periods * rhythm_of(spec).period, spec.segment)));
-}
-
-/// The next step from `current` towards the whole problem; nothing if that is the whole one.
-std::optional<Problem> with_doubled_horizon(const Problem& current, const Problem& whole) {
-  const double horizon = 2 * rhythm_of(current.spec()).duration;
-  if (!(horizon > 0) || horizon >= rhythm_of(whole.spec()).duration) return std::nullopt;
-  return Problem(problem::shortened(whole.spec(), horizon));
-}
-
-std::optional<Problem> with_doubled_segments(const Problem& current, const Problem& whole) {
-  Spec longer = whole.spec();
-  longer.segment = std::min(longer.segment, 2 * current.spec().segment);
-  if (problem::cut_into_segments(longer).size() == whole.segments().size()) return std::nullopt;
-  return with_segments(whole, longer.segment);
+/// One start rarely finds the states of all runs. So they are sought again under the best start's
+/// coefficients, and every run keeps those that suit it.
+Point with_best_states(const Problem& problem, Point best) {
+  const Screening again(Problem(problem::with_coefficients_held(problem, best)), {}, true);
+  std::vector<Point> ends{best};
+  for (std::size_t batch = 0; batch < again.batches(); ++batch) {
+    for (const Descent& descent : again.run(batch))
+      if (!std::isnan(descent.objective)) ends.push_back(descent.last);
+  }
+  const auto values =
+      problem.evaluate(ends, problem.calibrate(ends, loose_tolerance(problem.spec())));
+  for (std::size_t i = 0; i < best.size(); ++i) {
+    const std::optional<std::size_t> run = problem.parameters()[i].run;
+    if (!run) continue;
+    const auto distance = [&](const auto& value) { return or_infinite(value.distances[*run]); };
+    best[i] = ends[std::ranges::min_element(values, {}, distance) - values.begin()][i];
+  }
+  return descended(problem, step_budget(problem.spec()), best).last;
 }
 
 }  // namespace
@@ -166,9 +126,10 @@ const Screening::Survey& Screening::survey() const {
   std::call_once(survey_->once, [&] {
     survey_->budget = step_budget(problem_.spec());
     survey_->estimate = estimate_start(problem_);
-    if (early_) survey_->rhythm = rhythm_of(problem_.spec());
-    if (!problem_.spec().family().has_omega0) return;
-    const Rhythm& rhythm = survey_->rhythm = rhythm_of(problem_.spec());
+    const bool one_link = problem_.spec().family().has_omega0;
+    if (one_link || early_) survey_->rhythm = rhythm_of(problem_.spec());
+    if (!one_link) return;
+    const Rhythm& rhythm = survey_->rhythm;
     // The first few samples give a noisy rate, and in a large swing that would misplace the period.
     const Spec half_swing =
         problem::shortened(problem::thinned(problem_.spec(), rhythm.stride), rhythm.period / 2);
@@ -180,8 +141,7 @@ const Screening::Survey& Screening::survey() const {
 }
 
 Screening::Screening(const Problem& problem, const FitOptions& options, bool early)
-    : problem_(early ? first_periods(problem.spec())
-                     : with_segments(without_rests(problem), first_segment(problem.spec()))),
+    : problem_(early ? first_periods(problem) : in_short_segments(problem)),
       options_(options),
       early_(early),
       survey_(std::make_shared<Survey>()),
@@ -198,7 +158,7 @@ Screening::Screening(const Problem& problem, const FitOptions& options, bool ear
   const bool stated =
       std::ranges::any_of(parameters, [](auto& p) { return p.given && !p.fixed && !p.written; });
   informed_ = stated && family.is_pendulum() ? 2 : 1;
-  if (std::ranges::none_of(parameters, &problem::Parameter::is_estimated)) options_.starts = 0;
+  if (scattered_parameters(problem_, early).empty()) options_.starts = 0;
 }
 
 std::size_t Screening::starts_on_route(std::size_t route) const {
@@ -273,16 +233,14 @@ bool Screening::reaches(double objective, double best) const {
 
 Point Screening::carried_to(const Problem& whole, Point point) const {
   if (whole.spec().family().has_omega0) return point;
+  if (early_ && whole.spec().runs.size() > 1) point = with_best_states(problem_, point);
   const Problem moving = without_rests(whole);
   for (Problem current = problem_;;) {
-    const std::optional<Problem> next =
-        (early_ ? with_doubled_horizon : with_doubled_segments)(current, moving);
+    const std::optional<Problem> next = doubled(current, moving);
     point = problem::transfer(current, point, next.value_or(whole));
     if (!next) return point;
     current = *next;
-    std::vector descents{Descent{point, point}};
-    advance_loosely(current, step_budget(whole.spec()), {20, 1e-3}, descents);
-    point = std::move(descents.front().last);
+    point = descended(current, step_budget(whole.spec()), point).last;
   }
 }
 
@@ -297,12 +255,9 @@ std::vector<Screening> screenings_of(const Problem& problem, const FitOptions& o
 
 std::size_t best_after_descent(const Problem& problem, std::vector<Point>& points) {
   if (points.size() == 1) return 0;
-  auto descents = transformed(points, [](const Point& point) { return Descent{point, point}; });
-  for (Descent& descent : descents) {
-    std::vector one{descent};
-    advance_loosely(problem, step_budget(problem.spec()), {10, 1e-3}, one);
-    descent = one.front();
-  }
+  const auto descents = transformed(points, [&](const Point& point) {
+    return descended(problem, step_budget(problem.spec()), point);
+  });
   points = transformed(descents, &Descent::last);
   return &best_of(descents) - descents.data();
 }

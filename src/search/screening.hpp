@@ -53,6 +53,7 @@ class Screening {
 std::vector<Screening> screenings_of(const problem::Problem& problem, const FitOptions& options);
 
 /// The index of the point that descends furthest in a few steps, which it takes.
-std::size_t best_after_descent(const problem::Problem& problem, std::vector<problem::Point>& points);
+std::size_t best_after_descent(const problem::Problem& problem,
+                               std::vector<problem::Point>& points);
 
 }  // namespace pendula::search

@@ -252,11 +252,15 @@ Point with_given_values(const Problem& problem, Point point) {
   return point;
 }
 
-Point scattered_start(const Problem& problem, const Point& centre, std::uint64_t seed,
-                      std::size_t index, bool states) {
-  const auto free = indices_where(problem.parameters(), [&](const Parameter& parameter) {
+std::vector<std::size_t> scattered_parameters(const Problem& problem, bool states) {
+  return indices_where(problem.parameters(), [&](const Parameter& parameter) {
     return parameter.is_estimated() || (states && parameter.unobserved && !parameter.fixed);
   });
+}
+
+Point scattered_start(const Problem& problem, const Point& centre, std::uint64_t seed,
+                      std::size_t index, bool states) {
+  const std::vector<std::size_t> free = scattered_parameters(problem, states);
   const double ratio = golden_ratio(free.size());
   std::mt19937_64 shifts(seed);
   Point point = centre;

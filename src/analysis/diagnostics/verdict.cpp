@@ -19,8 +19,10 @@ constexpr double least_explained = 500;
 /// In seconds. A pendulum with this period would be shorter than a millimetre.
 constexpr double shortest_period = 0.05;
 
-/// A pattern below this, in rad, is the solver's own. Rates carry it ten times over.
+/// A pattern below this, in rad, is the solver's own. Rates carry it ten times over. But a tiny
+/// motion may be missed altogether by less, so the misfit must be as small as a solver's too.
 constexpr double solver_level = 3e-5;
+constexpr double solver_misfit = 1e-3;
 
 /// The misfit that measured swings reach. Small errors of phase add up like a random walk, so it
 /// grows with the root of the number of periods: public recordings have up to 0.5% for each.
@@ -133,7 +135,8 @@ Judgement judge_patterns(const problem::Spec& spec, const std::vector<Pattern>& 
     const bool white =
         std::ranges::max(pattern.surprise) <= critical && pattern.over_noise <= largest_over_noise;
     const bool rates = spec.runs[run].data.quantity == recording::Quantity::rate;
-    const bool exact = std::sqrt(pattern.variance) < solver_level * (rates ? 10 : 1);
+    const bool exact = std::sqrt(pattern.variance) < solver_level * (rates ? 10 : 1) &&
+                       pattern.misfit < solver_misfit;
     const bool poor = !fault_of(pattern, spec.family(), white || exact).empty();
     judgement.white = judgement.white && white;
     judgement.runs.push_back(poor                           ? Verdict::poor

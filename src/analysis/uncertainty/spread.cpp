@@ -6,6 +6,7 @@
 
 #include "analysis/readings.hpp"
 #include "analysis/uncertainty/quadratic.hpp"
+#include "integrate/integrator.hpp"
 #include "methods/coefficients.hpp"
 #include "problem/elimination.hpp"
 #include "signal/regression.hpp"
@@ -156,9 +157,12 @@ class SpreadBuilder {
     const bool refined = integrate::is_refined(spec.solver.solver);
     const double solver =
         refined && std::isfinite(fit_.solver_error) ? rms_over_largest * fit_.solver_error : 0;
-    const double coherent =
-        spec.is_segmented() ? 0
-                            : (solver * problem::weights_of(spec.runs[run].data, 0)).square().sum();
+    const recording::Series& data = spec.runs[run].data;
+    double coherent = 0;
+    for (std::size_t k = 0; k < data.value.size() && !spec.is_segmented(); ++k) {
+      const double error = solver * integrate::error_scale(spec.family(), data.value[k]);
+      coherent += (error * problem::weights_of(data, k)).square().sum() / spec.links;
+    }
     return problem::run_weight(spec.objective, examined_.models[run].distance) *
            (examined_.patterns[run].variance + coherent);
   }

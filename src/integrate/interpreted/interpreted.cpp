@@ -188,11 +188,8 @@ RunData run_data(const model::Family& family, const recording::Series& series) {
                       std::back_inserter(data.pieces));
     data.first_pieces.push_back(data.pieces.size());
   }
-  // An output of a few microns must not be held only to the tolerance of an angle.
-  for (const std::vector<double>& output : series.value) {
-    const auto [low, high] = std::ranges::minmax(output);
-    data.scales.push_back(family.is_pendulum() || low == high ? 1 : std::min(1.0, high - low));
-  }
+  for (const std::vector<double>& output : series.value)
+    data.scales.push_back(error_scale(family, output));
   if (series.time.size() > 1)
     data.interval = (series.time.back() - series.time.front()) / (series.time.size() - 1.0);
   return data;

@@ -12,6 +12,6 @@ struct Seeds {
 /// Each segment's initial state, as far as the samples near it tell. `values` are those of the
 /// family's own parameters.
 Seeds seed_states(const Spec& spec, const std::vector<Segment>& segments,
-                                             const std::vector<double>& values);
+                  const std::vector<double>& values);
 
 }  // namespace pendula::problem

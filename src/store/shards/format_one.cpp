@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "problem/variations.hpp"
+#include "problem/weights.hpp"
 
 namespace pendula::store {
 namespace {
