@@ -60,6 +60,7 @@ struct Family {
   std::vector<std::string> outputs;
   std::vector<Input> inputs;
   std::vector<std::string> parameters;  ///< beside those of a built-in pendulum
+  std::vector<bool> singular;           ///< of those: see singular_at_zero(). It may be empty
   SearchDefaults defaults;
 
   /// It has ω0 and the corrections, one segment to a run, and starts from the swing's own shape.
@@ -98,6 +99,10 @@ struct FrictionParameter {
 };
 
 std::vector<FrictionParameter> friction_parameters(const Family& family);
+
+/// For each of the family's parameters, whether the equations have no usable slope where it is 0.
+/// So it is with a width or a time constant, which divides, and with a frequency, which is squared.
+std::vector<bool> singular_at_zero(const Family& family);
 
 /// `stem` for the only one of its kind, and otherwise `stem_1`, `stem_2` and so on.
 std::string state_name(std::string_view stem, std::size_t count, std::size_t index);

@@ -211,6 +211,29 @@ std::vector<FrictionParameter> friction_parameters(const Family& family) {
   return found;
 }
 
+std::vector<bool> singular_at_zero(const Family& family) {
+  constexpr double step = 1e-7, flat = 1e-4;  // a slope so far below the mean one from 0 to ±1
+  Symbols symbols(family.constants(), family.initial_state.size(), family.inputs.size(), false);
+  const Formulas formulas = family.equations(symbols);
+  Expression sum = 0.0;
+  for (const Expression& formula : joined({formulas.rates, formulas.outputs})) sum = sum + formula;
+  std::vector<bool> singular;
+  const std::size_t first = family.has_omega0 ? family.constants() - family.parameters.size() : 0;
+  for (const Expression& parameter :
+       std::span(symbols.constants).subspan(first, family.parameters.size())) {
+    const auto at = [&](double value) {
+      return symbols.graph.evaluate(sum, [&](std::size_t node) {
+        return node == parameter.node ? value : arbitrary_value(node);
+      });
+    };
+    const double zero = at(0);
+    const double change = std::min(std::abs(at(1) - zero), std::abs(at(-1) - zero));
+    singular.push_back(std::isfinite(zero) ? std::abs(at(step) - zero) < flat * step * change
+                                           : std::isfinite(at(1)));
+  }
+  return singular;
+}
+
 void require_regular(const Family& family, const std::vector<double>& parameters) {
   constexpr double least_pivot = 1e-12;  // of its diagonal element: the rest is rounding
   Symbols symbols(family.constants(), family.initial_state.size(), family.inputs.size());

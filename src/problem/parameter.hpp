@@ -26,6 +26,7 @@ struct Parameter {
   std::optional<std::size_t> segment;     ///< set if only that segment depends on it
   bool written = false;                   ///< the user's equations name it
   bool is_power = false;                  ///< a law's free power of the length
+  bool singular = false;                  ///< the equations have no usable slope where it is 0
   bool unobserved = false;                ///< an initial state that no output shows directly
   /// Set for a coordinate's rate at the start of a segment, where runs are cut into them.
   std::optional<double> segment_seconds;

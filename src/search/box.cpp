@@ -53,13 +53,18 @@ Eigen::VectorXd minimise_in_box(const Eigen::MatrixXd& hessian, const Eigen::Vec
 
 Eigen::VectorXd minimise_within_bounds(const problem::Quadratic& model,
                                        const std::vector<problem::Parameter>& parameters,
-                                       const problem::Point& point, LinearSolver solve) {
+                                       const problem::Point& point, LinearSolver solve,
+                                       double most_change) {
   Eigen::VectorXd lower(model.indices.size());
   Eigen::VectorXd upper(model.indices.size());
   for (Eigen::Index i = 0; i < lower.size(); ++i) {
     const std::size_t index = model.indices[i];
     lower[i] = std::min(0.0, parameters[index].lower - point[index]);
     upper[i] = std::max(0.0, parameters[index].upper - point[index]);
+    if (!parameters[index].singular || point[index] == 0 || std::isinf(most_change)) continue;
+    const auto [low, high] = std::minmax({point[index] / most_change, point[index] * most_change});
+    lower[i] = std::max(lower[i], low - point[index]);
+    upper[i] = std::min(upper[i], high - point[index]);
   }
   return minimise_in_box(model.hessian, model.gradient, lower, upper, solve);
 }

@@ -7,10 +7,10 @@
 #include <cmath>
 
 #include "problem/lists.hpp"
-#include "problem/normal.hpp"
 #include "problem/weights.hpp"
 #include "search/budget.hpp"
 #include "search/dry_friction.hpp"
+#include "search/scales.hpp"
 #include "search/screening.hpp"
 #include "search/tails.hpp"
 
@@ -80,21 +80,6 @@ Problem weighted_at(const Problem& problem, const Point& anchor) {
   return Problem(problem::reweighted(problem, anchor, problem.calibrate({&anchor, 1})));
 }
 
-/// A parameter that enters squared has no slope at a bound of 0, so no descent leaves that bound.
-/// Such a one is tried again from just inside, where the motion is still in step with the samples.
-Descent probe_flat_bounds(const Problem& problem, const Descent& descent) {
-  constexpr double inside = 0.05;  // of the way to its start value
-  Point start = descent.last;
-  std::optional<problem::NormalEquations> normal;
-  for (std::size_t i = 0; i < start.size() && std::isfinite(descent.objective); ++i) {
-    const problem::Parameter& parameter = problem.parameters()[i];
-    if (!parameter.written || parameter.fixed || !at_bound(parameter, start[i])) continue;
-    if (!normal) normal = problem.linearise({&start, 1}, problem.calibrate({&start, 1})).front();
-    if (normal->derivatives(i).second == 0) start[i] = std::lerp(start[i], parameter.value, inside);
-  }
-  return start == descent.last ? descent : best_of({descent, refine(problem, start)});
-}
-
 Problem with_output_weights(const Problem& problem, const std::vector<double>& weights) {
   return weights.empty() ? problem : Problem(problem::with_output_weights(problem.spec(), weights));
 }
@@ -119,8 +104,7 @@ Polished polished(const Problem& stated, Point start) {
   constexpr int most_reweightings = 20;
   const bool robust = stated.spec().loss != problem::Loss::squared;
   std::vector<Descent> probes = probe_dry_friction(stated, start);
-  Descent descent = refine(with_tails_condensed(stated, start), start);
-  descent = probe_segments(stated, probe_flat_bounds(stated, descent));
+  Descent descent = probe_segments(stated, refine(with_tails_condensed(stated, start), start));
   const std::vector<double> weights = weigh_outputs(stated, descent);
   const Problem problem = with_output_weights(stated, weights);
   Point anchor = descent.last;
@@ -134,6 +118,7 @@ Polished polished(const Problem& stated, Point start) {
   }
   // The probes count only under the final weights.
   if (robust || !weights.empty()) probes = probe_dry_friction(weighted, descent.last);
+  std::ranges::move(probe_scales(weighted, descent), std::back_inserter(probes));
   // A start beyond the budget of steps cannot be confirmed either.
   const bool affordable = descent.status != Status::abandoned;
   return {affordable ? confirmed_at(weighted, descent.last) : Confirmed{start}, anchor,

@@ -47,9 +47,22 @@ Descent descended(const Problem& problem, double budget, const Point& start) {
   return descents.front();
 }
 
+/// Whether a parameter that the user has guessed has grown tenfold, or a singular one shrunk so.
+bool has_run_away(const Problem& problem, const Descent& descent) {
+  constexpr double factor = 10;
+  for (std::size_t i = 0; !problem.parameters()[i].run; ++i) {
+    const problem::Parameter& parameter = problem.parameters()[i];
+    const double ratio = std::abs(descent.last[i] / descent.first[i]);
+    if (parameter.written && parameter.given && std::isfinite(ratio) &&
+        (ratio > factor || (parameter.singular && ratio < 1 / factor)))
+      return true;
+  }
+  return false;
+}
+
 /// A short horizon hardly shows the damping, which can then run away and make every later step
-/// costly. So a start that comes to need far more steps than it began with goes back to where it
-/// was.
+/// costly. So a start that runs away, or comes to need far more steps than it began with, goes back
+/// to where it was.
 void extend_horizon(const Problem& shortened, double budget, std::vector<Descent>& descents,
                     integrate::Device device = {}) {
   constexpr double most_growth = 4;  // a start from the data is within this of the true damping
@@ -58,7 +71,8 @@ void extend_horizon(const Problem& shortened, double budget, std::vector<Descent
                   descents, device);
   for (std::size_t i = 0; i < descents.size(); ++i) {
     const double allowed = most_growth * shortened.least_steps(descents[i].first);
-    if (shortened.least_steps(descents[i].last) > allowed) descents[i].last = before[i].last;
+    if (shortened.least_steps(descents[i].last) > allowed || has_run_away(shortened, descents[i]))
+      descents[i].last = before[i].last;
   }
 }
 
@@ -193,7 +207,8 @@ std::vector<Descent> Screening::run(std::size_t batch) const {
   const Spec thin = problem::thinned(problem_.spec(), rhythm.stride);
   if (route == routes_ - 1) {
     // Near the top a small error decides which way the link falls, so the horizon creeps.
-    const double first = rhythm.period * (rhythm.high > 0 ? 0.25 : 2);
+    // A frequency that the user has guessed may be out of step within a period.
+    const double first = rhythm.period * (rhythm.high > 0 ? 0.25 : early_ ? 0.5 : 2);
     for (double horizon = first; horizon < 0.75 * rhythm.duration;) {
       // Until the link has fallen, it shows nothing of the coefficients.
       const Spec part = problem::shortened(thin, horizon);

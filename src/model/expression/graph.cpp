@@ -11,15 +11,21 @@ namespace {
 /// Ten links with dry friction and their derivatives take a third of this.
 constexpr std::size_t most_nodes = 400'000;
 
+/// A step ends within this of where abs(x) switches. The slope of a power below 1 is huge there,
+/// but only for an instant, which a step would take to last.
+constexpr double near_switch = 1e-7;
+
 /// The derivative of `result`, from those of its operands.
 Expression chain_rule(Operation operation, const Expression& result,
                       const std::array<Expression, 3>& operands,
                       const std::array<Expression, 3>& slopes) {
   const auto& [a, b, c] = operands;
   const auto& [da, db, dc] = slopes;
-  // A swing from rest begins where a root or a power of the rate has no finite slope.
+  // A root or a power of the rate has no finite slope where a swing begins or turns.
   const auto off_zero = [&](const Expression& slope) {
-    return if_positive(operate(Operation::abs, operands[0]), slope, 0.0);
+    const Expression& base = operands[0];
+    const bool switched = base.graph != nullptr && base.graph->nodes()[base.node].switched;
+    return if_positive(operate(Operation::abs, base) - (switched ? near_switch : 0), slope, 0.0);
   };
   switch (operation) {  // clang-format off
     case Operation::add: return da + db;

@@ -238,6 +238,7 @@ std::shared_ptr<const Family> family_of(Definition definition) {
   std::erase_if(family.parameters,
                 [&](const std::string& name) { return !scope.used().contains(name); });
   family.uses_time = used.contains("t");
+  family.singular = singular_at_zero(family);
   if (whole) return owner;
 
   for (const Formula& term : family.definition.terms) {

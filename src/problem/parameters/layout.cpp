@@ -95,8 +95,9 @@ class LayoutBuilder {
 
   /// One without a value starts in the middle of its bounds.
   void add_written(const std::string& name) {
+    const bool singular = !family_.singular.empty() && family_.singular[layout_.written.size()];
     Parameter& parameter = layout_.parameters[layout_.written.emplace_back(
-        add({.name = name, .written = true}, 0, false))];
+        add({.name = name, .written = true, .singular = singular}, 0, false))];
     if (!parameter.given && std::isfinite(parameter.upper - parameter.lower)) {
       parameter.value = (parameter.lower + parameter.upper) / 2;
     }

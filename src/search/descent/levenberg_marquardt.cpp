@@ -215,7 +215,10 @@ Proposal propose(const std::vector<Parameter>& parameters, const Point& point,
                  const NormalEquations& normal, double damping) {
   problem::Elimination elimination(parameters, &point);
   const problem::Quadratic shared = elimination.reduce(damped(parameters, normal, damping));
-  const Eigen::VectorXd best = minimise_within_bounds(shared, parameters, point);
+  // No descent could leave a width or a frequency of 0, nor return from a width that is huge.
+  constexpr double most_change = 2;
+  const Eigen::VectorXd best =
+      minimise_within_bounds(shared, parameters, point, problem::solve_semidefinite, most_change);
   Point step(point.size());
   for (Eigen::Index i = 0; i < best.size(); ++i) step[shared.indices[i]] = best[i];
   elimination.substitute(step);
