@@ -182,31 +182,30 @@ std::vector<FrictionParameter> friction_parameters(const Family& family) {
   Symbols symbols(family.constants(), family.initial_state.size(), family.inputs.size());
   Graph& graph = symbols.graph;
   const Expressions rates = family.equations(symbols).rates;
-  Expressions grips, still;
+  Expressions grips, still, stuck;
   for (std::size_t i = 0; i < family.coordinates; ++i) still.push_back(symbols.state[2 * i + 1]);
   for (const Graph::Switch& one : switches_of(graph, rates)) {
     grips.push_back(grip_of(graph, one, flow_of(symbols, rates)));
-    if (!grips.back().is(0)) still.push_back(one.mode);
+    if (!grips.back().is(0)) stuck.push_back(one.mode);
   }
-  const auto at_rest = [&](const Expression& value, const Expression& also_zero = {}) {
+  const auto at_rest = [&](const Expression& value, const Expressions& also_zero) {
+    const Expressions zeros = joined({still, also_zero});
     return graph.evaluate(value, [&](std::size_t node) {
-      const bool zero =
-          node == also_zero.node || std::ranges::count(still, node, &Expression::node) > 0;
-      return zero ? 0 : arbitrary_value(node);
+      return std::ranges::count(zeros, node, &Expression::node) > 0 ? 0 : arbitrary_value(node);
     });
   };
   std::vector<FrictionParameter> found;
   const std::size_t first = family.has_omega0 ? family.constants() - family.parameters.size() : 0;
   for (std::size_t i = 0; i < family.parameters.size(); ++i) {
     const Expression& parameter = symbols.constants[first + i];
-    const auto slope = [&](const Expression& value) {
-      return at_rest(graph.derivative(value, {{parameter, 1.0}}));
+    const auto slope = [&](const Expression& value, const Expressions& also_zero = {}) {
+      return at_rest(graph.derivative(value, {{parameter, 1.0}}), also_zero);
     };
     const auto raised = std::ranges::find_if(grips, [&](auto& grip) { return slope(grip) > 0; });
     if (raised == grips.end() ||
-        std::ranges::any_of(rates, [&](auto& rate) { return slope(rate) != 0; }))
+        std::ranges::any_of(rates, [&](auto& rate) { return slope(rate, stuck) != 0; }))
       continue;
-    found.push_back({family.parameters[i], at_rest(*raised, parameter) == 0});
+    found.push_back({family.parameters[i], at_rest(*raised, {parameter}) == 0});
   }
   return found;
 }

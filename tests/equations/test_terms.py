@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from written import assert_covers, noisy, save, swing, write
+from written import assert_covers, noisy, save, simulated, swing, write
 
 TIME = np.arange(1200) / 40
 MAGNET = "b * rate + pull * phi * exp(-(phi / reach)^2)"
@@ -26,6 +26,16 @@ def test_a_power_below_one_has_an_infinite_slope_at_each_turn_and_is_still_found
                    lambda x, v: 0.08 * abs(v)**n * np.sign(v), {"k": 0.1, "n": 1.2})
     assert_covers(fit, {"k": 0.08, "n": n}, 4)
     assert fit["parameters"]["n"]["sigma"] < 0.01
+
+
+def test_a_small_power_ends_in_the_creep_that_an_implicit_method_follows(pendula):
+    model = 'damping = []\nterms = { mine = "k * abs(rate)^n * sign(rate)" }'
+    study = write(pendula, model, "omega0 = 5\nk = 0.8\nn = 0.4",
+                  "[simulate]\nrelease_angles = [0.5]\nduration = 20\nnoise = 0", kind="single")
+    time, angle = simulated(pendula, study)
+    exact = swing(lambda t, x, v: -25 * np.sin(x) - 0.8 * abs(v)**0.4 * np.sign(v), time, [0.5, 0],
+                  method="LSODA")
+    assert np.ptp(exact[time > 15]) < 1e-3 and np.abs(angle - exact).max() < 1e-5
 
 
 @pytest.mark.parametrize("pull, reach", [(2.3, 0.11), (8, 0.09), (2.5, 0.3)])

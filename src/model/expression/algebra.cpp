@@ -39,6 +39,18 @@ Expression as_base(const Expression& a) {
   return switched ? operate(Operation::abs, a) : a;
 }
 
+/// Under a small power of abs(rate), a link ends in a creep that is too slow for any step to
+/// resolve. So a rate that has stuck counts as `near_switch`, and stays so unless it would be
+/// faster.
+Expression as_base_of_power(const Expression& a) {
+  for (std::size_t k = 0; a.graph != nullptr && k < a.graph->switches().size(); ++k) {
+    const Graph::Switch one = a.graph->switches()[k];
+    if (a == one.mode * one.argument)
+      return if_positive(one.mode * one.mode, as_base(a), near_switch);
+  }
+  return as_base(a);
+}
+
 }  // namespace
 
 Expression operate(Operation operation, const Expression& a, const Expression& b,
@@ -97,7 +109,7 @@ Expression pow(const Expression& base, const Expression& exponent) {
   const double n = exponent.number;
   if (exponent.is(0.5)) return sqrt(base);
   if (exponent.graph != nullptr || n != std::round(n) || std::abs(n) > largest_expanded_power) {
-    return operate(Operation::power, as_base(base), exponent);
+    return operate(Operation::power, as_base_of_power(base), exponent);
   }
   if (n <= 0) return n == 0 ? 1.0 : 1.0 / pow(base, -n);
   const Expression half = pow(base, std::floor(n / 2));

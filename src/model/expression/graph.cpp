@@ -11,10 +11,6 @@ namespace {
 /// Ten links with dry friction and their derivatives take a third of this.
 constexpr std::size_t most_nodes = 400'000;
 
-/// A step ends within this of where abs(x) switches. The slope of a power below 1 is huge there,
-/// but only for an instant, which a step would take to last.
-constexpr double near_switch = 1e-7;
-
 /// The derivative of `result`, from those of its operands.
 Expression chain_rule(Operation operation, const Expression& result,
                       const std::array<Expression, 3>& operands,

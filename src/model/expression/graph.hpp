@@ -52,6 +52,10 @@ Expression operate(Operation operation, const Expression& a, const Expression& b
 /// a > 0 ? b : c
 Expression if_positive(const Expression& a, const Expression& b, const Expression& c);
 
+/// A step ends within this of where abs(x) switches. The slope of a power below 1 is huge there,
+/// but only for an instant, which a step would take to last.
+inline constexpr double near_switch = 1e-7;
+
 /// Each symbol's derivative. Those that are left out have none.
 using Direction = std::vector<std::pair<Expression, Expression>>;
 
