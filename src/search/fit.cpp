@@ -89,7 +89,8 @@ Problem with_output_weights(const Problem& problem, const std::vector<double>& w
 std::vector<double> weigh_outputs(const Problem& problem, Descent& descent) {
   constexpr int rounds = 3;
   std::vector<double> weights;
-  if (problem.spec().family().has_omega0 || problem.spec().keeps_all_samples()) return weights;
+  const problem::Spec& spec = problem.spec();
+  if (spec.family().outputs.size() < 2 || spec.keeps_all_samples()) return weights;
   for (int round = 0; round < rounds && std::isfinite(descent.objective); ++round) {
     std::vector<double> next =
         output_weights(problem, descent.last, problem.calibrate({&descent.last, 1}));
@@ -128,9 +129,13 @@ Polished polished(const Problem& stated, Point start) {
 void adopt(Fit& fit, Polished result) {
   fit.problem = weighted_at(with_output_weights(fit.problem, result.output_weights), result.anchor);
   if (!result.output_weights.empty()) {
+    const auto named = tabulated(result.output_weights.size(), [&](std::size_t k) {
+      return fmt::format("{} {:.3g}", fit.problem.spec().family().outputs[k],
+                         result.output_weights[k]);
+    });
     fit.findings.warn(Code::weighted, fit.problem.spec().name,
-                      "the sensors differ in their noise, so the fit weighs them by {:.3g}",
-                      fmt::join(result.output_weights, ", "));
+                      "the sensors differ in their noise, so the fit gives them weights: {}",
+                      fmt::join(named, ", "));
   }
   fit.probes = std::move(result.probes);
   adopt(fit, std::move(result.optimum));

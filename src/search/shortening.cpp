@@ -1,6 +1,7 @@
 #include "search/shortening.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "problem/lists.hpp"
 #include "problem/segments.hpp"
@@ -74,7 +75,9 @@ Problem first_periods(const Problem& problem) {
   const Spec& spec = problem.spec();
   const double period =
       std::ranges::max(transformed(spec.runs, [](const auto& run) { return period_of(run.data); }));
-  return Problem(problem::shortened(spec, std::min(periods * period, spec.segment)));
+  Spec first = problem::shortened(spec, std::min(periods * period, spec.segment));
+  first.segment = HUGE_VAL;  // so that not even a gap cuts it
+  return Problem(std::move(first));
 }
 
 std::optional<Problem> doubled(const Problem& current, const Problem& whole) {

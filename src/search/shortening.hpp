@@ -13,7 +13,7 @@ problem::Problem without_rests(const problem::Problem& problem);
 /// Without its rests, and but for one link in segments so short that the objective has one trough.
 problem::Problem in_short_segments(const problem::Problem& problem);
 
-/// Long enough to show the damping and a beat, and still one segment for each run.
+/// Long enough to show the damping and a beat, but no longer than a segment may be.
 problem::Problem first_periods(const problem::Problem& problem);
 
 /// The problem with twice the horizon, or else with segments twice as long; nothing if that would

@@ -40,8 +40,7 @@ Expression as_base(const Expression& a) {
 }
 
 /// Under a small power of abs(rate), a link ends in a creep that is too slow for any step to
-/// resolve. So a rate that has stuck counts as `near_switch`, and stays so unless it would be
-/// faster.
+/// resolve. A rate that has stuck counts as `near_switch`, and so only a faster creep frees it.
 Expression as_base_of_power(const Expression& a) {
   for (std::size_t k = 0; a.graph != nullptr && k < a.graph->switches().size(); ++k) {
     const Graph::Switch one = a.graph->switches()[k];
