@@ -4,6 +4,7 @@
 #include <cmath>
 #include <mutex>
 
+#include "problem/lists.hpp"
 #include "problem/variations.hpp"
 #include "search/budget.hpp"
 #include "search/shortening.hpp"
