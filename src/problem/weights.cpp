@@ -87,8 +87,8 @@ std::vector<double> output_weights(const Problem& problem, const Point& point, c
     }
   }
   const auto [best, worst] = std::ranges::minmax(outputs, {}, &OutputErrors::rms);
-  if (!(worst.rms() > least_ratio * best.rms() && worst.white > least_white_share * worst.squares))
-    return {};
+  const bool by_noise = worst.white > least_white_share * worst.squares;
+  if (!by_noise || worst.rms() <= least_ratio * best.rms()) return {};
   const double mean = std::exp(mean_of(outputs, [](auto& one) { return std::log(one.rms()); }));
   return transformed(outputs, [&](const OutputErrors& one) { return mean / one.rms(); });
 }
