@@ -45,6 +45,12 @@ Expression grip_of(Graph& graph, const Graph::Switch& one, const Direction& flow
                    : 0.0;
 }
 
+/// The symbols of the family's own parameters, which follow a built-in link's constants.
+std::span<const Expression> own_parameters(const Family& family, const Symbols& symbols) {
+  const std::size_t first = family.has_omega0 ? family.constants() - family.parameters.size() : 0;
+  return std::span(symbols.constants).subspan(first, family.parameters.size());
+}
+
 /// Values in no relation to one another stand for any state.
 double arbitrary_value(std::size_t node) {
   return 0.2 + std::fmod(node * std::numbers::phi, 1.0) / 2;
@@ -196,9 +202,8 @@ std::vector<FrictionParameter> friction_parameters(const Family& family) {
     });
   };
   std::vector<FrictionParameter> found;
-  const std::size_t first = family.has_omega0 ? family.constants() - family.parameters.size() : 0;
   for (std::size_t i = 0; i < family.parameters.size(); ++i) {
-    const Expression& parameter = symbols.constants[first + i];
+    const Expression& parameter = own_parameters(family, symbols)[i];
     const auto slope = [&](const Expression& value, const Expressions& also_zero = {}) {
       return at_rest(graph.derivative(value, {{parameter, 1.0}}), also_zero);
     };
@@ -218,9 +223,7 @@ std::vector<bool> singular_at_zero(const Family& family) {
   Expression sum = 0.0;
   for (const Expression& formula : joined({formulas.rates, formulas.outputs})) sum = sum + formula;
   std::vector<bool> singular;
-  const std::size_t first = family.has_omega0 ? family.constants() - family.parameters.size() : 0;
-  for (const Expression& parameter :
-       std::span(symbols.constants).subspan(first, family.parameters.size())) {
+  for (const Expression& parameter : own_parameters(family, symbols)) {
     const auto at = [&](double value) {
       return symbols.graph.evaluate(sum, [&](std::size_t node) {
         return node == parameter.node ? value : arbitrary_value(node);

@@ -10,8 +10,8 @@
 #include "problem/weights.hpp"
 #include "search/budget.hpp"
 #include "search/dry_friction.hpp"
-#include "search/scales.hpp"
 #include "search/screening.hpp"
+#include "search/singular_parameters.hpp"
 #include "search/tails.hpp"
 
 namespace pendula::search {
@@ -119,7 +119,7 @@ Polished polished(const Problem& stated, Point start) {
   }
   // The probes count only under the final weights.
   if (robust || !weights.empty()) probes = probe_dry_friction(weighted, descent.last);
-  std::ranges::move(probe_scales(weighted, descent), std::back_inserter(probes));
+  std::ranges::move(probe_singular_parameters(weighted, descent), std::back_inserter(probes));
   // A start beyond the budget of steps cannot be confirmed either.
   const bool affordable = descent.status != Status::abandoned;
   return {affordable ? confirmed_at(weighted, descent.last) : Confirmed{start}, anchor,

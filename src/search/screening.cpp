@@ -251,12 +251,13 @@ Point Screening::carried_to(const Problem& whole, Point point) const {
   if (whole.spec().family().has_omega0) return point;
   if (early_ && whole.spec().runs.size() > 1) point = with_best_states(problem_, point);
   const Problem moving = without_rests(whole);
+  const double budget = step_budget(whole.spec());
   for (Problem current = problem_;;) {
     const std::optional<Problem> next = doubled(current, moving);
     point = problem::transfer(current, point, next.value_or(whole));
     if (!next) return point;
     current = *next;
-    point = descended(current, step_budget(whole.spec()), point).last;
+    point = descended(current, budget, point).last;
   }
 }
 
@@ -271,9 +272,9 @@ std::vector<Screening> screenings_of(const Problem& problem, const FitOptions& o
 
 std::size_t best_after_descent(const Problem& problem, std::vector<Point>& points) {
   if (points.size() == 1) return 0;
-  const auto descents = transformed(points, [&](const Point& point) {
-    return descended(problem, step_budget(problem.spec()), point);
-  });
+  const double budget = step_budget(problem.spec());
+  const auto descents =
+      transformed(points, [&](const Point& point) { return descended(problem, budget, point); });
   points = transformed(descents, &Descent::last);
   return &best_of(descents) - descents.data();
 }

@@ -69,7 +69,7 @@ accelerations = { p = "-w^2 * (1 + h * cos(drive * t)) * sin(p) - b * p_dot" }""
     good_fit(pendula, write(pendula, model, parameters, rig=rig), {"h": 0.2, "drive": 9.8})
 
 
-def test_a_parameter_that_enters_squared_leaves_its_bound_of_zero(pendula):
+def test_a_parameter_that_enters_squared_does_not_stick_at_zero(pendula):
     def shaken(t, angle, rate):
         return -(16 + 0.24 * 92**2 * np.cos(92 * t + 1.4)) * np.sin(angle) - 0.5 * rate
     time = np.arange(4000) / 500

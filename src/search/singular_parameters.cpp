@@ -1,4 +1,4 @@
-#include "search/scales.hpp"
+#include "search/singular_parameters.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,35 +16,35 @@ constexpr double probe_factor = 1.5;
 constexpr int most_probes = 12;  // to either side, which reach a factor of 130
 
 /// The singular parameters whose sigma, by the curvature, is over 1% of their value.
-std::vector<std::size_t> weak_scales(const Problem& problem, const Descent& best) {
+std::vector<std::size_t> weakly_determined(const Problem& problem, const Descent& best) {
   constexpr double least_share = 0.01;
   const std::vector<problem::Parameter>& parameters = problem.parameters();
-  std::vector<std::size_t> scales =
+  std::vector<std::size_t> singular =
       indices_where(parameters, [](const auto& one) { return one.singular && !one.fixed; });
-  if (scales.empty() || !std::isfinite(best.objective)) return {};
+  if (singular.empty() || !std::isfinite(best.objective)) return {};
   const auto normal = problem.linearise({&best.last, 1}, problem.calibrate({&best.last, 1}));
   const problem::Quadratic shared = problem::Elimination(parameters).reduce(normal[0].weighted());
   const Eigen::MatrixXd inverse = problem::solve_semidefinite(
       shared.hessian, Eigen::MatrixXd::Identity(shared.hessian.rows(), shared.hessian.cols()));
-  std::erase_if(scales, [&](std::size_t index) {
+  std::erase_if(singular, [&](std::size_t index) {
     const auto k = std::ranges::find(shared.indices, index) - shared.indices.begin();
     const double rise = std::pow(least_share * best.last[index], 2) / inverse(k, k) / 2;
     return chi_square_between(problem.spec(), best.objective, best.objective + rise) > 1;
   });
-  return scales;
+  return singular;
 }
 
 }  // namespace
 
-std::vector<Descent> probe_scales(const Problem& problem, Descent& best) {
+std::vector<Descent> probe_singular_parameters(const Problem& problem, Descent& best) {
   std::vector probes{best};
-  for (const std::size_t index : weak_scales(problem, best)) {
+  for (const std::size_t index : weakly_determined(problem, best)) {
     const Problem held = problem.holding({&index, 1});
-    const problem::Parameter& scale = problem.parameters()[index];
+    const problem::Parameter& parameter = problem.parameters()[index];
     for (const double factor : {probe_factor, 1 / probe_factor}) {
       Point point = best.last;
       for (int step = 0; step < most_probes; ++step) {
-        point[index] = std::clamp(factor * point[index], scale.lower, scale.upper);
+        point[index] = std::clamp(factor * point[index], parameter.lower, parameter.upper);
         const Descent probe = refine(held, point);
         if (!(chi_square_between(problem.spec(), best.objective, probe.objective) <
               significant_chi_square))

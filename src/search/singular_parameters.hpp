@@ -1,4 +1,4 @@
-// What a fit does about a width or a time constant that the data hardly show.
+// What a fit does about a singular parameter, such as a width, that the data hardly show.
 #pragma once
 
 #include "search/fit.hpp"
@@ -10,6 +10,6 @@ namespace pendula::search {
 ///
 /// This takes the profile along each such parameter, as far as the data do not rule it out, and
 /// moves `best` to the deepest dip. Returns the profiles' points.
-std::vector<Descent> probe_scales(const problem::Problem& problem, Descent& best);
+std::vector<Descent> probe_singular_parameters(const problem::Problem& problem, Descent& best);
 
 }  // namespace pendula::search
