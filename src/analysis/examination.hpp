@@ -35,7 +35,7 @@ struct Examined {
   std::vector<RunModels> models;  ///< for each run; none if the fit is to have no sigmas
   std::vector<Pattern> patterns;  ///< for each run; none if the fit failed
   Judgement judgement;
-  std::vector<problem::Point> shifts;  ///< what each correction that was tried did to the point
+  std::vector<problem::Point> shifts;  ///< what each correction or other input did to the point
   std::vector<double> amplitudes;  ///< one link: the median of each rig's runs; NaN if it has none
 
   /// It is not good, and yet has not failed.

@@ -198,6 +198,7 @@ void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::
     halvings = outcome == Outcome::adopted ? 1 : halvings + 1;
   }
   try_corrections(fits, runner);
+  try_other_inputs(fits, runner);
 }
 
 }  // namespace pendula::analysis

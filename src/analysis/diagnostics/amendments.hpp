@@ -7,6 +7,7 @@ namespace pendula::analysis {
 
 /// Tries, in turn, an ω0 for each run, the motion without its hold and its stop, shorter segments,
 /// and each correction. A fit that adopts one is replaced, and gains a warning that says so.
+/// Other inputs are tried last, and never adopted.
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner);
 
 /// A fit of one link is made again without the start of each run that begins held.
@@ -22,6 +23,10 @@ void leave_out_stops(std::vector<Examined>& fits, const methods::Options& option
 /// Otherwise it keeps its model and gains all shifts, and if it is poor its reason names a
 /// correction that would serve.
 void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner);
+
+/// A fit with inputs gains the shifts to its refits with those more finely drawn, held or noisier,
+/// as far as the data allow them. If holding them is far better, its reason says so.
+void try_other_inputs(std::vector<Examined>& fits, tasks::Runner& runner);
 
 /// Whether `objective` is further below the fit's than a parameter or two would gain by chance.
 bool is_significant(const search::Fit& fit, double objective);

@@ -49,7 +49,7 @@ signal::Derivatives spline(const std::vector<double>& time, const std::vector<do
 std::vector<double> prepared(const model::Input& input, const std::vector<double>& time,
                              std::vector<double> value) {
   if (input.derivative == 0 && input.smoothing == 0) return value;
-  constexpr int degree = 3;  // the least that keeps a second derivative's slope
+  const int degree = input.derivative < 2 ? 3 : 5;  // so that the error is of fourth order
   const double points =
       std::min<double>(input.smoothing / signal::sample_interval(time), time.size());
   signal::Derivatives found =
