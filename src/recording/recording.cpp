@@ -9,6 +9,7 @@
 #include "recording/infer/meaning.hpp"
 #include "recording/pendulum.hpp"
 #include "recording/text.hpp"
+#include "signal/faults.hpp"
 #include "support/refusal.hpp"
 
 namespace pendula::recording {
@@ -142,6 +143,7 @@ std::string convert_to_si(const Column& column, std::vector<double>& values) {
 
 /// The columns that a study names for a model's outputs and inputs, over the whole file unless
 /// `from` or `to` is given. Only the time is inferred, and only a header's unit is converted.
+/// `unwrap` applies to each column that may be an angle and jumps by whole turns.
 Recording read_channels(const Source& source, const std::string& name) {
   Choices given(source.files[0].string(), source.options);
   if (source.files.size() > 1) given.refuse("the columns of a model must all be in one file");
@@ -169,6 +171,10 @@ Recording read_channels(const Source& source, const std::string& name) {
     const bool is_output = i < samples.value.size();
     std::vector<double>& values = is_output ? samples.value[i] : inputs.value[i - source.links];
     const std::string unit = convert_to_si(*all[i], values);
+    const std::vector<double>& time = is_output ? samples.time : inputs.time;
+    if (choices.unwrap.value_or(false) && (unit.empty() || unit == "rad") &&
+        signal::wraps(time, values, whole_turn))
+      signal::unwrap(time, values, whole_turn);
     columns.push_back(fmt::format("{} from '{}'{}", source.channels[i].name, all[i]->name,
                                   varies(*all[i]) ? "" : " (a constant)"));
     if (!is_output) continue;

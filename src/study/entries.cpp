@@ -114,7 +114,7 @@ void name_channels(Entry& entry, const model::Family& family) {
   for (const recording::Decision& option : decisions(source.options)) {
     if (recording::among(option.key,
                          "sheet separator decimal skip_rows time_file time_column time_unit "
-                         "sample_rate from to"))
+                         "sample_rate unwrap from to"))
       continue;
     refuse(
         "{}: {} does not apply, since the columns of this model are taken as they are; "

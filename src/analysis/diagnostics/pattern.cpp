@@ -107,24 +107,50 @@ void test_scores(Pattern& pattern, const problem::Linearisation& run,
 
 /// The sum of squares of the motion that the coefficients must explain: the weighted values about
 /// their mean, or about a straight line, which a segment's own state explains whatever the model.
-double swing_of(const problem::Problem& problem, std::size_t run) {
+double swing_of(const problem::Problem& problem, std::size_t run, std::size_t link) {
   const recording::Series& data = problem.spec().runs[run].data;
   const bool about_line = problem.spec().is_segmented();
   double sum = 0;
   for (const auto& [owner, first, last] : problem.segments()) {
-    for (std::size_t link = 0; owner == run && link < data.value.size(); ++link) {
-      Eigen::Matrix3d sums = Eigen::Matrix3d::Zero();
-      for (std::size_t i = first; i < last; ++i) {
-        Eigen::Vector3d row(1, about_line ? data.time[i] - data.time[first] : 0,
-                            data.value[link][i] - data.value[link][first]);
-        if (!data.weight.empty()) row *= data.weight[link][i];
-        sums += row * row.transpose();
-      }
-      sum += sums(2, 2) -
-             problem::Quadratic{{}, sums.topLeftCorner(2, 2), sums.col(2).head(2)}.explained();
+    if (owner != run) continue;
+    Eigen::Matrix3d sums = Eigen::Matrix3d::Zero();
+    for (std::size_t i = first; i < last; ++i) {
+      Eigen::Vector3d row(1, about_line ? data.time[i] - data.time[first] : 0,
+                          data.value[link][i] - data.value[link][first]);
+      if (!data.weight.empty()) row *= data.weight[link][i];
+      sums += row * row.transpose();
     }
+    sum += sums(2, 2) -
+           problem::Quadratic{{}, sums.topLeftCorner(2, 2), sums.col(2).head(2)}.explained();
   }
   return sum;
+}
+
+/// Sums of squares over the weighted samples of one link or output.
+struct OutputSquares {
+  double weights = 0, residuals = 0, white = 0, swing = 0;
+};
+
+/// An output's own misfit. It is 0 if the output is constant, or errs by little more than its
+/// noise, its rounding and the solver do: one that hardly moves would otherwise be all misfit.
+double misfit_of(const OutputSquares& output, double rounding_step) {
+  const double unavoidable = std::max(
+      output.white, output.weights * std::pow(std::max(rounding_step / 2, solver_level), 2));
+  if (output.swing <= 0 || output.residuals <= std::pow(largest_over_noise, 2) * unavoidable)
+    return 0;
+  return std::sqrt((output.residuals - output.white) / output.swing);
+}
+
+/// An output in a small unit counts for nothing in the sums over all. So the misfit is at least
+/// what it would be if each had the same range.
+void add_outputs(Pattern& pattern, const recording::Series& data,
+                 const std::vector<OutputSquares>& outputs) {
+  const std::vector<double> misfits = tabulated(
+      outputs.size(), [&](std::size_t k) { return misfit_of(outputs[k], data.rounding_step(k)); });
+  pattern.misfit = std::max(pattern.misfit, as_vector(misfits).norm() / std::sqrt(misfits.size()));
+  const auto worst = std::ranges::max_element(misfits);
+  pattern.worst_output = worst - misfits.begin();
+  pattern.worst_misfit = *worst;
 }
 
 }  // namespace
@@ -154,9 +180,10 @@ Pattern pattern_of(const problem::Problem& problem, const problem::Point& point,
   const std::size_t links = data.value.size();
   const std::size_t moving = problem::moving_samples(data);
   Pattern pattern;
-  double count = 0, weights = 0, squares = 0, white_squares = 0, peak_squares = 0;
-  double moving_count = 0, moving_squares = 0;
+  double count = 0, peak_squares = 0, moving_count = 0, moving_squares = 0;
+  std::vector<OutputSquares> outputs;
   for (std::size_t link = 0; link < links; ++link) {
+    OutputSquares& own = outputs.emplace_back(OutputSquares{.swing = swing_of(problem, run, link)});
     std::vector<double> time, value, residuals;  // of the samples that have weight
     std::size_t sample = 0;
     for (const problem::Linearisation& segment : segments) {
@@ -167,20 +194,24 @@ Pattern pattern_of(const problem::Problem& problem, const problem::Point& point,
         time.push_back(data.time[sample]);
         value.push_back(data.value[link][sample]);
         residuals.push_back(segment.residuals[row]);
-        weights += weight * weight;
-        squares += residuals.back() * residuals.back();
+        own.weights += weight * weight;
+        own.residuals += residuals.back() * residuals.back();
         if (sample >= moving) continue;
         moving_count += 1;
         moving_squares += residuals.back() * residuals.back();
       }
     }
     count += static_cast<double>(time.size());
-    white_squares += static_cast<double>(time.size()) * std::pow(white_noise(time, residuals), 2);
+    own.white = static_cast<double>(time.size()) * std::pow(white_noise(time, residuals), 2);
     pattern.noise = std::hypot(pattern.noise, white_noise(time, value) / std::sqrt(links));
     test_autocorrelation(pattern, residuals);
     peak_squares = std::max(
         peak_squares, test_spectrum(pattern, std::move(residuals), signal::sample_interval(time)));
   }
+
+  const double weights = sum_of(outputs, &OutputSquares::weights);
+  const double squares = sum_of(outputs, &OutputSquares::residuals);
+  const double white_squares = sum_of(outputs, &OutputSquares::white);
 
   // An encoder at rest has no noise at all, which must not flatter the part that moves.
   double free = static_cast<double>(own_fit.indices.size());
@@ -191,13 +222,14 @@ Pattern pattern_of(const problem::Problem& problem, const problem::Point& point,
   pattern.variance = std::max({squares / std::max(count - free, 1.0), least_variance,
                                moving_squares / std::max(moving_count - free, moving_count / 2)});
 
-  double swing = swing_of(problem, run);
+  double swing = sum_of(outputs, &OutputSquares::swing);
   if (data.quantity == recording::Quantity::angle) {
     swing = std::min(swing, weights * largest_swing * largest_swing);
   }
   const double excess = std::max(0.0, squares - white_squares);
   pattern.excess = std::sqrt(excess / weights);
   pattern.misfit = std::sqrt(excess / std::max(swing - white_squares, least_variance));
+  if (data.quantity == recording::Quantity::other && links > 1) add_outputs(pattern, data, outputs);
   constexpr double three_sigma = 4;  // of the white part's relative error, times √count
   pattern.over_noise = std::sqrt(squares / std::max(white_squares, least_variance)) /
                        (1 + three_sigma / std::sqrt(count));

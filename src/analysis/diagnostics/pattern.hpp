@@ -13,6 +13,12 @@ namespace pendula::analysis {
 /// Of each test of whiteness. There are ten, so that up to 2% of true models are not called good.
 inline constexpr double false_alarms = 0.002;
 
+/// Residuals can be uncorrelated and yet far larger than the noise, if a few of them are wild.
+inline constexpr double largest_over_noise = 1.5;
+
+/// A pattern below this, in rad, is the solver's own. Rates carry it ten times over.
+inline constexpr double solver_level = 3e-5;
+
 /// The tests of white noise. Each correction has one too, after these: its score test.
 enum WhitenessTest {
   by_autocorrelation,
@@ -45,6 +51,9 @@ struct Pattern {
   double signal_to_noise = 0;
   double explained = 0;  ///< the χ² that the model takes out of the samples
 
+  std::size_t worst_output = 0;  ///< of a custom model with several
+  double worst_misfit = 0;       ///< that output's own
+
   /// −ln of each test's p-value.
   std::array<double, by_correction + problem::correction_names.size()> surprise{};
   double autocorrelation = 0;  ///< from one sample to the next
@@ -63,9 +72,10 @@ struct Pattern {
   Stop stop;
 
   void serialize(auto& archive) {
-    archive(noise, variance, excess, misfit, over_noise, signal_to_noise, explained, surprise,
-            autocorrelation, peak_frequency, peak_share, periods, envelope_error, envelope_change,
-            lost_share, phase_error, median_amplitude, cycles, hold, stop);
+    archive(noise, variance, excess, misfit, over_noise, signal_to_noise, explained, worst_output,
+            worst_misfit, surprise, autocorrelation, peak_frequency, peak_share, periods,
+            envelope_error, envelope_change, lost_share, phase_error, median_amplitude, cycles,
+            hold, stop);
   }
 };
 

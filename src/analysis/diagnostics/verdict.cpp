@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+
+#include "signal/faults.hpp"
 
 namespace pendula::analysis {
 namespace {
-
-/// Residuals can be uncorrelated and yet far larger than the noise, if a few of them are wild.
-constexpr double largest_over_noise = 1.5;
 
 /// Below this a swing barely shows. In few samples a gross misfit can then pass for white noise, so
 /// such a swing also needs the evidence of many: the model must explain this χ².
@@ -19,9 +19,8 @@ constexpr double least_explained = 500;
 /// In seconds. A pendulum with this period would be shorter than a millimetre.
 constexpr double shortest_period = 0.05;
 
-/// A pattern below this, in rad, is the solver's own. Rates carry it ten times over. But a tiny
-/// motion may be missed altogether by less, so the misfit must be as small as a solver's too.
-constexpr double solver_level = 3e-5;
+/// A tiny motion may be missed altogether by less than the solver's level, so its misfit must be as
+/// small as a solver's too.
 constexpr double solver_misfit = 1e-3;
 
 /// The misfit that measured swings reach. Small errors of phase add up like a random walk, so it
@@ -35,18 +34,49 @@ constexpr double largest_share_of_decay = 0.5;
 /// Lost samples raise ω0 by their share. A few cycles can understate that several times over.
 constexpr double largest_lost_share = 0.003;
 
+/// The residuals are larger than the noise, and yet one does not follow another.
+bool has_outliers(const Pattern& pattern) {
+  return pattern.surprise[by_autocorrelation] < -std::log(false_alarms) &&
+         pattern.over_noise > largest_over_noise;
+}
+
+/// Why a model that the user wrote misses a run, as far as the run shows it.
+std::string fault_of_written(const Pattern& pattern, const model::Family& family,
+                             const recording::Series& data) {
+  for (std::size_t k = 0; k < data.units.size(); ++k) {
+    const bool may_be_angle = data.units[k].empty() || data.units[k] == "rad";
+    if (may_be_angle && signal::wraps(data.time, data.value[k], 2 * std::numbers::pi)) {
+      return fmt::format(
+          "the column of {} jumps by whole turns. If it is an angle, give the recording "
+          "`unwrap = \"on\"`",
+          family.outputs[k]);
+    }
+  }
+  if (std::ranges::none_of(data.value, signal::extent))
+    return "the outputs are constant. Check `columns`, `from` and `to`";
+  const std::string size =
+      pattern.worst_misfit > pattern.misfit
+          ? fmt::format("the residuals of {} are {:.0f}% of its motion",
+                        family.outputs[pattern.worst_output], 100 * pattern.worst_misfit)
+          : fmt::format("the residuals are {:.0f}% of the motion", 100 * pattern.misfit);
+  if (has_outliers(pattern))
+    return size + ", since a few samples lie far off. `--loss cauchy` gives those little weight";
+  return size +
+         ". Likely causes: the equations lack a term or have a wrong sign, a column has another "
+         "unit or zero, an input has a delay, the start values are far off, or the motion is "
+         "chaotic or unstable and needs `segment`";
+}
+
 /// What makes a run poor, with the likely causes; empty if it is not.
-std::string fault_of(const Pattern& pattern, const model::Family& family, bool white) {
+std::string fault_of(const Pattern& pattern, const problem::Spec& spec, std::size_t run,
+                     bool white) {
+  const model::Family& family = spec.family();
   const double largest_misfit = family.defaults.largest_misfit;
   const bool swings =
       pattern.signal_to_noise > least_signal_to_noise && pattern.explained > least_explained;
   if (!family.has_mechanics) {
     if (swings && (white || pattern.misfit <= largest_misfit)) return "";
-    return fmt::format(
-        "the residuals are {:.0f}% of the motion. Likely causes: the equations lack a term or have "
-        "a wrong sign, a column has another unit, an input has a delay, the start values are far "
-        "off, or the motion is chaotic and needs `segment`",
-        100 * pattern.misfit);
+    return fault_of_written(pattern, family, spec.runs[run].data);
   }
   if (!swings) {
     return "the model finds no swing that is larger than what it leaves unexplained. Likely "
@@ -108,9 +138,8 @@ std::string describe(const Pattern& pattern) {
     if (pattern.peak_frequency == 0) return size + ": a constant offset";
     return fmt::format("{}: a wave of {:.3g} Hz", size, pattern.peak_frequency);
   }
-  if (pattern.surprise[by_autocorrelation] < -std::log(false_alarms)) {
-    return pattern.over_noise > largest_over_noise ? size + ": a few samples lie far off" : size;
-  }
+  if (has_outliers(pattern)) return size + ": a few samples lie far off";
+  if (pattern.surprise[by_autocorrelation] < -std::log(false_alarms)) return size;
   return fmt::format("{}: one sample's error follows the last one's, with a correlation of {:.2f}",
                      size, pattern.autocorrelation);
 }
@@ -137,7 +166,7 @@ Judgement judge_patterns(const problem::Spec& spec, const std::vector<Pattern>& 
     const bool rates = spec.runs[run].data.quantity == recording::Quantity::rate;
     const bool exact = std::sqrt(pattern.variance) < solver_level * (rates ? 10 : 1) &&
                        pattern.misfit < solver_misfit;
-    const bool poor = !fault_of(pattern, spec.family(), white || exact).empty();
+    const bool poor = !fault_of(pattern, spec, run, white || exact).empty();
     judgement.white = judgement.white && white;
     judgement.runs.push_back(poor                           ? Verdict::poor
                              : (white && together) || exact ? Verdict::good
@@ -151,7 +180,7 @@ Judgement judge_patterns(const problem::Spec& spec, const std::vector<Pattern>& 
   if (judgement.verdict == Verdict::good) return judgement;
   if (patterns.size() > 1) judgement.reason = fmt::format("in {}, ", spec.runs[worst].name);
   judgement.reason += judgement.verdict == Verdict::poor
-                          ? fault_of(patterns[worst], spec.family(), false)
+                          ? fault_of(patterns[worst], spec, worst, false)
                           : describe(patterns[worst]);
   return judgement;
 }
