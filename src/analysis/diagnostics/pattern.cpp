@@ -229,7 +229,7 @@ Pattern pattern_of(const problem::Problem& problem, const problem::Point& point,
   const double excess = std::max(0.0, squares - white_squares);
   pattern.excess = std::sqrt(excess / weights);
   pattern.misfit = std::sqrt(excess / std::max(swing - white_squares, least_variance));
-  if (data.quantity == recording::Quantity::other && links > 1) add_outputs(pattern, data, outputs);
+  if (data.quantity == recording::Quantity::other) add_outputs(pattern, data, outputs);
   constexpr double three_sigma = 4;  // of the white part's relative error, times √count
   pattern.over_noise = std::sqrt(squares / std::max(white_squares, least_variance)) /
                        (1 + three_sigma / std::sqrt(count));

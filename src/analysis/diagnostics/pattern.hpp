@@ -51,7 +51,7 @@ struct Pattern {
   double signal_to_noise = 0;
   double explained = 0;  ///< the χ² that the model takes out of the samples
 
-  std::size_t worst_output = 0;  ///< of a custom model with several
+  std::size_t worst_output = 0;  ///< of a custom model
   double worst_misfit = 0;       ///< that output's own
 
   /// −ln of each test's p-value.
