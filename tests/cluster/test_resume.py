@@ -57,7 +57,9 @@ def test_kills_at_random_moments_with_changing_ranks_change_nothing(study, tmp_p
         assert "error:" not in done.stderr and "damaged" not in done.stderr
         if result.exists():
             assert numbers(result) == surface(study)
-            result.unlink()
+            # A late kill leaves shards whose tiles are now in the result, and would go with it.
+            for path in [result, *shards(tmp_path)]:
+                path.unlink()
     run(sweep(study, tmp_path), ranks=2)
     assert numbers(result) == surface(study)
     assert {path.name for path in tmp_path.iterdir()} == {"sweep.h5", ".sweep.h5.record"}
