@@ -143,7 +143,7 @@ std::string convert_to_si(const Column& column, std::vector<double>& values) {
 
 /// The columns that a study names for a model's outputs and inputs, over the whole file unless
 /// `from` or `to` is given. Only the time is inferred, and only a header's unit is converted.
-/// `unwrap` applies to each column that may be an angle and jumps by whole turns.
+/// Wrapped angles are unwrapped only on request.
 Recording read_channels(const Source& source, const std::string& name) {
   Choices given(source.files[0].string(), source.options);
   if (source.files.size() > 1) given.refuse("the columns of a model must all be in one file");
@@ -172,8 +172,7 @@ Recording read_channels(const Source& source, const std::string& name) {
     std::vector<double>& values = is_output ? samples.value[i] : inputs.value[i - source.links];
     const std::string unit = convert_to_si(*all[i], values);
     const std::vector<double>& time = is_output ? samples.time : inputs.time;
-    if (choices.unwrap.value_or(false) && (unit.empty() || unit == "rad") &&
-        signal::wraps(time, values, whole_turn))
+    if (choices.unwrap.value_or(false) && is_wrapped_angle(unit, time, values))
       signal::unwrap(time, values, whole_turn);
     columns.push_back(fmt::format("{} from '{}'{}", source.channels[i].name, all[i]->name,
                                   varies(*all[i]) ? "" : " (a constant)"));
@@ -263,6 +262,11 @@ std::string describe(const Recording& recording) {
         fmt::format("; {} outside the window", counted(recording.left_out.time.size(), "sample"));
   }
   return text;
+}
+
+bool is_wrapped_angle(const std::string& unit, const std::vector<double>& time,
+                      const std::vector<double>& value) {
+  return (unit.empty() || unit == "rad") && signal::wraps(time, value, whole_turn);
 }
 
 }  // namespace pendula::recording

@@ -70,4 +70,8 @@ std::string describe(const Recording& recording);
 /// The files of a folder that may be recordings, sorted by name.
 Paths list_folder(const std::filesystem::path& folder);
 
+/// Whether a column in SI units may be an angle, by its unit, and jumps by whole turns.
+bool is_wrapped_angle(const std::string& unit, const std::vector<double>& time,
+                      const std::vector<double>& value);
+
 }  // namespace pendula::recording

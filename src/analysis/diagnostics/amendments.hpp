@@ -24,8 +24,8 @@ void leave_out_stops(std::vector<Examined>& fits, const methods::Options& option
 /// correction that would serve.
 void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner);
 
-/// A fit with inputs gains the shifts to its refits with those more finely drawn, held or noisier,
-/// as far as the data allow them. If holding them is far better, its reason says so.
+/// A driven fit is repeated with its inputs interpolated more finely, held, or noisier. It gains
+/// the shift to each refit that the data allow. If holding is far better, its reason says so.
 void try_other_inputs(std::vector<Examined>& fits, tasks::Runner& runner);
 
 /// Whether `objective` is further below the fit's than a parameter or two would gain by chance.

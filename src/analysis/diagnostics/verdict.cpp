@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
-#include "signal/faults.hpp"
+#include "recording/recording.hpp"
+#include "signal/sampling.hpp"
 
 namespace pendula::analysis {
 namespace {
@@ -44,8 +44,7 @@ bool has_outliers(const Pattern& pattern) {
 std::string fault_of_written(const Pattern& pattern, const model::Family& family,
                              const recording::Series& data) {
   for (std::size_t k = 0; k < data.units.size(); ++k) {
-    const bool may_be_angle = data.units[k].empty() || data.units[k] == "rad";
-    if (may_be_angle && signal::wraps(data.time, data.value[k], 2 * std::numbers::pi)) {
+    if (recording::is_wrapped_angle(data.units[k], data.time, data.value[k])) {
       return fmt::format(
           "the column of {} jumps by whole turns. If it is an angle, give the recording "
           "`unwrap = \"on\"`",
