@@ -72,6 +72,16 @@ Quadratic Linearisation::sums(Eigen::Index first, Eigen::Index last) const {
           rows.transpose().lazyProduct(residuals.segment(first, last - first))};
 }
 
+double Linearisation::explained_by(const Eigen::VectorXd& column, const Quadratic& all) const {
+  constexpr double least_new_part = 1e-9;  // of a column, below which the model has it already
+  const Eigen::VectorXd cross = jacobian.topRows(column.size()).transpose().lazyProduct(column);
+  const Eigen::VectorXd taken = solve_semidefinite(all.hessian, cross);
+  const double information = column.squaredNorm() - cross.dot(taken);
+  if (!(information > least_new_part * column.squaredNorm())) return 0;
+  const double score = column.dot(residuals.head(column.size())) - taken.dot(all.gradient);
+  return score * score / information;
+}
+
 Eigen::MatrixXd solve_semidefinite(Eigen::MatrixXd matrix, Eigen::MatrixXd right,
                                    const std::vector<bool>& held) {
   constexpr double ridge = 1e-13;  // just above rounding, so that equal columns leave a pivot

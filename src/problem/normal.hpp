@@ -72,6 +72,10 @@ struct Linearisation {
 
   /// JᵀJ and Jᵀr over the rows [first, last).
   Quadratic sums(Eigen::Index first, Eigen::Index last) const;
+
+  /// The sum of squares that one more parameter would take up, beside those of `all`, the sums over
+  /// every row. Its `column` may end early, and is then zero from there on.
+  double explained_by(const Eigen::VectorXd& column, const Quadratic& all) const;
 };
 
 /// Solves matrix · x = right for a JᵀJ, in which a parameter may have no effect at all. The

@@ -22,6 +22,8 @@ struct Swing {
   double release = 1.2;
   double duration = 30;
   double sample_rate = 100;
+  double hand = 0;  ///< added to alpha1 for the first `hand_seconds`
+  double hand_seconds = 0;
 };
 
 /// Classical Runge–Kutta, some 300 steps a period or more. A step in which the link turns is
@@ -29,11 +31,11 @@ struct Swing {
 inline recording::Series simulate(const Swing& swing) {
   using State = std::array<double, 2>;
   double sense = swing.release > 0 ? -1 : 1;
+  double viscous = swing.alpha1;
   const auto slope = [&](const State& from, const State& along, double step) {
     const double angle = from[0] + step * along[0];
     const double rate = from[1] + step * along[1];
-    const double torque = swing.alpha1 * swing.omega0 * rate +
-                          swing.alpha2 * rate * std::abs(rate) +
+    const double torque = viscous * swing.omega0 * rate + swing.alpha2 * rate * std::abs(rate) +
                           swing.omega0 * swing.omega0 * (sense * swing.alpha_c + std::sin(angle));
     return State{rate, -torque / (1 + swing.alpha_a)};
   };
@@ -52,6 +54,7 @@ inline recording::Series simulate(const Swing& swing) {
   for (long i = 0; i < std::lround(swing.duration * swing.sample_rate); ++i) {
     data.time.push_back(static_cast<double>(i) / swing.sample_rate);
     data.value[0].push_back(y[0]);
+    viscous = swing.alpha1 + (data.time.back() < swing.hand_seconds ? swing.hand : 0);
     for (int step = 0; step < substeps && sense != 0; ++step) {
       State next = stepped(y, h);
       if (sense * next[1] < 0) {

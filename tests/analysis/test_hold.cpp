@@ -1,4 +1,4 @@
-// Simulated swings whose records begin a moment before the release, or before a free turn.
+// Simulated swings whose records begin in a hand, or just before a free turn.
 #include "analysis/comparison/compare.hpp"
 #include "analysis/random_swings.hpp"
 #include "analysis/reports.hpp"
@@ -50,6 +50,35 @@ TEST(Hold, OfAFewSamplesIsLeftOutAndBiasesNoCoefficient) {
   EXPECT_GE(good, 15);  // of 16, since white noise fails a test once in 50 times
 }
 
+/// The fault is over within a few samples, and leaves the rms near the noise.
+TEST(Transient, OfAHandThatSlowsTheLinkIsLeftOut) {
+  for (const auto& [hand, seconds] : {std::pair(3.0, 0.06), {0.6, 0.11}, {0.15, 0.19}}) {
+    Swing slowed = released;
+    slowed.hand = hand;
+    slowed.hand_seconds = seconds;
+    for (const recording::Series& data : {simulate(slowed), by_gyroscope(slowed)}) {
+      SCOPED_TRACE(hand);
+      const FitReport report = default_fit({held_for(data, 0, 1)});
+      EXPECT_TRUE(has(report, "transient_left_out") || has(report, "hold_left_out"));
+      EXPECT_EQ(report.verdict, Verdict::good);
+      for (const auto& [name, error] : errors_in_sigmas(report, released))
+        EXPECT_LT(std::abs(error), 3) << name;
+    }
+  }
+}
+
+TEST(Transient, OfASensorThatIsSettlingIsLeftOut) {
+  for (const double first_error : {-0.01, 0.01}) {
+    recording::Series data = held_for(simulate(released), 0, 2);
+    for (std::size_t i = 0; i < data.time.size(); ++i)
+      data.value[0][i] += first_error * std::exp(-data.time[i] / 0.08);
+    const FitReport report = default_fit({data});
+    EXPECT_TRUE(has(report, "transient_left_out") || has(report, "hold_left_out"));
+    for (const auto& [name, error] : errors_in_sigmas(report, released))
+      EXPECT_LT(std::abs(error), 3) << name;
+  }
+}
+
 TEST(Hold, CostsAHeavilyDampedSwingLittleOfItsFall) {
   for (const double alpha1 : {0.8, 1.6, 3.0}) {
     SCOPED_TRACE(alpha1);
@@ -73,7 +102,7 @@ TEST(Hold, IsNotFoundInAFreeSwingThatBeginsJustBeforeItsTurn) {
     const FitReport report =
         default_fit({with_noise(with_noise(data, reading_noise, samples), 0.01, samples + 99, 30)});
     EXPECT_EQ(report.verdict, Verdict::approximate);
-    EXPECT_FALSE(has(report, "hold_left_out"));
+    EXPECT_FALSE(has(report, "hold_left_out") || has(report, "transient_left_out"));
   }
 }
 

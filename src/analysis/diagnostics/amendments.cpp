@@ -69,18 +69,18 @@ std::string gain_of_frequencies(const Examined& before, const Examined& after) {
 }
 
 /// The Spec with no weight on the samples that `doubtful` gives for each run, if it gives any.
-std::optional<problem::Spec> without_samples(
-    const Examined& examined,
-    std::optional<signal::IndexRange> (*doubtful)(const Examined&, std::size_t run)) {
-  if (examined.fit.problem.spec().keeps_all_samples()) return std::nullopt;
-  std::optional<problem::Spec> spec;
-  for (std::size_t run = 0; run < examined.patterns.size(); ++run) {
-    const std::optional<signal::IndexRange> samples = doubtful(examined, run);
-    if (!samples) continue;
-    if (!spec) spec = examined.fit.problem.spec();
-    problem::leave_out(spec->runs[run].data, samples->begin, samples->end);
-  }
-  return spec;
+Variant without(std::optional<signal::IndexRange> (*doubtful)(const Examined&, std::size_t run)) {
+  return [doubtful](const Examined& examined) {
+    std::optional<problem::Spec> spec;
+    if (examined.fit.problem.spec().keeps_all_samples()) return spec;
+    for (std::size_t run = 0; run < examined.patterns.size(); ++run) {
+      const std::optional<signal::IndexRange> samples = doubtful(examined, run);
+      if (!samples) continue;
+      if (!spec) spec = examined.fit.problem.spec();
+      problem::leave_out(spec->runs[run].data, samples->begin, samples->end);
+    }
+    return spec;
+  };
 }
 
 /// A model that is far off the swing may turn anywhere. So a hold must be a good part of what makes
@@ -96,14 +96,32 @@ std::optional<signal::IndexRange> samples_of_hold(const Examined& examined, std:
   return signal::IndexRange{0, pattern.hold.end};
 }
 
+/// Any slow pattern shows at the start too. So a transient must be the plainest fault, and the only
+/// one.
+std::optional<signal::IndexRange> samples_of_transient(const Examined& examined, std::size_t run) {
+  const Pattern& pattern = examined.patterns[run];
+  if (!pattern.is_plainest(by_transient) ||
+      pattern.surprise[by_transient] < -std::log(false_alarms))
+    return std::nullopt;
+  return signal::IndexRange{0, pattern.transient.end};
+}
+
+std::string start_left_out(const Examined& fit, const FaultAtStart& first, std::string_view how) {
+  if (fit.patterns.size() > 1)
+    return fmt::format("the fit leaves out the start of each run that begins {}", how);
+  return fmt::format("the run begins {}, so the fit leaves out all before {:.4g} s", how,
+                     fit.fit.problem.spec().runs[0].data.time[first.end]);
+}
+
 std::string gain_without_holds(const Examined& before, const Examined& after) {
   if (after.judgement.verdict > before.judgement.verdict) return "";
-  if (before.patterns.size() > 1)
-    return "the fit leaves out the start of each run that begins a moment before its release";
-  const recording::Series& data = before.fit.problem.spec().runs[0].data;
-  return fmt::format(
-      "the run begins a moment before its release, so the fit leaves out all before {:.4g} s",
-      data.time[before.patterns[0].hold.end]);
+  return start_left_out(before, before.patterns[0].hold, "a moment before its release");
+}
+
+std::string gain_without_transients(const Examined& before, const Examined& after) {
+  if (after.judgement.verdict != Verdict::good) return "";
+  return start_left_out(before, before.patterns[0].transient,
+                        "with a hand that slows the link or a sensor that settles");
 }
 
 /// Static friction can end a swing one turn early, and a sensor at rest repeats one error at every
@@ -172,18 +190,16 @@ std::string gain_of_halving(const Examined& before, const Examined& after) {
 
 void leave_out_holds(std::vector<Examined>& fits, const methods::Options& options,
                      tasks::Runner& runner) {
-  const auto without_holds = [](const Examined& fit) {
-    return without_samples(fit, samples_of_hold);
-  };
-  try_amendment(Code::hold_left_out, without_holds, gain_without_holds, fits, options, runner);
+  try_amendment(Code::hold_left_out, without(samples_of_hold), gain_without_holds, fits, options,
+                runner);
+  try_amendment(Code::transient_left_out, without(samples_of_transient), gain_without_transients,
+                fits, options, runner);
 }
 
 void leave_out_stops(std::vector<Examined>& fits, const methods::Options& options,
                      tasks::Runner& runner) {
-  const auto without_stops = [](const Examined& fit) {
-    return without_samples(fit, samples_of_stop);
-  };
-  try_amendment(Code::stop_left_out, without_stops, gain_without_stops, fits, options, runner);
+  try_amendment(Code::stop_left_out, without(samples_of_stop), gain_without_stops, fits, options,
+                runner);
 }
 
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner) {

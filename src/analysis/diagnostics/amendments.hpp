@@ -10,7 +10,8 @@ namespace pendula::analysis {
 /// Other inputs are tried last, and never adopted.
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner);
 
-/// A fit of one link is made again without the start of each run that begins held.
+/// A fit of one link is made again without the start of each run that begins held, or with a
+/// transient.
 void leave_out_holds(std::vector<Examined>& fits, const methods::Options& options,
                      tasks::Runner& runner);
 

@@ -79,30 +79,25 @@ double test_spectrum(Pattern& pattern, std::vector<double> residuals, double int
   return 2 * power(*peak) / count;
 }
 
-/// Rao's score test: would a parameter with this `column` gain more than one does by chance?
-double score_surprise(const problem::Linearisation& run, const problem::Quadratic& sums,
-                      const Eigen::VectorXd& column, double variance) {
-  constexpr double least_new_part = 1e-9;  // of a column, below which the model has it already
-  const Eigen::VectorXd cross = run.jacobian.transpose().lazyProduct(column);
-  const Eigen::VectorXd taken = problem::solve_semidefinite(sums.hessian, cross);
-  const double information = column.squaredNorm() - cross.dot(taken);
-  if (!(information > least_new_part * column.squaredNorm())) return 0;
-  const double score = column.dot(run.residuals) - taken.dot(sums.gradient);
-  return normal_surprise(std::abs(score) / std::sqrt(information * variance)) - std::numbers::ln2;
-}
-
-/// The score tests of each correction, and of a zero that the sensor has only at rest.
+/// Rao's score tests: would a further parameter gain more than one does by chance? They concern
+/// each correction, a transient at the start, and a zero that the sensor has only at rest.
 void test_scores(Pattern& pattern, const problem::Linearisation& run,
                  const recording::Series& data) {
   const problem::Quadratic sums = run.sums(0, run.residuals.size());
-  for (Eigen::Index c = 0; c < run.corrections.cols(); ++c) {
+  const auto surprise_of = [&](double gain) {
+    return normal_surprise(std::sqrt(gain / pattern.variance)) - std::numbers::ln2;
+  };
+  for (Eigen::Index c = 0; c < run.corrections.cols(); ++c)
     pattern.surprise[by_correction + c] =
-        score_surprise(run, sums, run.corrections.col(c), pattern.variance);
-  }
+        surprise_of(run.explained_by(run.corrections.col(c), sums));
+  constexpr double independent_durations = 5;  // about so many, of those that a transient may have
+  pattern.transient = transient_of(run, sums, data);
+  pattern.surprise[by_transient] =
+      std::max(0.0, surprise_of(pattern.transient.gain) - std::log(independent_durations));
   if (pattern.stop.then != Stop::rest) return;
   Eigen::VectorXd weights = problem::weights_of(data, 0);
   weights.head(pattern.stop.end).setZero();
-  pattern.surprise[by_rest] = score_surprise(run, sums, weights, pattern.variance);
+  pattern.surprise[by_rest] = surprise_of(run.explained_by(weights, sums));
 }
 
 /// The sum of squares of the motion that the coefficients must explain: the weighted values about

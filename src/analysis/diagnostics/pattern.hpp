@@ -1,6 +1,7 @@
 // What one run's residuals look like: the figures on which the verdict rests.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
@@ -10,7 +11,8 @@
 
 namespace pendula::analysis {
 
-/// Of each test of whiteness. There are ten, so that up to 2% of true models are not called good.
+/// Of each test of whiteness. There are eleven, so that about 2% of true models are not called
+/// good.
 inline constexpr double false_alarms = 0.002;
 
 /// Residuals can be uncorrelated and yet far larger than the noise, if a few of them are wild.
@@ -27,6 +29,7 @@ enum WhitenessTest {
   by_block,
   by_own_fit,
   by_hold,
+  by_transient,
   by_rest,
   by_correction
 };
@@ -68,14 +71,19 @@ struct Pattern {
   double phase_error = 0;      ///< in rad
   double median_amplitude = 0;
   std::vector<Cycle> cycles;
-  Hold hold;
+  FaultAtStart hold, transient;
   Stop stop;
+
+  /// Whether no test finds the residuals less like noise than this one does.
+  bool is_plainest(WhitenessTest test) const {
+    return surprise[test] == std::ranges::max(surprise);
+  }
 
   void serialize(auto& archive) {
     archive(noise, variance, excess, misfit, over_noise, signal_to_noise, explained, worst_output,
             worst_misfit, surprise, autocorrelation, peak_frequency, peak_share, periods,
             envelope_error, envelope_change, lost_share, phase_error, median_amplitude, cycles,
-            hold, stop);
+            hold, transient, stop);
   }
 };
 

@@ -36,20 +36,27 @@ bool fades(std::span<const double> values) {
   return signal::extent(values.last(quarter)) < decayed * signal::extent(values.first(quarter));
 }
 
+/// The first sample at which `values` have fallen to this share of the first, or else their number.
+Eigen::Index first_below(double share, const std::vector<double>& values) {
+  const auto is_below = [&](double value) { return (value - share * values[0]) * values[0] <= 0; };
+  return std::ranges::find_if(values, is_below) - values.begin();
+}
+
+/// A swing lasts if its next turn has this share of the first one's height.
+constexpr double lasting = 0.5;
+
+/// The first sample that is clear of a fault of so many. A hand may brush the link as it goes. But
+/// a heavily damped swing cannot spare its way down.
+std::size_t clear_of(Eigen::Index samples, const problem::Linearisation& run) {
+  const bool lasts = first_below(-lasting, run.angle) < std::ssize(run.angle);
+  return lasts ? first_below(0, run.angle) : samples + samples / 2 + 1;
+}
+
 }  // namespace
 
-Hold hold_of(const problem::Linearisation& run, const recording::Series& data) {
-  const auto first_change_of_sign = [](const std::vector<double>& values) {
-    return std::ranges::find_if(values, [&](double value) { return value * values[0] <= 0; }) -
-           values.begin();
-  };
-  const Eigen::Index turn = first_change_of_sign(run.rate),
-                     bottom = first_change_of_sign(run.angle);
-  if (turn == 0 || turn > bottom || 2 * turn >= run.residuals.size()) return {};
-  // A hand may brush the link as it goes. But a heavily damped swing cannot spare its way down.
-  constexpr double lasting = 0.5;  // the height of the next turn over that of this one
-  const bool lasts = (-as_vector(run.angle) / run.angle[turn]).maxCoeff() > lasting;
-  const Eigen::Index end = lasts ? bottom : turn + turn / 2 + 1;
+FaultAtStart hold_of(const problem::Linearisation& run, const recording::Series& data) {
+  const Eigen::Index turn = first_below(0, run.rate);
+  if (turn == 0 || turn > first_below(0, run.angle) || 2 * turn >= run.residuals.size()) return {};
   const double at_turn = data.quantity == recording::Quantity::rate ? 0 : run.angle[turn];
   // Each about its mean on both sides of the turn, so that a slow error favours neither.
   const Eigen::ArrayXd free = run.residuals.head(2 * turn);
@@ -57,7 +64,21 @@ Hold hold_of(const problem::Linearisation& run, const recording::Series& data) {
   held.head(turn) += at_turn * problem::weights_of(data, 0).head(turn) -
                      run.corrections.col(problem::scale).head(turn).array();
   return {(free - free.mean()).square().sum() - (held - held.mean()).square().sum(),
-          static_cast<std::size_t>(end)};
+          clear_of(turn, run)};
+}
+
+FaultAtStart transient_of(const problem::Linearisation& run, const problem::Quadratic& sums,
+                          const recording::Series& data) {
+  const Eigen::ArrayXd weights = problem::weights_of(data, 0);
+  const Eigen::Index longest = std::min(
+      {first_below(0, run.angle), 2 * first_below(lasting, run.angle), weights.size() / 4});
+  FaultAtStart best;
+  for (Eigen::Index length = longest; length > 0; length = 2 * length / 3) {
+    const Eigen::ArrayXd left = Eigen::ArrayXd::LinSpaced(length + 1, 1, 0).head(length);
+    const double gain = run.explained_by(left.square() * weights.head(length), sums);
+    if (gain > best.gain) best = {gain, clear_of(length, run)};
+  }
+  return best;
 }
 
 Stop stop_of(const problem::Linearisation& run, const recording::Series& data, std::size_t moving) {

@@ -6,15 +6,20 @@
 
 namespace pendula::analysis {
 
-/// A record that begins a moment before the release looks like a free swing just before its turn.
-struct Hold {
-  double gain = 0;      ///< in the sum of squares, had the model rested until its first turn
-  std::size_t end = 0;  ///< the first sample that is clear of the hold and of the hand
+struct FaultAtStart {
+  double gain = 0;      ///< in the sum of squares, had the model allowed for it
+  std::size_t end = 0;  ///< the first sample that is clear of it
 
   void serialize(auto& archive) { archive(gain, end); }
 };
 
-Hold hold_of(const problem::Linearisation& run, const recording::Series& data);
+/// A record that begins a moment before the release looks like a free swing just before its turn.
+FaultAtStart hold_of(const problem::Linearisation& run, const recording::Series& data);
+
+/// A hand that slows the link, or a sensor that is settling, leaves an error that fades within the
+/// first fall. `sums` are those over all of the run's rows.
+FaultAtStart transient_of(const problem::Linearisation& run, const problem::Quadratic& sums,
+                          const recording::Series& data);
 
 struct Stop {
   enum Sequel { other_motion, rest, fading_swing };
