@@ -222,6 +222,11 @@ std::vector<bool> singular_at_zero(const Family& family) {
   const Formulas formulas = family.equations(symbols);
   Expression sum = 0.0;
   for (const Expression& formula : joined({formulas.rates, formulas.outputs})) sum = sum + formula;
+  Expressions exponents;
+  for (const Graph::Node& node : symbols.graph.nodes()) {
+    if (node.operation == Operation::power) exponents.push_back(symbols.graph.at(node.operands[1]));
+  }
+  const std::vector<bool> in_exponent = symbols.graph.needed_by(exponents);
   std::vector<bool> singular;
   for (const Expression& parameter : own_parameters(family, symbols)) {
     const auto at = [&](double value) {
@@ -231,8 +236,9 @@ std::vector<bool> singular_at_zero(const Family& family) {
     };
     const double zero = at(0);
     const double change = std::min(std::abs(at(1) - zero), std::abs(at(-1) - zero));
-    singular.push_back(std::isfinite(zero) ? std::abs(at(step) - zero) < flat * step * change
-                                           : std::isfinite(at(1)));
+    singular.push_back(in_exponent[parameter.node] ||
+                       (std::isfinite(zero) ? std::abs(at(step) - zero) < flat * step * change
+                                            : std::isfinite(at(1))));
   }
   return singular;
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/mechanics.hpp"
+#include "problem/lists.hpp"
 #include "problem/parameter.hpp"
 #include "problem/spec.hpp"
 
@@ -83,6 +84,11 @@ class Problem {
 
   /// The indices of the parameters of this name: one for each rig, run or segment that has it.
   std::vector<std::size_t> find(std::string_view name) const;
+
+  /// The indices of those that the user's equations name.
+  std::vector<std::size_t> written() const {
+    return indices_where(parameters(), &Parameter::written);
+  }
 
   /// The parameter's name, followed by its rig in brackets if it has one: `omega0[L100]`.
   std::string label(const std::string& name, std::optional<std::size_t> rig) const;

@@ -10,6 +10,7 @@
 #include "problem/weights.hpp"
 #include "search/budget.hpp"
 #include "search/dry_friction.hpp"
+#include "search/other_minima.hpp"
 #include "search/screening.hpp"
 #include "search/singular_parameters.hpp"
 #include "search/tails.hpp"
@@ -38,11 +39,12 @@ struct Polished {
   Point anchor;                    ///< the point that gave the optimum its weights
   Status status = Status::failed;  ///< of the last descent
   std::vector<Descent> probes;
+  std::vector<Descent> other_minima;
   std::vector<double> output_weights;
   std::size_t screening = 0;  ///< the one that led here
 
   void serialize(auto& archive) {
-    archive(optimum, anchor, status, probes, output_weights, screening);
+    archive(optimum, anchor, status, probes, other_minima, output_weights, screening);
   }
 };
 
@@ -57,6 +59,20 @@ Confirmed confirmed_at(const Problem& problem, const Point& point) {
   }
   result.objective = problem.evaluate({&point, 1}, result.steps)[0].objective;
   return result;
+}
+
+/// A term that is narrower than a step can seem to fit at any strength. So where CVODE does not
+/// confirm `point`, the best of `alike` that it does confirm takes its place.
+Confirmed confirmed_among(const Problem& problem, const Point& point, std::vector<Descent> alike) {
+  const double tolerance = integrate::tolerance(problem.spec().solver);
+  Confirmed first = confirmed_at(problem, point);
+  if (first.solver_error <= tolerance) return first;
+  std::ranges::stable_sort(alike, {}, &Descent::objective);
+  for (const Descent& other : alike) {
+    Confirmed next = confirmed_at(problem, other.last);
+    if (next.solver_error <= tolerance) return next;
+  }
+  return first;
 }
 
 void adopt(Fit& fit, Confirmed confirmed) {
@@ -101,7 +117,7 @@ std::vector<double> weigh_outputs(const Problem& problem, Descent& descent) {
   return weights;
 }
 
-Polished polished(const Problem& stated, Point start) {
+Polished polished(const Problem& stated, Point start, const std::vector<Point>& others = {}) {
   constexpr int most_reweightings = 20;
   const bool robust = stated.spec().loss != problem::Loss::squared;
   std::vector<Descent> probes = probe_dry_friction(stated, start);
@@ -117,13 +133,19 @@ Polished polished(const Problem& stated, Point start) {
     descent = refine(weighted, anchor);
     if (!(std::abs(descent.objective - before) > 1e-4 * before)) break;
   }
+  std::vector<Descent> other_minima = probe_other_minima(weighted, others, descent);
   // The probes count only under the final weights.
-  if (robust || !weights.empty()) probes = probe_dry_friction(weighted, descent.last);
-  std::ranges::move(probe_singular_parameters(weighted, descent), std::back_inserter(probes));
+  if (robust || !weights.empty() || !others.empty())
+    probes = probe_dry_friction(weighted, descent.last);
+  std::vector<Descent> alike = probe_singular_parameters(weighted, descent);
+  std::ranges::copy(other_minima, std::back_inserter(alike));
+  std::ranges::copy(alike, std::back_inserter(probes));
   // A start beyond the budget of steps cannot be confirmed either.
-  const bool affordable = descent.status != Status::abandoned;
-  return {affordable ? confirmed_at(weighted, descent.last) : Confirmed{start}, anchor,
-          descent.status, probes, weights};
+  const Confirmed optimum = descent.status == Status::abandoned
+                                ? Confirmed{start}
+                                : confirmed_among(weighted, descent.last, alike);
+  std::erase_if(other_minima, [&](const Descent& other) { return other.last == optimum.point; });
+  return {optimum, anchor, descent.status, probes, other_minima, weights};
 }
 
 void adopt(Fit& fit, Polished result) {
@@ -139,6 +161,15 @@ void adopt(Fit& fit, Polished result) {
   }
   fit.probes = std::move(result.probes);
   adopt(fit, std::move(result.optimum));
+  if (!result.other_minima.empty()) {
+    const auto named = transformed(fit.problem.written(), [&](std::size_t i) {
+      return fmt::format("{} = {:.4g}", fit.problem.parameters()[i].name,
+                         result.other_minima[0].last[i]);
+    });
+    fit.findings.warn(Code::ambiguous, fit.problem.spec().name,
+                      "another solution fits as well, and the sigmas cover it: {}",
+                      fmt::join(named, ", "));
+  }
   if (result.status == Status::iteration_limit) {
     fit.findings.warn(Code::not_converged, fit.problem.spec().name,
                       "the objective was still falling at the last iteration");
@@ -234,11 +265,17 @@ std::vector<Fit> fit(const std::vector<Problem>& stated, const FitOptions& optio
 
   const auto run = [&](std::size_t i) {
     std::vector<Point> ends;
-    for (std::size_t k = first[i]; k < first[i + 1]; ++k)
-      ends.push_back(screenings[k].carried_to(problems[i], best_of(descents[k]).last));
-    const std::size_t best = best_after_descent(problems[i], ends);
-    Polished result = polished(problems[i], ends[best]);
-    result.screening = first[i] + best;
+    std::vector<std::size_t> origins;
+    for (std::size_t k = first[i]; k < first[i + 1]; ++k) {
+      for (const Point& end : contenders(screenings[k].problem(), descents[k])) {
+        ends.push_back(screenings[k].carried_to(problems[i], end));
+        origins.push_back(k);
+      }
+    }
+    const std::vector<Descent> carried = after_descent(problems[i], ends);
+    ends = contenders(problems[i], carried);
+    Polished result = polished(problems[i], ends.front(), {ends.begin() + 1, ends.end()});
+    result.screening = origins[&best_of(carried) - carried.data()];
     return result;
   };
   std::vector<Polished> results = runner.gather<Polished>({"polish", problems.size(), run});

@@ -48,19 +48,6 @@ Descent descended(const Problem& problem, double budget, const Point& start) {
   return descents.front();
 }
 
-/// Whether a parameter that the user has guessed has grown tenfold, or a singular one shrunk so.
-bool has_run_away(const Problem& problem, const Descent& descent) {
-  constexpr double factor = 10;
-  for (std::size_t i = 0; !problem.parameters()[i].run; ++i) {
-    const problem::Parameter& parameter = problem.parameters()[i];
-    const double ratio = std::abs(descent.last[i] / descent.first[i]);
-    if (parameter.written && parameter.given && std::isfinite(ratio) &&
-        (ratio > factor || (parameter.singular && ratio < 1 / factor)))
-      return true;
-  }
-  return false;
-}
-
 /// A short horizon hardly shows the damping, which can then run away and make every later step
 /// costly. So a start that runs away, or comes to need far more steps than it began with, goes back
 /// to where it was.
@@ -270,13 +257,22 @@ std::vector<Screening> screenings_of(const Problem& problem, const FitOptions& o
   return screenings;
 }
 
-std::size_t best_after_descent(const Problem& problem, std::vector<Point>& points) {
-  if (points.size() == 1) return 0;
+bool has_run_away(const Problem& problem, const Descent& descent) {
+  constexpr double factor = 10;
+  for (std::size_t i = 0; !problem.parameters()[i].run; ++i) {
+    const problem::Parameter& parameter = problem.parameters()[i];
+    const double ratio = std::abs(descent.last[i] / descent.first[i]);
+    if (parameter.written && parameter.given && std::isfinite(ratio) &&
+        (ratio > factor || (parameter.singular && ratio < 1 / factor)))
+      return true;
+  }
+  return false;
+}
+
+std::vector<Descent> after_descent(const Problem& problem, const std::vector<Point>& points) {
+  if (points.size() == 1) return {{points[0], points[0]}};
   const double budget = step_budget(problem.spec());
-  const auto descents =
-      transformed(points, [&](const Point& point) { return descended(problem, budget, point); });
-  points = transformed(descents, &Descent::last);
-  return &best_of(descents) - descents.data();
+  return transformed(points, [&](const Point& point) { return descended(problem, budget, point); });
 }
 
 }  // namespace pendula::search

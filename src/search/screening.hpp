@@ -52,8 +52,11 @@ class Screening {
 /// The one or two screenings that the problem needs.
 std::vector<Screening> screenings_of(const problem::Problem& problem, const FitOptions& options);
 
-/// The index of the point that descends furthest in a few steps, which it takes.
-std::size_t best_after_descent(const problem::Problem& problem,
-                               std::vector<problem::Point>& points);
+/// Whether a parameter that the user has guessed has grown tenfold, or a singular one shrunk so.
+bool has_run_away(const problem::Problem& problem, const Descent& descent);
+
+/// A few steps from each point, enough to rank them. A lone point takes none.
+std::vector<Descent> after_descent(const problem::Problem& problem,
+                                   const std::vector<problem::Point>& points);
 
 }  // namespace pendula::search

@@ -43,7 +43,10 @@ std::vector<Descent> probe_singular_parameters(const Problem& problem, Descent& 
     const problem::Parameter& parameter = problem.parameters()[index];
     for (const double factor : {probe_factor, 1 / probe_factor}) {
       Point point = best.last;
-      for (int step = 0; step < most_probes; ++step) {
+      // A search may leave it far from the user's value, where it has no effect any more.
+      const double way_back = std::log(parameter.value / point[index]) / std::log(factor);
+      const double steps = most_probes + std::fmin(std::fmax(way_back, 0), 2 * most_probes);
+      for (int step = 0; step < steps; ++step) {
         point[index] = std::clamp(factor * point[index], parameter.lower, parameter.upper);
         const Descent probe = refine(held, point);
         if (!(chi_square_between(problem.spec(), best.objective, probe.objective) <

@@ -23,13 +23,13 @@ TEST(FrictionParameters, AreThoseThatHoldALinkAtRest) {
   EXPECT_EQ(frictions_in_term("a * (1 + b * exp(-(rate / c)^2)) * sign(rate)"), "a*b");
 }
 
-TEST(SingularParameters, DivideOrAreSquared) {
+TEST(SingularParameters, DivideOrAreSquaredOrAreExponents) {
   const auto singular_in = [](const std::string& text) {
     return family_of({.declared = {"a", "b", "c"}, .terms = {{"term", text}}})->singular;
   };
   EXPECT_EQ(singular_in("a * exp(-((phi - b) / c)^2)"), std::vector({false, false, true}));
   EXPECT_EQ(singular_in("a^2 * phi + rate / b + tanh(rate / c)"), std::vector({true, true, true}));
-  EXPECT_EQ(singular_in("a * abs(rate)^b + max(c - phi, 0)"), std::vector({false, false, false}));
+  EXPECT_EQ(singular_in("a * abs(rate)^b + max(c - phi, 0)"), std::vector({false, true, false}));
 }
 
 TEST(FrictionParameters, AreNoOtherFactorsOfASwitch) {
