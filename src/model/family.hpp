@@ -102,7 +102,7 @@ std::vector<FrictionParameter> friction_parameters(const Family& family);
 
 /// For each of the family's parameters, whether the equations have no usable slope where it is 0.
 /// So it is with a width or a time constant, which divides, and with a frequency, which is squared.
-/// An exponent counts too: at 0 the power jumps where its base passes zero.
+/// Any whose sign has no effect counts too, and so does an exponent, whose power jumps there.
 std::vector<bool> singular_at_zero(const Family& family);
 
 /// `stem` for the only one of its kind, and otherwise `stem_1`, `stem_2` and so on.

@@ -236,7 +236,8 @@ std::vector<bool> singular_at_zero(const Family& family) {
     };
     const double zero = at(0);
     const double change = std::min(std::abs(at(1) - zero), std::abs(at(-1) - zero));
-    singular.push_back(in_exponent[parameter.node] ||
+    const bool is_even = at(1) == at(-1) && at(1) != zero;
+    singular.push_back(in_exponent[parameter.node] || is_even ||
                        (std::isfinite(zero) ? std::abs(at(step) - zero) < flat * step * change
                                             : std::isfinite(at(1))));
   }

@@ -17,21 +17,26 @@ using problem::Problem;
 /// Each costs about as much as the fit itself, and along a flat valley every start would be one.
 constexpr std::size_t most_contenders = 3;
 
-/// Three sigma, with as much again for descents that have not yet settled.
-constexpr double contending_chi_square = 2 * significant_chi_square;
+/// In χ² above the best. Minima that are `tied` may be one solution written in two ways, such as a
+/// phase and that plus 2π. Those that are `possible` are not ruled out.
+struct Margins {
+  double tied;
+  double possible;
+};
 
-/// Minima this close in χ² are one solution written in two ways, such as a phase and that plus 2π.
-constexpr double equivalent_chi_square = 0.01;
+constexpr Margins of_loose_descents{2, 2 * significant_chi_square};
+constexpr Margins of_settled_descents{0.01, significant_chi_square};
 
-/// Whether a written parameter differs, and none in its sign. A user's value says which is meant.
-bool are_alternatives(const Problem& problem, const Point& a, const Point& b) {
-  constexpr double least_difference = 0.01;  // relative, beyond what a loose descent leaves open
-  bool differ = false;
-  for (const std::size_t i : problem.written()) {
-    if (problem.parameters()[i].value != 0 && a[i] * b[i] < 0) return false;
-    differ = differ || std::abs(a[i] - b[i]) > least_difference * std::abs(a[i]);
-  }
-  return differ;
+/// From 0 to 1, which it is for opposite signs.
+double relative_difference(double a, double b) {
+  return a == b ? 0 : std::abs(a - b) / (std::abs(a) + std::abs(b));
+}
+
+bool differ_in_written(const Problem& problem, const Point& a, const Point& b) {
+  constexpr double least_difference = 0.005;  // more than a loose descent leaves open
+  return std::ranges::any_of(problem.written(), [&](std::size_t i) {
+    return relative_difference(a[i], b[i]) > least_difference;
+  });
 }
 
 /// Ursem's hill-valley test: two points lie in separate minima if the fit is far worse midway.
@@ -45,22 +50,33 @@ bool are_separate(const Problem& problem, const problem::Steps& steps, const Poi
   return !(chi_square_between(problem.spec(), worse_end, values[2].objective) < least_ridge);
 }
 
-/// The best descent, and then those within `chi_square` of it that lie in minima of their own.
+/// Of the best descents, the one nearest to the user's values, which say what sign or turn is
+/// meant. After it come the possible ones that lie in minima of their own.
 std::vector<Descent> separate_minima(const Problem& problem, std::vector<Descent> descents,
-                                     double chi_square) {
+                                     Margins margins) {
   std::ranges::stable_sort(descents, {}, [](auto& one) { return or_infinite(one.objective); });
-  std::vector kept{descents.front()};
+  const auto first_beyond = [&](double margin) {
+    return std::find_if_not(descents.begin() + 1, descents.end(), [&](const Descent& one) {
+      return chi_square_between(problem.spec(), descents[0].objective, one.objective) < margin;
+    });
+  };
+  const auto distance = [&](const Descent& one) {
+    return sum_of(problem.written(), [&](std::size_t i) {
+      return relative_difference(one.last[i], problem.parameters()[i].value);
+    });
+  };
+  descents.erase(first_beyond(margins.possible), descents.end());
+  std::vector kept{
+      *std::ranges::min_element(descents.begin(), first_beyond(margins.tied), {}, distance)};
   std::optional<problem::Steps> steps;  // most fits never need them
-  for (const Descent& descent : std::span(descents).subspan(1)) {
-    if (kept.size() == most_contenders ||
-        !(chi_square_between(problem.spec(), kept[0].objective, descent.objective) < chi_square))
-      break;
+  for (const Descent& descent : descents) {
     const auto is_apart = [&](const Descent& one) {
-      if (!are_alternatives(problem, one.last, descent.last)) return false;
+      if (!differ_in_written(problem, one.last, descent.last)) return false;
       if (!steps) steps = problem.calibrate({&one.last, 1});
       return are_separate(problem, *steps, one.last, descent.last);
     };
-    if (std::ranges::all_of(kept, is_apart)) kept.push_back(descent);
+    if (kept.size() < most_contenders && std::ranges::all_of(kept, is_apart))
+      kept.push_back(descent);
   }
   return kept;
 }
@@ -76,7 +92,7 @@ std::vector<Point> contenders(const Problem& problem, std::vector<Descent> desce
            chi_square_between(problem.spec(), least, one.objective) < significant_chi_square;
   };
   if (std::ranges::any_of(descents, serves)) std::erase_if(descents, ran_away);
-  return transformed(separate_minima(problem, std::move(descents), contending_chi_square),
+  return transformed(separate_minima(problem, std::move(descents), of_loose_descents),
                      &Descent::last);
 }
 
@@ -84,11 +100,11 @@ std::vector<Descent> probe_other_minima(const Problem& problem, const std::vecto
                                         Descent& best) {
   std::vector minima{best};
   for (const Point& other : others) minima.push_back(refine(problem, other));
-  minima = separate_minima(problem, std::move(minima), significant_chi_square);
+  minima = separate_minima(problem, std::move(minima), of_settled_descents);
   best = minima.front();
   std::erase_if(minima, [&](const Descent& one) {
     return !(chi_square_between(problem.spec(), best.objective, one.objective) >
-             equivalent_chi_square);
+             of_settled_descents.tied);
   });
   return minima;
 }

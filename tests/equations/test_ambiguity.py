@@ -86,3 +86,18 @@ def test_a_magnet_that_is_absent_becomes_no_spike_that_the_steps_miss(pendula, s
     assert "tolerance" not in codes
     # A wide magnet acts as gravity does, and leaves only this product determined.
     assert values(fit)["alpha1"] * values(fit)["omega0"] == pytest.approx(0.14, rel=0.005)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_drive_has_the_sign_and_the_turn_of_the_users_values(pendula, seed):
+    phase = 0.5 + 0.4 * seed
+
+    def driven(t, angle, rate):
+        return -25 * np.sin(angle) - 0.2 * rate - 0.6 * np.sin(8 * t + phase)
+    angle = noisy(swing(driven, TIME, [0.8, 0]), 2e-3, seed)
+    rig = save(pendula, "run.csv", "time (s),angle (rad)", TIME, angle)
+    model = 'damping = ["viscous"]\nterms = { drive = "a * sin(w * t + phase)" }'
+    study = write(pendula, model, f"a = 0.5\nw = 8.2\nphase = {1.2 * phase}", rig=rig, kind="single")
+    fit, codes = fitted(pendula, study)
+    assert "ambiguous" not in codes
+    assert_covers(fit, {"a": 0.6, "w": 8, "phase": phase}, 3.5)

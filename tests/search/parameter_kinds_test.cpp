@@ -29,6 +29,8 @@ TEST(SingularParameters, DivideOrAreSquaredOrAreExponents) {
   };
   EXPECT_EQ(singular_in("a * exp(-((phi - b) / c)^2)"), std::vector({false, false, true}));
   EXPECT_EQ(singular_in("a^2 * phi + rate / b + tanh(rate / c)"), std::vector({true, true, true}));
+  EXPECT_EQ(singular_in("a * rate / sqrt(1 + (rate / b)^2) + sin(c)"),
+            std::vector({false, true, false}));
   EXPECT_EQ(singular_in("a * abs(rate)^b + max(c - phi, 0)"), std::vector({false, true, false}));
 }
 
