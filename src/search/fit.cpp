@@ -9,10 +9,10 @@
 #include "problem/lists.hpp"
 #include "problem/weights.hpp"
 #include "search/budget.hpp"
+#include "search/curved_valleys.hpp"
 #include "search/dry_friction.hpp"
 #include "search/other_minima.hpp"
 #include "search/screening.hpp"
-#include "search/singular_parameters.hpp"
 #include "search/tails.hpp"
 
 namespace pendula::search {
@@ -272,10 +272,14 @@ std::vector<Fit> fit(const std::vector<Problem>& stated, const FitOptions& optio
         origins.push_back(k);
       }
     }
-    const std::vector<Descent> carried = after_descent(problems[i], ends);
+    std::vector<Descent> carried = after_descent(problems[i], ends);
+    const std::size_t best = &best_of(carried) - carried.data();
+    std::ranges::move(ends_with_users_signs(problems[i], carried[best].last),
+                      std::back_inserter(ends));
+    if (ends.size() > carried.size()) carried = after_descent(problems[i], ends);
     ends = contenders(problems[i], carried);
     Polished result = polished(problems[i], ends.front(), {ends.begin() + 1, ends.end()});
-    result.screening = origins[&best_of(carried) - carried.data()];
+    result.screening = origins[best];
     return result;
   };
   std::vector<Polished> results = runner.gather<Polished>({"polish", problems.size(), run});

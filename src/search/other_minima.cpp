@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "problem/lists.hpp"
+#include "problem/variations.hpp"
 #include "search/screening.hpp"
 
 namespace pendula::search {
@@ -94,6 +95,27 @@ std::vector<Point> contenders(const Problem& problem, std::vector<Descent> desce
   if (std::ranges::any_of(descents, serves)) std::erase_if(descents, ran_away);
   return transformed(separate_minima(problem, std::move(descents), of_loose_descents),
                      &Descent::last);
+}
+
+std::vector<Point> ends_with_users_signs(const Problem& problem, const Point& found) {
+  constexpr double least_share = 0.1;  // of a value: at 0, a term would no longer show its shape
+  const auto has_flipped = [&](std::size_t i) {
+    return problem.parameters()[i].given && problem.parameters()[i].value * found[i] < 0;
+  };
+  if (std::ranges::none_of(problem.written(), has_flipped)) return {};
+  problem::Spec spec = problem.spec();
+  for (const std::size_t index : problem.written()) {
+    const problem::Parameter& one = problem.parameters()[index];
+    if (!one.given || one.fixed || one.value == 0) continue;
+    const double least = std::clamp(least_share * one.value, one.lower, one.upper);
+    spec = problem::with_setting(
+        std::move(spec), one.name,
+        {one.value, one.value > 0 ? least : one.lower, one.value > 0 ? one.upper : least});
+  }
+  const Problem bounded(std::move(spec));
+  return transformed(screenings_of(bounded, {}), [&](const Screening& screening) {
+    return screening.carried_to(bounded, best_of(screening.run_all()).last);
+  });
 }
 
 std::vector<Descent> probe_other_minima(const Problem& problem, const std::vector<Point>& others,

@@ -11,6 +11,11 @@ namespace pendula::search {
 std::vector<problem::Point> contenders(const problem::Problem& problem,
                                        std::vector<Descent> descents);
 
+/// The ends of one more search, which keeps to the signs of the user's values; none if `found` has
+/// those. On a short horizon a strength can change its sign, and its term then wanders off.
+std::vector<problem::Point> ends_with_users_signs(const problem::Problem& problem,
+                                                  const problem::Point& found);
+
 /// Descends from each of `others`, and moves `best` to the deepest minimum. Returns the other
 /// minima that the data do not rule out.
 std::vector<Descent> probe_other_minima(const problem::Problem& problem,

@@ -99,10 +99,8 @@ Rhythm rhythm_of(const Spec& spec) {
 Point with_best_states(const Problem& problem, Point best) {
   const Screening again(Problem(problem::with_coefficients_held(problem, best)), {}, true);
   std::vector<Point> ends{best};
-  for (std::size_t batch = 0; batch < again.batches(); ++batch) {
-    for (const Descent& descent : again.run(batch))
-      if (!std::isnan(descent.objective)) ends.push_back(descent.last);
-  }
+  for (const Descent& descent : again.run_all())
+    if (!std::isnan(descent.objective)) ends.push_back(descent.last);
   const auto values =
       problem.evaluate(ends, problem.calibrate(ends, loose_tolerance(problem.spec())));
   for (std::size_t i = 0; i < best.size(); ++i) {
@@ -225,6 +223,13 @@ std::vector<Descent> Screening::run(std::size_t batch) const {
     if (!std::isnan(descent.objective)) descent.objective = (value++)->objective;
   }
   return descents;
+}
+
+std::vector<Descent> Screening::run_all() const {
+  std::vector<Descent> all;
+  for (std::size_t batch = 0; batch < batches(); ++batch)
+    std::ranges::move(run(batch), std::back_inserter(all));
+  return all;
 }
 
 bool Screening::reaches(double objective, double best) const {

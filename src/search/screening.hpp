@@ -25,6 +25,7 @@ class Screening {
 
   std::size_t batches() const;
   std::vector<Descent> run(std::size_t batch) const;
+  std::vector<Descent> run_all() const;
 
   /// Whether an objective equals the best, as far as screening can tell.
   bool reaches(double objective, double best) const;

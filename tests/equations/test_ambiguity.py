@@ -88,16 +88,46 @@ def test_a_magnet_that_is_absent_becomes_no_spike_that_the_steps_miss(pendula, s
     assert values(fit)["alpha1"] * values(fit)["omega0"] == pytest.approx(0.14, rel=0.005)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_a_drive_has_the_sign_and_the_turn_of_the_users_values(pendula, seed):
-    phase = 0.5 + 0.4 * seed
-
-    def driven(t, angle, rate):
-        return -25 * np.sin(angle) - 0.2 * rate - 0.6 * np.sin(8 * t + phase)
-    angle = noisy(swing(driven, TIME, [0.8, 0]), 2e-3, seed)
+def fitted_term(pendula, torque, term, parameters, release=0.8, seed=1):
+    """The fit of a swing with an omega0 of 5.5, a decay rate of 0.1 and one more torque."""
+    def acceleration(t, angle, rate):
+        return -5.5**2 * np.sin(angle) - 0.1 * rate - torque(t, angle, rate)
+    angle = noisy(swing(acceleration, TIME, [release, 0]), 2e-3, seed)
     rig = save(pendula, "run.csv", "time (s),angle (rad)", TIME, angle)
-    model = 'damping = ["viscous"]\nterms = { drive = "a * sin(w * t + phase)" }'
-    study = write(pendula, model, f"a = 0.5\nw = 8.2\nphase = {1.2 * phase}", rig=rig, kind="single")
-    fit, codes = fitted(pendula, study)
+    model = f'damping = ["viscous"]\nterms = {{ own = "{term}" }}'
+    return fitted(pendula, write(pendula, model, parameters, rig=rig, kind="single"))
+
+
+@pytest.mark.parametrize("phase", [0.5, 1, 1.5, 2, 2.5])
+@pytest.mark.parametrize("guess", [11.2, 12])
+def test_a_drive_has_the_sign_and_the_turn_of_the_users_values(pendula, phase, guess):
+    starts = f"a = 0.7\nw = {guess}\nphase = {1.2 * phase}"
+    fit, codes = fitted_term(pendula, lambda t, angle, rate: 0.9 * np.sin(11.6 * t + phase),
+                             "a * sin(w * t + phase)", starts)
     assert "ambiguous" not in codes
-    assert_covers(fit, {"a": 0.6, "w": 8, "phase": phase}, 3.5)
+    assert_covers(fit, {"a": 0.9, "w": 11.6, "phase": phase}, 3.5)
+
+
+# At the last five seeds, a search that may change signs misses the brake.
+@pytest.mark.parametrize("seed", [*range(5), 11, 21, 39, 41, 103])
+def test_a_brake_near_the_bottom_is_found_and_sigma_covers_its_strength(pendula, seed):
+    draw = np.random.default_rng(seed).uniform
+    truth = {"c": draw(0.08, 0.18), "at": draw(-0.06, 0.06), "width": draw(0.12, 0.25)}
+
+    def brake(t, angle, rate):
+        return truth["c"] * rate * np.exp(-((angle - truth["at"]) / truth["width"])**2)
+    starts = "\n".join(f"{name} = {value * draw(0.7, 1.3)}" for name, value in truth.items())
+    fit, _ = fitted_term(pendula, brake, "c * rate * exp(-((phi - at) / width)^2)", starts,
+                         draw(0.4, 1.2), seed)
+    assert_covers(fit, {**truth, "alpha1": 0.1 / 5.5}, 4)
+
+
+# At these seeds the brake seems to be at the bottom, where the valley of its strength turns back.
+@pytest.mark.parametrize("seed", [23, 139, 167])
+def test_sigma_covers_the_strength_of_a_brake_along_a_valley_that_bends(pendula, seed):
+    def brake(t, angle, rate):
+        return 0.15 * rate + 0.12 * rate * np.exp(-((angle - 0.04) / 0.12)**2)
+    fit, _ = fitted_term(pendula, brake, "c * rate * exp(-((phi - at) / width)^2)",
+                         "c = 0.11\nat = 0.03\nwidth = 0.13", seed=seed)
+    assert abs(values(fit)["at"]) < 0.01
+    assert_covers(fit, {"c": 0.12, "at": 0.04}, 3)

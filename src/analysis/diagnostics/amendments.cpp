@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "problem/variations.hpp"
+#include "search/curved_valleys.hpp"
 #include "signal/sampling.hpp"
 
 namespace pendula::analysis {
@@ -186,6 +187,21 @@ std::string gain_of_halving(const Examined& before, const Examined& after) {
   return fmt::format("longer segments lose the path, so they last at most {:g} s", seconds);
 }
 
+/// Other fits have far wider sigmas than their valleys suggest.
+void probe_bends(std::vector<Examined>& fits, tasks::Runner& runner) {
+  const auto good = indices_where(fits, [](const Examined& one) {
+    return one.judgement.white && one.judgement.verdict == Verdict::good &&
+           one.fit.problem.spec().written;
+  });
+  if (good.empty()) return;
+  const auto probes =
+      runner.gather<std::vector<search::Descent>>({"bends", good.size(), [&](std::size_t k) {
+                                                     return search::probe_bends(fits[good[k]].fit);
+                                                   }});
+  for (std::size_t k = 0; k < good.size(); ++k)
+    std::ranges::copy(probes[k], std::back_inserter(fits[good[k]].fit.probes));
+}
+
 }  // namespace
 
 void leave_out_holds(std::vector<Examined>& fits, const methods::Options& options,
@@ -215,6 +231,7 @@ void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::
   }
   try_corrections(fits, runner);
   try_other_inputs(fits, runner);
+  probe_bends(fits, runner);
 }
 
 }  // namespace pendula::analysis

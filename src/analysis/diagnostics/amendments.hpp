@@ -7,7 +7,7 @@ namespace pendula::analysis {
 
 /// Tries, in turn, an ω0 for each run, the motion without its hold and its stop, shorter segments,
 /// and each correction. A fit that adopts one is replaced, and gains a warning that says so.
-/// Other inputs are tried last, and never adopted.
+/// Other inputs and the bends of valleys are tried last, for the sigmas alone.
 void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::Runner& runner);
 
 /// A fit of one link is made again without the start of each run that begins held, or with a
