@@ -91,7 +91,7 @@ std::vector<Descent> probe_bends(const Fit& fit) {
   for (std::size_t k = 0; k < steps.size(); ++k) {
     const std::size_t index = free[k];
     const double size = std::max(std::abs(fit.point[index]), std::abs(parameters[index].value));
-    if (size > 0 && !(steps[k][index] < most_reach * size)) continue;
+    if (!(steps[k][index] < most_reach * size)) continue;
     for (const double side : {-sigmas, sigmas}) {
       const Point point = tabulated(fit.point.size(), [&](std::size_t i) {
         return parameters[i].moved(fit.point[i], side * steps[k][i]);

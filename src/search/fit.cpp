@@ -267,7 +267,7 @@ std::vector<Fit> fit(const std::vector<Problem>& stated, const FitOptions& optio
     std::vector<Point> ends;
     std::vector<std::size_t> origins;
     for (std::size_t k = first[i]; k < first[i + 1]; ++k) {
-      for (const Point& end : contenders(screenings[k].problem(), descents[k])) {
+      for (const Point& end : candidate_minima(screenings[k].problem(), descents[k])) {
         ends.push_back(screenings[k].carried_to(problems[i], end));
         origins.push_back(k);
       }
@@ -277,7 +277,7 @@ std::vector<Fit> fit(const std::vector<Problem>& stated, const FitOptions& optio
     std::ranges::move(ends_with_users_signs(problems[i], carried[best].last),
                       std::back_inserter(ends));
     if (ends.size() > carried.size()) carried = after_descent(problems[i], ends);
-    ends = contenders(problems[i], carried);
+    ends = candidate_minima(problems[i], carried);
     Polished result = polished(problems[i], ends.front(), {ends.begin() + 1, ends.end()});
     result.screening = origins[best];
     return result;

@@ -16,7 +16,7 @@ using problem::Point;
 using problem::Problem;
 
 /// Each costs about as much as the fit itself, and along a flat valley every start would be one.
-constexpr std::size_t most_contenders = 3;
+constexpr std::size_t most_minima = 3;
 
 /// In χ² above the best. Minima that are `tied` may be one solution written in two ways, such as a
 /// phase and that plus 2π. Those that are `possible` are not ruled out.
@@ -76,15 +76,14 @@ std::vector<Descent> separate_minima(const Problem& problem, std::vector<Descent
       if (!steps) steps = problem.calibrate({&one.last, 1});
       return are_separate(problem, *steps, one.last, descent.last);
     };
-    if (kept.size() < most_contenders && std::ranges::all_of(kept, is_apart))
-      kept.push_back(descent);
+    if (kept.size() < most_minima && std::ranges::all_of(kept, is_apart)) kept.push_back(descent);
   }
   return kept;
 }
 
 }  // namespace
 
-std::vector<Point> contenders(const Problem& problem, std::vector<Descent> descents) {
+std::vector<Point> candidate_minima(const Problem& problem, std::vector<Descent> descents) {
   // A term that the data lack can shrink to a spike of any strength, which only seems to fit.
   const auto ran_away = [&](const Descent& one) { return has_run_away(problem, one); };
   const double least = best_of(descents).objective;

@@ -6,10 +6,10 @@
 
 namespace pendula::search {
 
-/// The end of the best descent, and then those of a few that fit about as well in other minima. A
-/// built-in model has the first alone.
-std::vector<problem::Point> contenders(const problem::Problem& problem,
-                                       std::vector<Descent> descents);
+/// The end of the best descent, or of an equivalent one that is nearer to the user's values. Then
+/// come a few that fit about as well in other minima. A built-in model has the first alone.
+std::vector<problem::Point> candidate_minima(const problem::Problem& problem,
+                                             std::vector<Descent> descents);
 
 /// The ends of one more search, which keeps to the signs of the user's values; none if `found` has
 /// those. On a short horizon a strength can change its sign, and its term then wanders off.

@@ -97,11 +97,10 @@ std::optional<signal::IndexRange> samples_of_hold(const Examined& examined, std:
   return signal::IndexRange{0, pattern.hold.end};
 }
 
-/// Any slow pattern shows at the start too. So a transient must be the plainest fault, and the only
-/// one.
+/// Any slow pattern shows at the start too, so no other test may be more significant.
 std::optional<signal::IndexRange> samples_of_transient(const Examined& examined, std::size_t run) {
   const Pattern& pattern = examined.patterns[run];
-  if (!pattern.is_plainest(by_transient) ||
+  if (!pattern.is_most_significant(by_transient) ||
       pattern.surprise[by_transient] < -std::log(false_alarms))
     return std::nullopt;
   return signal::IndexRange{0, pattern.transient.end};
@@ -187,17 +186,15 @@ std::string gain_of_halving(const Examined& before, const Examined& after) {
   return fmt::format("longer segments lose the path, so they last at most {:g} s", seconds);
 }
 
-/// Other fits have far wider sigmas than their valleys suggest.
-void probe_bends(std::vector<Examined>& fits, tasks::Runner& runner) {
+/// Only for good fits, since the sigmas of others are far wider than their valleys.
+void add_probes_of_bends(std::vector<Examined>& fits, tasks::Runner& runner) {
   const auto good = indices_where(fits, [](const Examined& one) {
     return one.judgement.white && one.judgement.verdict == Verdict::good &&
            one.fit.problem.spec().written;
   });
   if (good.empty()) return;
-  const auto probes =
-      runner.gather<std::vector<search::Descent>>({"bends", good.size(), [&](std::size_t k) {
-                                                     return search::probe_bends(fits[good[k]].fit);
-                                                   }});
+  const auto probe = [&](std::size_t k) { return search::probe_bends(fits[good[k]].fit); };
+  const auto probes = runner.gather<std::vector<search::Descent>>({"bends", good.size(), probe});
   for (std::size_t k = 0; k < good.size(); ++k)
     std::ranges::copy(probes[k], std::back_inserter(fits[good[k]].fit.probes));
 }
@@ -231,7 +228,7 @@ void amend(std::vector<Examined>& fits, const methods::Options& options, tasks::
   }
   try_corrections(fits, runner);
   try_other_inputs(fits, runner);
-  probe_bends(fits, runner);
+  add_probes_of_bends(fits, runner);
 }
 
 }  // namespace pendula::analysis

@@ -62,7 +62,7 @@ Examined descend_from(const Problem& corrected, const Point& start) {
 }
 
 /// A fit whose worst fault is its rest may have stopped at the wrong turn.
-bool misses_rest(const Pattern& pattern) { return pattern.is_plainest(by_rest); }
+bool misses_rest(const Pattern& pattern) { return pattern.is_most_significant(by_rest); }
 
 /// A poor fit may lie in a side trough of the corrected model, so that is also searched afresh.
 Trial run_trial(const Examined& plain, const Problem& corrected, Correction correction,

@@ -11,8 +11,7 @@
 
 namespace pendula::analysis {
 
-/// Of each test of whiteness. There are eleven, so that about 2% of true models are not called
-/// good.
+/// Of each test of whiteness. With eleven, up to about 2% of true models are not called good.
 inline constexpr double false_alarms = 0.002;
 
 /// Residuals can be uncorrelated and yet far larger than the noise, if a few of them are wild.
@@ -75,7 +74,7 @@ struct Pattern {
   Stop stop;
 
   /// Whether no test finds the residuals less like noise than this one does.
-  bool is_plainest(WhitenessTest test) const {
+  bool is_most_significant(WhitenessTest test) const {
     return surprise[test] == std::ranges::max(surprise);
   }
 
