@@ -25,8 +25,8 @@ std::vector<Point> steps_of_one_sigma(const Problem& problem, const Point& point
   const problem::Quadratic shared = elimination.reduce(normal[0].weighted());
   const Eigen::MatrixXd inverse = problem::solve_semidefinite(
       shared.hessian, Eigen::MatrixXd::Identity(shared.hessian.rows(), shared.hessian.cols()));
-  const double rise =
-      objective / chi_square_between(problem.spec(), 1, std::numbers::e);  // by 1 in χ²
+  // χ² grows with the log of the objective, so this much more of it is 1 in χ².
+  const double rise = objective / chi_square_between(problem.spec(), 1, std::numbers::e);
   return transformed(indices, [&](std::size_t index) {
     const auto k = std::ranges::find(shared.indices, index) - shared.indices.begin();
     Point step(point.size());
@@ -79,7 +79,6 @@ std::vector<Descent> probe_singular_parameters(const Problem& problem, Descent& 
 }
 
 std::vector<Descent> probe_bends(const Fit& fit) {
-  constexpr double sigmas = 2.5;     // as far as a probe counts in full
   constexpr double least_bend = 2;   // the rise along the tangent, over a straight valley's
   constexpr double most_reach = 10;  // times the value: such a sigma needs no correction
   const Problem& problem = fit.problem;
@@ -92,13 +91,13 @@ std::vector<Descent> probe_bends(const Fit& fit) {
     const std::size_t index = free[k];
     const double size = std::max(std::abs(fit.point[index]), std::abs(parameters[index].value));
     if (!(steps[k][index] < most_reach * size)) continue;
-    for (const double side : {-sigmas, sigmas}) {
+    for (const double side : {-sigmas_across_plateau, sigmas_across_plateau}) {
       const Point point = tabulated(fit.point.size(), [&](std::size_t i) {
         return parameters[i].moved(fit.point[i], side * steps[k][i]);
       });
       const double rise =
           chi_square_between(fit, problem.evaluate({&point, 1}, fit.steps)[0].objective);
-      if (rise > least_bend * sigmas * sigmas)
+      if (rise > least_bend * side * side)
         probes.push_back(refine(problem.holding({&index, 1}), point));
     }
   }

@@ -17,6 +17,10 @@ struct FitOptions {
   integrate::Device device{};  ///< of the starts' descents
 };
 
+/// Where the objective is flat, the far end counts as so many sigmas away. The truth lies nearer
+/// than that, and so within two sigma, four times in five at the least.
+inline constexpr double sigmas_across_plateau = 2.5;
+
 /// An estimate, by any method.
 struct Fit {
   problem::Problem problem;  ///< as it was finally solved: a robust loss leaves its weights here

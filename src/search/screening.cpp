@@ -264,14 +264,12 @@ std::vector<Screening> screenings_of(const Problem& problem, const FitOptions& o
 
 bool has_run_away(const Problem& problem, const Descent& descent) {
   constexpr double factor = 10;
-  for (std::size_t i = 0; !problem.parameters()[i].run; ++i) {
+  return std::ranges::any_of(problem.written(), [&](std::size_t i) {
     const problem::Parameter& parameter = problem.parameters()[i];
     const double ratio = std::abs(descent.last[i] / descent.first[i]);
-    if (parameter.written && parameter.given && std::isfinite(ratio) &&
-        (ratio > factor || (parameter.singular && ratio < 1 / factor)))
-      return true;
-  }
-  return false;
+    return parameter.given && std::isfinite(ratio) &&
+           (ratio > factor || (parameter.singular && ratio < 1 / factor));
+  });
 }
 
 std::vector<Descent> after_descent(const Problem& problem, const std::vector<Point>& points) {

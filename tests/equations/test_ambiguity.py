@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.integrate import solve_ivp
-from written import EXACT, assert_covers, noisy, save, swing, values, write
+from written import assert_covers, noisy, save, states, swing, values, write
 
 TIME = np.arange(1000) / 50
 ACCELEROMETER = """coordinates = ["p"]
@@ -21,10 +20,10 @@ def fitted(pendula, study):
 
 
 def accelerometer(pendula, radius, seed, bounds):
-    def rates(t, state):
-        return state[1], -25 * np.sin(state[0]) - 0.1 * state[1]
-    state = solve_ivp(rates, TIME[[0, -1]], [0.3, 0], t_eval=TIME, **EXACT).y
-    reading = radius * rates(0, state)[1] + 9.81 * np.sin(state[0])
+    def free(t, angle, rate):
+        return -25 * np.sin(angle) - 0.1 * rate
+    angle, rate = states(free, TIME, [0.3, 0])
+    reading = radius * free(0, angle, rate) + 9.81 * np.sin(angle)
     rig = save(pendula, "run.csv", "time (s),a", TIME, noisy(reading, 0.02, seed))
     return write(pendula, ACCELEROMETER, f"w = 5.2\nb = 0.12\nr = {{ {bounds} }}", rig=rig)
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.integrate import solve_ivp
-from written import EXACT, assert_covers, noisy, save, write
+from written import assert_covers, noisy, save, states, write
 
 TIME = np.arange(2000) / 100
 LINK = """coordinates = ["p"]
@@ -16,9 +15,7 @@ STARTS = "w = { value = 5.4, min = 0 }\nb = { value = 0.05, min = 0 }\n"
 
 
 def motion(acceleration, start, time=TIME):
-    def rates(t, state):
-        return state[1], acceleration(t, *state)
-    return solve_ivp(rates, time[[0, -1]], start, t_eval=time, **EXACT).y
+    return states(acceleration, time, start)
 
 
 def free(t, angle, rate):

@@ -25,10 +25,15 @@ def simulated(pendula, study, *flags):
     return np.loadtxt(file, delimiter=",", skiprows=1).T
 
 
-def swing(acceleration, time, start, **options):
+def states(acceleration, time, start, **options):
+    """The angles and the rates."""
     def rates(t, state):
         return state[1], acceleration(t, *state)
-    return solve_ivp(rates, time[[0, -1]], start, t_eval=time, **{**EXACT, **options}).y[0]
+    return solve_ivp(rates, time[[0, -1]], start, t_eval=time, **{**EXACT, **options}).y
+
+
+def swing(acceleration, time, start, **options):
+    return states(acceleration, time, start, **options)[0]
 
 
 def noisy(values, sigma, seed=1):

@@ -16,6 +16,7 @@ namespace {
 
 using problem::Point;
 using problem::Quadratic;
+using search::sigmas_across_plateau;
 
 /// Stands for an infinite move, but survives a product with zero.
 constexpr double boundless = 1e100;
@@ -27,10 +28,6 @@ constexpr double null_move_length = 1e7;
 /// The solver's error is the same from sample to sample, and so does not average out. Its rms is
 /// about this share of its largest value.
 constexpr double rms_over_largest = 0.3;
-
-/// Where the objective is flat, the far end counts as so many sigmas away. The truth lies nearer
-/// than that, and so within two sigma, four times in five at the least.
-constexpr double sigmas_across_plateau = 2.5;
 
 /// A probe so many sigmas away is ruled out. It may lie in a side trough, however far off.
 constexpr double sigmas_that_exclude = 10;
