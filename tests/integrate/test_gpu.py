@@ -223,8 +223,9 @@ def test_a_large_surface_agrees_to_the_tolerance_and_repeats_to_the_bit(gpu, cas
 @pytest.mark.parametrize("case", CASES)
 def test_compute_sanitizer_finds_nothing(gpu, case, tool, command):
     study = write_case(gpu, case, (7, 5, 4))
+    # One heavily damped start among the usual eight would take most of the test's time.
     done = gpu.start(["compute-sanitizer", "--tool", tool, "--target-processes", "all",
-                      gpu.executable, command, study, "--device", "gpu"])
+                      gpu.executable, command, study, "--device", "gpu", "--starts", 2])
     assert "ERROR SUMMARY: 0 errors" in done.stdout and f"{command}.h5" in done.stderr
 
 
