@@ -88,7 +88,7 @@ ExaminedRun examine_run(const search::Fit& fit, std::size_t run) {
     return problem::Elimination(problem.parameters()).eliminate(parts, problem::Scope::run).front();
   };
   Pattern pattern = pattern_of(problem, fit.point, run, segments, of_run(whole));
-  const double weight = problem::run_weight(problem.spec().objective, models.distance);
+  const double weight = problem::run_weight(problem.spec(), run, models.distance);
   const auto weighted = [&](const std::vector<Quadratic>& parts) {
     const Quadratic model = of_run(parts);
     return Quadratic{model.indices, weight * model.hessian, weight * model.gradient, run,

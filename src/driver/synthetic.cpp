@@ -10,6 +10,7 @@
 #include <random>
 #include <utility>
 
+#include "integrate/integrator.hpp"
 #include "model/laws.hpp"
 #include "problem/blank_run.hpp"
 #include "signal/sampling.hpp"
@@ -59,6 +60,29 @@ problem::Settings first_settings(const study::Study& study, problem::Settings se
       settings.try_emplace(name, problem::Setting{.value = 0.0, .fixed = true});
   }
   return settings;
+}
+
+struct Integrated {
+  problem::Motion motion;
+  double solver_error = 0;
+};
+
+Integrated integrated(const problem::Problem& problem) {
+  const problem::Steps steps =
+      problem.calibrate(std::array{problem.values()}, simulation_tolerance(problem.spec()));
+  return {problem.motion(problem.values(), steps, 0), steps.error};
+}
+
+/// A small output's tolerance is a share of its range, which only a first pass can show.
+Integrated integrated_without_samples(const problem::Problem& blank) {
+  Integrated first = integrated(blank);
+  problem::Spec spec = blank.spec();
+  const auto is_small = [&](const std::vector<double>& output) {
+    return std::isfinite(output.back()) && integrate::error_scale(spec.family(), output) < 1;
+  };
+  if (std::ranges::none_of(first.motion.fitted, is_small)) return first;
+  spec.runs.front().data.value = std::move(first.motion.fitted);
+  return integrated(problem::Problem(std::move(spec)));
 }
 
 std::string csv_header(const model::Family& family, const recording::Series& data) {
@@ -174,9 +198,8 @@ Synthetic synthesise(const study::Study& study, const problem::Rig& rig,
             ? *experiment.recording
             : problem::blank_run(family, simulation.inputs, simulation.sample_rate, first, last));
     const problem::Run& run = problem.spec().runs.front();
-    const problem::Steps steps =
-        problem.calibrate(std::array{problem.values()}, simulation_tolerance(study.spec));
-    const problem::Motion motion = problem.motion(problem.values(), steps, 0);
+    const auto [motion, solver_error] =
+        experiment.recording != nullptr ? integrated(problem) : integrated_without_samples(problem);
     if (last < samples) last = first + slowest_late_sample(motion) + 1;
     if (first == 0) {
       csv << csv_header(family, run.data);
@@ -186,7 +209,7 @@ Synthetic synthesise(const study::Study& study, const problem::Rig& rig,
     }
     csv << csv_rows(study, run, motion, first == 0 ? 0 : 1, last - first, bits);
     progress.update(number * planned + last * planned / samples);
-    swing.solver_error += steps.error;
+    swing.solver_error += solver_error;
     for (std::size_t i = 0; i < family.initial_state.size(); ++i) {
       part.settings[family.initial_state[i]] = {.value = motion.state(i)[last - 1 - first],
                                                 .fixed = true};

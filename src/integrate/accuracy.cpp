@@ -71,6 +71,8 @@ Calibration calibrate(const Integrator& integrator, const Batch& batch, double t
   }
   LevelRange range =
       solver == Solver::simd ? integrator.lane_levels(batch, tolerance) : cvode_range(tolerance);
+  const double offset = integrator.level_offset(batch, in_use);
+  for (double* level : {&range.coarsest, &range.first, &range.finest}) *level += offset;
   if (in_use && !Integrator::is_faster(*in_use)) range.coarsest = range.first = *in_use;
   if (in_use) range.widen_margin();
   if (tolerance > integrate::tolerance(integrator.options())) {
@@ -126,12 +128,15 @@ double difference_from_cvode(const Integrator& integrator, const Batch& batch, d
                              double tolerance) {
   const std::vector<double> times = probe_times(integrator.times().back(), usual_time_count);
   const std::vector<double> own = integrator.probe(batch, times, level, false);
+  const double offset = integrator.level_offset(batch, level);
   const auto difference = [&](double cvode_level) {
-    return largest_difference(own, integrator.probe(batch, times, cvode_level, true), batch.count);
+    return largest_difference(own, integrator.probe(batch, times, offset + cvode_level, true),
+                              batch.count);
   };
   const double tight = std::min(cvode_range(tolerance).first + 8, tightest_cvode);
   const bool itself = integrator.options().solver == Solver::cvode;
-  const double result = difference(itself ? std::clamp(level + 8, tight, tightest_cvode) : tight);
+  const double result =
+      difference(itself ? std::clamp(level - offset + 8, tight, tightest_cvode) : tight);
   // Before the solver is blamed, the reference does its best.
   const bool doubtful =
       result > probed_share * tolerance && is_refined(integrator.options().solver);

@@ -93,6 +93,11 @@ class Integrator {
   /// The levels of the solver simd.
   virtual LevelRange lane_levels(const Batch& batch, double tolerance) const = 0;
 
+  /// What to add to each level for these trajectories, or what was added to the level `in_use`.
+  virtual double level_offset(const Batch& /*batch*/, std::optional<double> /*in_use*/) const {
+    return 0;
+  }
+
   /// A faster method that gives no derivatives, and may not meet the tolerance. This integrator
   /// passes on to it the levels from `faster_levels` on.
   virtual const Integrator* faster(const Batch& /*batch*/) const { return nullptr; }

@@ -83,8 +83,10 @@ std::string runs_text(const analysis::FitReport& fit, const problem::Spec& spec)
          measured("rate0", "rate0", "rad/s", 4), measured("offset", "offset", "rad", 5)});
   } else if (constexpr std::size_t most_shown = 4;
              spec.family().initial_state.size() <= most_shown) {
-    for (const std::string& state : spec.family().initial_state)
-      columns.push_back(measured(state.c_str(), state.c_str(), "", 4));
+    for (const std::string& state : spec.family().initial_state) {
+      const auto cell = [&](const auto& run) { return figure(measure(run.findings, state)); };
+      columns.push_back({state, "", true, transformed(fit.runs, cell)});
+    }
   }
   columns.push_back(note);
   return lay_out(columns);

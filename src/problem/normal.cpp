@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "integrate/integrator.hpp"
+
 namespace pendula::problem {
 
 void Quadratic::add(const Quadratic& other, double weight) {
@@ -56,14 +58,17 @@ NormalEquations assemble(const Spec& spec, std::vector<NormalEquations::Block> b
   for (const NormalEquations::Block& block : blocks) distances[block.sums.run] += block.squares;
   const double objective = reduce_to_distances(spec.objective, distances);
   for (NormalEquations::Block& block : blocks) {
-    block.weight = run_weight(spec.objective, distances[block.sums.run]);
+    block.weight = run_weight(spec, block.sums.run, distances[block.sums.run]);
   }
   return {{objective, std::move(distances)}, std::move(blocks)};
 }
 
-double run_weight(Objective objective, double distance) {
+double run_weight(const Spec& spec, std::size_t run, double distance) {
   constexpr double least_distance = 1e-12;  // an exact fit must not weigh infinitely
-  return objective == Objective::sum_of_squares ? 2 : 1 / std::max(distance, least_distance);
+  if (spec.objective == Objective::sum_of_squares) return 2;
+  if (distance >= least_distance) return 1 / distance;
+  const double scale = integrate::error_scale(spec.family(), spec.runs[run].data.value.front());
+  return 1 / std::max(distance, least_distance * scale);
 }
 
 Quadratic Linearisation::sums(Eigen::Index first, Eigen::Index last) const {

@@ -54,7 +54,7 @@ struct NormalEquations {
 double reduce_to_distances(Objective objective, std::span<double> squares);
 
 /// The factor on a run's JᵀJ and Jᵀr in the objective's model.
-double run_weight(Objective objective, double distance);
+double run_weight(const Spec& spec, std::size_t run, double distance);
 
 /// Weighs the blocks, one for each segment, as the Spec's objective asks.
 NormalEquations assemble(const Spec& spec, std::vector<NormalEquations::Block> blocks);

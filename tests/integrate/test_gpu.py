@@ -80,6 +80,13 @@ CASES = {
         accelerations = { x = "5 * sin(3 * t) - w^2 * x - b * x_dot" }
         dry = { x = "fc" }""", "", "b = 0.5\nw = 6\nfc = 3", "[0.3]",
         {"fc": (0, 6), "b": (0, 1), "w": (5, 7)}),
+    "written equations of a few nanometres": (
+        """kind = "custom"
+        coordinates = ["x"]
+        accelerations = { x = "-w^2 * x - b * x_dot" }
+        dry = { x = "fc" }
+        outputs = { volts = "1e9 * x" }""", "", "b = 0.5\nw = 6\nfc = 3e-9", "[2e-9]",
+        {"fc": (0, 6e-9), "b": (0, 1), "w": (5, 7)}),
 }
 
 

@@ -7,6 +7,7 @@
 #include <numbers>
 #include <unsupported/Eigen/FFT>
 
+#include "integrate/integrator.hpp"
 #include "model/single_link.hpp"
 #include "problem/lists.hpp"
 #include "problem/segments.hpp"
@@ -124,13 +125,15 @@ double swing_of(const problem::Problem& problem, std::size_t run, std::size_t li
 /// Sums of squares over the weighted samples of one link or output.
 struct OutputSquares {
   double weights = 0, residuals = 0, white = 0, swing = 0;
+  double scale = 1;  ///< what the solver's level is a share of
 };
 
 /// An output's own misfit. It is 0 if the output is constant, or errs by little more than its
 /// noise, its rounding and the solver do: one that hardly moves would otherwise be all misfit.
 double misfit_of(const OutputSquares& output, double rounding_step) {
   const double unavoidable = std::max(
-      output.white, output.weights * std::pow(std::max(rounding_step / 2, solver_level), 2));
+      output.white,
+      output.weights * std::pow(std::max(rounding_step / 2, solver_level * output.scale), 2));
   if (output.swing <= 0 || output.residuals <= std::pow(largest_over_noise, 2) * unavoidable)
     return 0;
   return std::sqrt((output.residuals - output.white) / output.swing);
@@ -179,6 +182,8 @@ Pattern pattern_of(const problem::Problem& problem, const problem::Point& point,
   std::vector<OutputSquares> outputs;
   for (std::size_t link = 0; link < links; ++link) {
     OutputSquares& own = outputs.emplace_back(OutputSquares{.swing = swing_of(problem, run, link)});
+    own.scale = integrate::error_scale(problem.spec().family(), data.value[link]);
+    pattern.scale = std::max(pattern.scale, own.scale);
     std::vector<double> time, value, residuals;  // of the samples that have weight
     std::size_t sample = 0;
     for (const problem::Linearisation& segment : segments) {
@@ -213,7 +218,8 @@ Pattern pattern_of(const problem::Problem& problem, const problem::Point& point,
   for (const problem::Linearisation& segment : segments) {
     free += static_cast<double>(segment.indices.size() - own_fit.indices.size());
   }
-  constexpr double least_variance = 1e-30;  // so that exact samples divide by no zero
+  constexpr double least_sigma = 1e-15;  // so that exact samples divide by no zero
+  const double least_variance = std::pow(least_sigma * pattern.scale, 2);
   pattern.variance = std::max({squares / std::max(count - free, 1.0), least_variance,
                                moving_squares / std::max(moving_count - free, moving_count / 2)});
 

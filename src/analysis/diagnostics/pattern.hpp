@@ -17,7 +17,8 @@ inline constexpr double false_alarms = 0.002;
 /// Residuals can be uncorrelated and yet far larger than the noise, if a few of them are wild.
 inline constexpr double largest_over_noise = 1.5;
 
-/// A pattern below this, in rad, is the solver's own. Rates carry it ten times over.
+/// A pattern below this, in rad, is the solver's own. Rates carry it ten times over. Like the
+/// tolerance, it is a share of a small output's range.
 inline constexpr double solver_level = 3e-5;
 
 /// The tests of white noise. Each correction has one too, after these: its score test.
@@ -45,6 +46,7 @@ struct Cycle {
 };
 
 struct Pattern {
+  double scale = 0;       ///< what the solver's level is a share of, for the largest output
   double noise = 0;       ///< of the sensor, from the samples alone
   double variance = 0;    ///< of a weighted residual
   double excess = 0;      ///< the rms of what is not white in the residuals
@@ -79,10 +81,10 @@ struct Pattern {
   }
 
   void serialize(auto& archive) {
-    archive(noise, variance, excess, misfit, over_noise, signal_to_noise, explained, worst_output,
-            worst_misfit, surprise, autocorrelation, peak_frequency, peak_share, periods,
-            envelope_error, envelope_change, lost_share, phase_error, median_amplitude, cycles,
-            hold, transient, stop);
+    archive(scale, noise, variance, excess, misfit, over_noise, signal_to_noise, explained,
+            worst_output, worst_misfit, surprise, autocorrelation, peak_frequency, peak_share,
+            periods, envelope_error, envelope_change, lost_share, phase_error, median_amplitude,
+            cycles, hold, transient, stop);
   }
 };
 

@@ -163,8 +163,9 @@ Judgement judge_patterns(const problem::Spec& spec, const std::vector<Pattern>& 
     const bool white =
         std::ranges::max(pattern.surprise) <= critical && pattern.over_noise <= largest_over_noise;
     const bool rates = spec.runs[run].data.quantity == recording::Quantity::rate;
-    const bool exact = std::sqrt(pattern.variance) < solver_level * (rates ? 10 : 1) &&
-                       pattern.misfit < solver_misfit;
+    const bool exact =
+        std::sqrt(pattern.variance) < solver_level * pattern.scale * (rates ? 10 : 1) &&
+        pattern.misfit < solver_misfit;
     const bool poor = !fault_of(pattern, spec, run, white || exact).empty();
     judgement.white = judgement.white && white;
     judgement.runs.push_back(poor                           ? Verdict::poor

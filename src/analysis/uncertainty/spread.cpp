@@ -160,7 +160,7 @@ class SpreadBuilder {
       const double error = solver * integrate::error_scale(spec.family(), data.value[k]);
       coherent += (error * problem::weights_of(data, k)).square().sum() / spec.links;
     }
-    return problem::run_weight(spec.objective, examined_.models[run].distance) *
+    return problem::run_weight(spec, run, examined_.models[run].distance) *
            (examined_.patterns[run].variance + coherent);
   }
 

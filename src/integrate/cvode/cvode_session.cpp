@@ -134,11 +134,12 @@ CvodeSession::~CvodeSession() = default;
 
 double* const* CvodeSession::columns() { return handles_->columns.data(); }
 
-void CvodeSession::restart(const Flow& flow, double time, double tolerance, double longest_step) {
+void CvodeSession::restart(const Flow& flow, double time, double tolerance, double longest_step,
+                           double floor) {
   Handles& h = *handles_;
   h.flow = &flow;
   require_success(CVodeReInit(h.memory, time, h.vectors[0]), "CVodeReInit");
-  require_success(CVodeSStolerances(h.memory, tolerance, tolerance), "CVodeSStolerances");
+  require_success(CVodeSStolerances(h.memory, tolerance, tolerance * floor), "CVodeSStolerances");
   require_success(CVodeSetMaxStep(h.memory, longest_step), "CVodeSetMaxStep");
   if (h.directions == 0) return;
 

@@ -39,8 +39,9 @@ class CvodeSession {
   /// The state and then each sensitivity: written before restart(), and read after interpolate().
   double* const* columns();
 
-  /// A `longest_step` of 0 is no limit.
-  void restart(const Flow& flow, double time, double tolerance, double longest_step = 0);
+  /// A `longest_step` of 0 is no limit. The absolute tolerance is `floor` times the relative one.
+  void restart(const Flow& flow, double time, double tolerance, double longest_step = 0,
+               double floor = 1);
 
   /// Takes one step, or a part of one if a margin ends within it, and gives the time reached.
   Outcome step(double towards, double& reached);

@@ -91,11 +91,11 @@ class CvodeSystem final : public Flow {
   /// The events must have been evaluated.
   void restart() {
     for (std::size_t k = 0; k < levels_.size(); ++k) {
-      levels_[k] = std::min(0.0, hybrid_.event(model::System::margin, k)) - margin_slack;
+      levels_[k] = std::min(0.0, hybrid_.event(model::System::margin, k)) - task_.margin_slack();
       watches_[k] = {hybrid_.clock(), margin(k)};
     }
     std::copy_n(&hybrid_.state(0), size_, session_.columns()[0]);
-    session_.restart(*this, hybrid_.clock(), task_.tolerance, task_.longest_step);
+    session_.restart(*this, hybrid_.clock(), task_.tolerance, task_.longest_step, task_.floor);
   }
 
   const SystemTask& task_;

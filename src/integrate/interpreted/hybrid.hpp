@@ -10,10 +10,6 @@
 
 namespace pendula::integrate {
 
-/// A switch changes when its margin has fallen this far below zero, or below where it began. A
-/// margin at rest on zero therefore changes nothing.
-inline constexpr double margin_slack = 1e-11;
-
 /// A GPU's thread has no heap, so the source of its kernel states how large these arrays can be.
 #ifdef __CUDA_ARCH__
 template <class T>
@@ -223,7 +219,7 @@ class Hybrid {
       const double fall = -at(event(System::margin_rate, k), lane);
       if (std::abs(margin) < longest_move * at(step, lane) * fall) {
         at(move, lane) = margin / fall;
-      } else if (margin > -margin_slack / 2) {
+      } else if (margin > -task_.margin_slack() / 2) {
         switches[lane] = none;
       }
     }
@@ -274,7 +270,7 @@ class Hybrid {
       bool changed = false;
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         std::size_t worst = none;
-        double least = -margin_slack;
+        double least = -task_.margin_slack();
         for (std::size_t k = 0; k < count; ++k) {
           const double before = at(mode(k), lane) == 0 ? 0 : at(saved_[system_.order + k], lane);
           const double fall = at(event(System::margin, k), lane) - std::min(before, 0.0);

@@ -26,6 +26,17 @@ constexpr double most_steps_a_sample = 30;
 /// costs little. A model that needs more fails there, and is calibrated to tighter steps.
 constexpr double tolerance_of_full_budget = 3e-7;
 
+/// States far below 1, such as nanometres in SI, would all lie under the floor of the error control
+/// and show no error. Each `levels_a_floor` that is added to a level lowers that floor by one
+/// ratio.
+constexpr double levels_a_floor = 100, floor_ratio = 1e-3;
+constexpr int most_floors = 4;  // further levels are those of the faster method
+
+int floors_in(double level) {
+  constexpr double middle_level = 30;
+  return static_cast<int>(std::lround((level - middle_level) / levels_a_floor));
+}
+
 struct Systems {
   model::System plain;
   model::System tangent;
@@ -93,10 +104,8 @@ class InterpretedIntegrator final : public Integrator {
     const std::vector<double> all = by_cvode
                                         ? solve(batch, times, level, false, Solver::cvode).numbers
                                         : record(batch, times, level);
-    // A custom model's outputs come last. The built-in link records its angle and its rate.
-    const model::System& system = run_->systems->plain;
-    const std::size_t width = system.recorded().results.size();
-    const std::size_t first = width > system.stated ? system.stated : 0;
+    const std::size_t width = recorded_width();
+    const std::size_t first = has_outputs() ? run_->systems->plain.stated : 0;
     std::vector<double> outputs;
     for (std::size_t row = 0; row < all.size(); row += width) {
       for (std::size_t i = 0; i < run_->scales.size(); ++i)
@@ -110,6 +119,20 @@ class InterpretedIntegrator final : public Integrator {
     const double level = std::trunc(-4 * std::log10(tolerance));
     const double first = std::min(level + 8, tightest);
     return {std::min(level, first), first, std::min(first + 16, tightest), 1.8};
+  }
+
+  double level_offset(const Batch& batch, std::optional<double> in_use) const override {
+    if (!has_outputs()) return 0;  // the built-in link's tolerance is in rad
+    if (in_use) return levels_a_floor * floors_in(*in_use);
+    // Under too high a floor small states may blow up, but only to the tolerance of this level.
+    constexpr double pilot_level = 24;
+    for (int floors = 0;; ++floors) {
+      const double offset = levels_a_floor * floors;
+      const double next_floor = std::pow(floor_ratio, floors + 1);
+      if (floors == most_floors || largest_initial_state(batch) >= next_floor) return offset;
+      const double largest = largest_state(batch, offset + pilot_level);
+      if (largest == 0 || largest >= next_floor) return offset;
+    }
   }
 
   const Integrator* faster(const Batch& batch) const override {
@@ -132,18 +155,45 @@ class InterpretedIntegrator final : public Integrator {
     bool stiff = false;
   };
 
+  /// A custom model records its outputs after its states. The built-in link has only its states.
+  bool has_outputs() const { return recorded_width() > run_->systems->plain.stated; }
+  std::size_t recorded_width() const { return run_->systems->plain.recorded().results.size(); }
+
+  double largest_initial_state(const Batch& batch) const {
+    const model::System& system = run_->systems->plain;
+    return largest_of({batch.inputs, batch.count * system.constants}, system.constants,
+                      system.first_state);
+  }
+
+  double largest_state(const Batch& batch, double level) const {
+    return largest_of(record(batch, times(), level), recorded_width(), 0);
+  }
+
+  /// Over rows of so many numbers, whose states begin at `first`. NaN counts for nothing.
+  double largest_of(std::span<const double> rows, std::size_t width, std::size_t first) const {
+    double largest = 0;
+    for (std::size_t row = first; row < rows.size(); row += width) {
+      for (const double state : rows.subspan(row, run_->systems->plain.stated))
+        largest = std::fmax(largest, std::abs(state));
+    }
+    return largest;
+  }
+
   /// It lacks the system, the readings and the batch.
   SystemTask task_for(std::span<const double> times, double level) const {
-    return {.pieces = run_->pieces.data(),
-            .first_pieces = run_->first_pieces.data(),
-            .origin = samples_.origin,
-            .times = times.data(),
-            .count = times.size(),
-            .tolerance = step_tolerance(level),
-            .longest_step = most_samples_a_step * run_->interval,
-            .steps_per_second =
-                std::max(most_steps_a_second, most_steps_a_sample / run_->interval) *
-                std::min(1.0, std::sqrt(tolerance_of_full_budget / step_tolerance(level)))};
+    const int floors = floors_in(level);
+    const double tolerance = step_tolerance(level - levels_a_floor * floors);
+    return {
+        .pieces = run_->pieces.data(),
+        .first_pieces = run_->first_pieces.data(),
+        .origin = samples_.origin,
+        .times = times.data(),
+        .count = times.size(),
+        .tolerance = tolerance,
+        .floor = std::pow(floor_ratio, floors),
+        .longest_step = most_samples_a_step * run_->interval,
+        .steps_per_second = std::max(most_steps_a_second, most_steps_a_sample / run_->interval) *
+                            std::min(1.0, std::sqrt(tolerance_of_full_budget / tolerance))};
   }
 
   Solved solve(const Batch& batch, std::span<const double> times, double level, bool residuals,
@@ -153,8 +203,7 @@ class InterpretedIntegrator final : public Integrator {
     task.system = batch.directions > 0 ? &systems.tangent : &systems.plain;
     task.readings = residuals ? readings_.data() : nullptr;
     task.batch = batch;
-    const std::size_t rows =
-        residuals ? readings_.size() : times.size() * systems.plain.recorded().results.size();
+    const std::size_t rows = residuals ? readings_.size() : times.size() * recorded_width();
     const std::size_t size = task.sums() ? 1 : rows * (1 + batch.directions);
     Solved solved{std::vector<double>(batch.count * size)};
     task.out = solved.numbers.data();

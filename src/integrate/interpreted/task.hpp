@@ -35,7 +35,8 @@ struct SystemTask {
   Batch batch;
   const double* times;
   std::size_t count;  ///< of the times
-  double tolerance;   ///< of a step
+  double tolerance;   ///< of a step, as a share of each state's size plus `floor`
+  double floor;       ///< 1, unless the states are far smaller
   double longest_step;
   double steps_per_second;  ///< beyond which a solution is given up
   double* out;
@@ -46,6 +47,10 @@ struct SystemTask {
 
   /// Just past the last time, since a step serves the times before its end.
   double end() const { return times[count - 1] * (1 + 1e-14) + 1e-12; }
+
+  /// A switch changes when its margin has fallen this far below zero, or below where it began. A
+  /// margin at rest on zero therefore changes nothing.
+  double margin_slack() const { return 1e-11 * floor; }
 
   bool is_too_slow(double steps, double time) const {
     constexpr double spare_steps = 2000;  // for a violent start

@@ -129,8 +129,8 @@ class DormandPrince {
   [[gnu::noinline, gnu::flatten]] T squared_error(const T& step) const {
     T sum(0.0);
     for (std::size_t i = 0; i < system_.order; ++i) {
-      const T error =
-          combined(states_[i], dormand_prince.error, stages) / (1.0 + abs(states_[i].value));
+      const T error = combined(states_[i], dormand_prince.error, stages) /
+                      (task_.floor + abs(states_[i].value));
       sum = sum + error * error;
     }
     return sum * step * step * (1 / (task_.tolerance * task_.tolerance * system_.order));
@@ -142,7 +142,7 @@ class DormandPrince {
     T share(1.0);
     for (std::size_t k = 0; k < margins_.size(); ++k) {
       Margin& margin = margins_[k];
-      T level = select(margin.value < T(0.0), margin.value, T(0.0)) - margin_slack;
+      T level = select(margin.value < T(0.0), margin.value, T(0.0)) - task_.margin_slack();
       T slope = step * margin.rate;
       T end_slope = step * margin.end_rate;
       // A cubic stays above the least of its Bézier points.
