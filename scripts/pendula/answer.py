@@ -62,8 +62,7 @@ def parameter_table(fit: Fit, derived: bool) -> Table:
 
     fixed_last = sorted(fit.parameters.items(), key=lambda item: item[1].state == "fixed")
     return Table.from_rows("derived" if derived else "parameters", title, (
-        {"parameter": name, "meaning": meaning(name, estimate.unit) * (name not in fit.written),
-         "value": estimate.value,
+        {"parameter": name, "meaning": meaning(name, estimate.unit), "value": estimate.value,
          "sigma": estimate.sigma, "scatter": estimate.scatter, "unit": estimate.unit,
          "note": "" if derived else _STATES.get(estimate.state, estimate.state)}
         for name, estimate in fixed_last
@@ -141,11 +140,13 @@ def _surface_answer(surface: Surface) -> list[Item]:
         return [f"No node of the surface {surface.name} could be integrated."]
     shape = " × ".join(f"{len(axis.values):,}" for axis in surface.axes)
     rows: list[dict[str, float | str]] = [
-        {"parameter": axis.name, "meaning": meaning(axis.name), "value": surface.best[axis.name],
-         "from": axis.values[0], "to": axis.values[-1], "unit": axis.unit, "note": ""}
+        {"parameter": axis.name, "meaning": meaning(axis.name, axis.unit),
+         "value": surface.best[axis.name], "from": axis.values[0], "to": axis.values[-1],
+         "unit": axis.unit, "note": ""}
         for axis in surface.axes]
-    rows += [{"parameter": row["name"], "meaning": meaning(row["name"]), "value": row["value"],
-              "unit": row["unit"], "note": "held"} for row in surface.held.rows()]
+    rows += [{"parameter": row["name"], "meaning": meaning(row["name"], row["unit"]),
+              "value": row["value"], "unit": row["unit"], "note": "held"}
+             for row in surface.held.rows()]
     return [f"Over {shape} nodes and {counted(len(surface.runs), 'run')} of {surface.name}, the "
             f"least objective is {quantity_text(surface.best_objective, surface.unit)}.",
             *_kind_of_map(surface),

@@ -117,11 +117,11 @@ def _latex_text(text: str) -> str:
     return text.translate(_LATEX_ESCAPES)
 
 
-def _latex_name(label: str) -> str:
+def _latex_name(label: str, unit: str = "1") -> str:
     name, rig = split_label(label)
-    if symbol(name) is None:
+    if symbol(name, unit) is None:
         return _latex_text(label)
-    return f"${symbol(name)}$" + (f" ({_latex_text(rig)})" if rig else "")
+    return f"${symbol(name, unit)}$" + (f" ({_latex_text(rig)})" if rig else "")
 
 
 def _latex_unit(unit: str) -> str:
@@ -131,14 +131,18 @@ def _latex_unit(unit: str) -> str:
 
 def to_latex(table: Table) -> str:
     """A tabular for the package booktabs."""
+    units = table["unit"] if "unit" in table else ["1"] * len(table)
     table = _without_blank_columns(table)
     heads, columns = [], []
     for name in table.columns:
         unit = _latex_unit(table.unit(name))
         heads.append(_latex_name(name) + (f" ({unit})" if unit else ""))
-        write = {"parameter": _latex_name, "unit": _latex_unit}.get(name, _latex_text)
-        columns.append([write(cell) for cell in table[name]] if table.is_text(name)
-                       else _numbers(table, name, _latex_number))
+        if name == "parameter":
+            columns.append(list(map(_latex_name, table[name], units)))
+        elif table.is_text(name):
+            columns.append(list(map(_latex_unit if name == "unit" else _latex_text, table[name])))
+        else:
+            columns.append(_numbers(table, name, _latex_number))
     alignment = "".join("l" if table.is_text(name) else "r" for name in table.columns)
     head, *rows = [" & ".join(cells) + r" \\" for cells in (heads, *zip(*columns))]
     return "\n".join([r"% Needs \usepackage{booktabs}", rf"\begin{{tabular}}{{{alignment}}}",

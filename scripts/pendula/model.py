@@ -150,7 +150,6 @@ class Fit:
     reason: str = ""  # what is amiss; empty if the fit is good
     refused: bool = False  # it is poor, and has no parameters
     outputs: tuple[str, ...] = ()  # of a custom model
-    written: tuple[str, ...] = ()  # the parameters of the user's own equations
 
     def __post_init__(self) -> None:
         several = len(self.rigs) > 1

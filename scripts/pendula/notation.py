@@ -14,7 +14,8 @@ TERMS = {
     "air": "air drag",
 }
 
-# The symbol in TeX, and the meaning.
+# The symbol in TeX, and the meaning. Each of these has a unit, if only "1". A parameter of a user's
+# own equations has none, and shares nothing with its namesake here.
 PARAMETERS = {
     "omega0": (r"\omega_0", "natural frequency"),
     "alpha1": (r"\alpha_1", TERMS["viscous"]),
@@ -69,18 +70,20 @@ def split_label(label: str) -> tuple[str, str]:
     return (name, rest[:-1]) if bracket and rest.endswith("]") else (label, "")
 
 
-def symbol(name: str) -> str | None:
+def symbol(name: str, unit: str) -> str | None:
     """In TeX, without dollars."""
-    return PARAMETERS[name][0] if name in PARAMETERS else None
+    return PARAMETERS[name][0] if unit and name in PARAMETERS else None
 
 
-def meaning(label: str, unit: str = "") -> str:
+def meaning(label: str, unit: str) -> str:
     """The unit shows whether two links' damping is known in SI, or only as a ratio to B."""
     name, _ = split_label(label)
+    if not unit:
+        return ""
     if name in PARAMETERS:
         return PARAMETERS[name][1]
     if name[:-1] in TERMS and name[-1] in "12":
-        over = " over B" if unit and not re.search("N|kg|m", unit) else ""
+        over = " over B" if not re.search("N|kg|m", unit) else ""
         return f"{TERMS[name[:-1]]}{over}, {JOINTS[int(name[-1]) - 1]}"
     return ""
 

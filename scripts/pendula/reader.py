@@ -182,8 +182,7 @@ def _fit(group: h5py.Group, recordings: list[Recording]) -> Fit:
         measures=_values(_table(group, "measures")),
         tables=_tables(group, "measures", "parameters"), verdict=_attribute(group, "verdict"),
         noise=float(attrs.get("noise", np.nan)), reason=_attribute(group, "reason"),
-        refused=bool(attrs.get("refused", False)), outputs=_names(group, "outputs"),
-        written=_names(group, "written"))
+        refused=bool(attrs.get("refused", False)), outputs=_names(group, "outputs"))
 
 
 def _axes(group: h5py.Group) -> list[Axis]:

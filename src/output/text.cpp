@@ -95,8 +95,10 @@ std::string surface_text(const store::SweepResult& result, std::size_t index) {
     text += fmt::format("  {} may miss the tolerance.\n", counted(summary.inexact, "node"));
   }
   if (summary.solver_error > 0) {
-    text += fmt::format("  Where it was checked, the angle is within {} rad of CVODE's.\n",
-                        figure(summary.solver_error, 2));
+    const bool angle = spec.family().is_pendulum();
+    text += fmt::format("  Where it was checked, the {} within {}{} of CVODE's.\n",
+                        angle ? "angle is" : "outputs are", figure(summary.solver_error, 2),
+                        angle ? " rad" : "");
   }
   return text;
 }

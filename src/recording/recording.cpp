@@ -75,12 +75,11 @@ RawRun load_pair(const Source& source) {
   return {"", std::move(samples), std::move(both)};
 }
 
-/// Rounded to a microsecond, which is the slack that a window's ends have.
-double rounded(double time) { return std::round(time * 1e6) / 1e6; }
-
 Recording cut(const Samples& samples, const Window& window, signal::IndexRange around,
               const std::vector<double>& gravity, Choices choices) {
   const auto [begin, end] = window.samples;
+  const double ticks = window_ticks(samples);
+  const auto rounded = [&](double time) { return std::round(time * ticks) / ticks; };
   if (!choices.from) choices.from.decide(rounded(samples.time[begin]), window.why_begin);
   if (!choices.to || (end < samples.time.size() && samples.time[end] < *choices.to))
     choices.to.decide(rounded(samples.time[end - 1]), window.why_end);

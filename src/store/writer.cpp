@@ -66,11 +66,8 @@ void write_fits(const h5::Group& root, const Result& result, const ProblemWriter
     const search::Fit& fit = result.fits.at(i);
     problems.write(group, fit.problem, fit.point);
     group.set_integer("chosen", is_chosen(result, result.reports[i]));
-    if (const auto& family = fit.problem.spec().written) {
-      group.set_text("written", fmt::to_string(fmt::join(family->parameters, ",")));
-      if (!family->is_pendulum())
-        group.set_text("outputs", fmt::to_string(fmt::join(family->outputs, ",")));
-    }
+    if (const model::Family& family = fit.problem.spec().family(); !family.is_pendulum())
+      group.set_text("outputs", fmt::to_string(fmt::join(family.outputs, ",")));
     group.set_text("objective_unit", objective_unit(fit.problem.spec()));
     group.set_text("residual_unit", residual_unit(fit.problem.spec()));
     write_fit(group, result.reports[i]);

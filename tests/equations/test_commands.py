@@ -55,6 +55,18 @@ def test_a_driven_fit_is_stored_replayed_scored_and_drawn(pendula):
     assert score["rms"] == pytest.approx(fit["rms"], rel=1e-4)
 
 
+def test_a_users_parameter_takes_no_symbol_or_meaning_from_a_built_in_namesake(pendula):
+    time = np.arange(400) / 50
+    angle = noisy(swing(lambda t, x, v: -25 * x - 0.1 * v, time, [0.5, 0]), 1e-3)
+    model = 'coordinates = ["x"]\naccelerations = { x = "-A * x - q * x_dot" }'
+    study = write(pendula, model, "A = 25\nq = 0.12", "[sweep]\nq = [0.05, 0.1, 0.15]",
+                  save(pendula, "run.csv", "time (s),x", time, angle))
+    assert "the outputs are within" in pendula("sweep", study, "--out", "out", "--report").stdout
+    page = (pendula.folder / "out/report.html").read_text()
+    assert "quality factor" not in page and "upper joint" not in page
+    assert "\nq & " in (pendula.folder / "out/report/sweep-best-node.tex").read_text()
+
+
 def test_a_built_in_fit_is_replayed_too(pendula):
     time = np.arange(800) / 50
     angle = noisy(0.02 + swing(lambda t, x, v: -25 * np.sin(x) - 0.1 * v, time, [0.5, 2]), 1e-3)

@@ -97,3 +97,12 @@ def test_a_tiny_swing_is_simulated_and_swept_to_a_share_of_its_range(pendula, un
         distances = file["sweep/objective"][()].ravel() / unit
     expected = [np.linalg.norm(decay(friction) - decay()) for friction in (0, 0.5, 1)]
     np.testing.assert_allclose(distances, expected, rtol=0, atol=2e-5 * np.sqrt(len(TIME)))
+
+
+def test_a_window_of_a_fast_record_holds_just_its_samples(pendula):
+    time = TIME * 5e-6
+    save(pendula, "run.csv", "time (s),x", time, noisy(decay(), 1e-3))
+    rig = 'recordings = [{ file = "run.csv", from = 2e-5, to = 7.5e-5 }]'
+    fit = fit_of(pendula, write(pendula, OSCILLATOR, "w = 1.04e6\nb = 3e4", rig=rig))
+    assert fit["runs"][0]["samples"] == np.count_nonzero((TIME >= 4) & (TIME <= 15))
+    assert_covers(fit, {"w": 1e6, "b": 2e4}, 3.5)

@@ -44,6 +44,6 @@ def test_every_symbol_and_awkward_name_compiles(tmp_path):
     values = [1.5e-9, -3.0, math.nan, math.inf]
     awkward = [{"run": name, "parameter": f"omega0[{name}]", "unit": name, "a_%&": values[i % 4]}
                for i, name in enumerate(names)]
-    own = [{"parameter": name, "meaning": meaning(name), "unit": "kg m^2 s^-1"}
+    own = [{"parameter": name, "meaning": meaning(name, "1"), "unit": "kg m^2 s^-1"}
            for name in PARAMETERS]
     compile_tables(tmp_path, [to_latex(Table.from_rows("t", "", rows)) for rows in (awkward, own)])

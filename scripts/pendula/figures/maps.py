@@ -282,7 +282,7 @@ def plan_maps(plan: Plan) -> Figure:
 
     Both are minimised over any further axes.
     """
-    fields = {with_unit(f"sigma of {parameter_label(name)}", plan.units[name]): sigma
+    fields = {f"sigma of {parameter_label(name, plan.units[name])}": sigma
               for name, sigma in plan.sigma.items()}
     if len(fields) > 1:
         pairs = plan.correlation[np.triu_indices(len(fields), 1)]

@@ -138,9 +138,9 @@ def with_unit(label: str, unit: str) -> str:
     return f"{label} ({plain(unit_text(unit))})" if unit_text(unit) else label
 
 
-def parameter_label(label: str, unit: str = "") -> str:
+def parameter_label(label: str, unit: str) -> str:
     name, rig = split_label(label)
-    text = f"${symbol(name)}$" if symbol(name) else plain(name)
+    text = f"${symbol(name, unit)}$" if symbol(name, unit) else plain(name)
     return with_unit(f"{text}, {plain(rig, 14)}" if rig else text, unit)
 
 

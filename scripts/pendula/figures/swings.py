@@ -12,12 +12,12 @@ from matplotlib.ticker import MaxNLocator
 
 from ..measured import counted_samples, residuals
 from ..model import Recording, Run
-from ..notation import JOINTS, thousandth
+from ..notation import JOINTS, number_text, thousandth
 from ..table import Array
 from .style import (COLOURS, GREY, WIDTH, label_once, legend_above, new_figure, panels, plain,
                     styled, trace, with_unit)
 
-CLOSE_UP = 2.0  # seconds
+CLOSE_UP = 2.0  # seconds, or a quarter of a record that is too short for that
 
 
 def _colour(link: int) -> str:
@@ -85,7 +85,7 @@ def _draw_window(column: Sequence[Axes], run: Run, recording: Recording, keep: A
 
 @styled
 def swing(run: Run, ax: Axes | None = None) -> Figure:
-    """Data, model and residuals: over the whole run, and over its first and last two seconds.
+    """Data, model and residuals: over the whole run, and over its first and last moments.
 
     Into `ax` go the data and the model alone.
     """
@@ -105,8 +105,9 @@ def swing(run: Run, ax: Axes | None = None) -> Figure:
                    for side in range(2))
 
     _draw_window(whole, run, recording, np.full(len(time), True), close=False)
-    _draw_window(first, run, recording, time <= max(time[0] + CLOSE_UP, time[1]), close=True)
-    ending = (time >= min(counted[-1] - CLOSE_UP, counted[-2])) & (time <= counted[-1])
+    span = min(CLOSE_UP, (counted[-1] - time[0]) / 4)
+    _draw_window(first, run, recording, time <= max(time[0] + span, time[1]), close=True)
+    ending = (time >= min(counted[-1] - span, counted[-2])) & (time <= counted[-1])
     _draw_window(last, run, recording, ending, close=True)
     for link in range(links):
         _shade_left_out(whole[link], recording, link)
@@ -118,8 +119,8 @@ def swing(run: Run, ax: Axes | None = None) -> Figure:
                 _shade(axes, start, end)
 
     unit = recording.units[0] * (len(set(recording.units)) == 1)
-    first[0].set_title("first two seconds")
-    last[0].set_title("last two seconds")
+    first[0].set_title(f"first {number_text(span, 2)} s")
+    last[0].set_title(f"last {number_text(span, 2)} s")
     for column in (whole, first):
         for link in range(links):
             column[link].set_ylabel(_value_label(recording, link, links))

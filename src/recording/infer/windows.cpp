@@ -136,8 +136,13 @@ std::vector<Window> free_windows(const Samples& samples, signal::IndexRange rang
 
 }  // namespace
 
+double window_ticks(const Samples& samples) {
+  constexpr double usual = 1e6, fine = 1e8, least_ticks_a_sample = 2;
+  return usual * signal::sample_interval(samples.time) < least_ticks_a_sample ? fine : usual;
+}
+
 signal::IndexRange given_range(const Samples& samples, const Choices& choices) {
-  constexpr double slack = 1e-6;  // seconds, for an end that was typed as a sample's time
+  const double slack = 1 / window_ticks(samples);  // for an end that was typed as a sample's time
   const double from = choices.from.value_or(0);
   const double to = choices.to.value_or(samples.time.back());
   const signal::IndexRange range{signal::index_at(samples.time, from - slack),

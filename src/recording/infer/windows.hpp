@@ -18,6 +18,10 @@ struct Window {
   std::string why_end = "the last sample";
 };
 
+/// A window's ends are rounded to so many ticks a second, and have a slack of one: a microsecond,
+/// or a hundredth of that for samples that lie too close for it.
+double window_ticks(const Samples& samples);
+
 /// The samples between the ends that the user gave, if any.
 signal::IndexRange given_range(const Samples& samples, const Choices& choices);
 
