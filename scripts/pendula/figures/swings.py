@@ -119,8 +119,9 @@ def swing(run: Run, ax: Axes | None = None) -> Figure:
                 _shade(axes, start, end)
 
     unit = recording.units[0] * (len(set(recording.units)) == 1)
-    first[0].set_title(f"first {number_text(span, 2)} s")
-    last[0].set_title(f"last {number_text(span, 2)} s")
+    shown = "two seconds" if span == CLOSE_UP else f"{number_text(span, 2)} s"
+    first[0].set_title(f"first {shown}")
+    last[0].set_title(f"last {shown}")
     for column in (whole, first):
         for link in range(links):
             column[link].set_ylabel(_value_label(recording, link, links))
