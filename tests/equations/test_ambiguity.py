@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.integrate import solve_ivp
 from written import assert_covers, noisy, save, states, swing, values, write
 
 TIME = np.arange(1000) / 50
@@ -130,3 +131,21 @@ def test_sigma_covers_the_strength_of_a_brake_along_a_valley_that_bends(pendula,
                          "c = 0.11\nat = 0.03\nwidth = 0.13", seed=seed)
     assert abs(values(fit)["at"]) < 0.01
     assert_covers(fit, {"c": 0.12, "at": 0.04}, 3)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_sigma_covers_the_lag_of_a_fast_sensor(pendula, seed):
+    lag = 0.004 + 0.002 * seed
+
+    def rates(t, state):
+        angle, rate, reading = state
+        return rate, -35 * np.sin(angle) - 0.1 * rate, (angle - reading) / lag
+    reading = solve_ivp(rates, TIME[[0, -1]], [0.8, 0, 0.8], "LSODA", TIME, rtol=1e-10,
+                        atol=1e-12).y[2]
+    rig = save(pendula, "run.csv", "time (s),y", TIME, noisy(reading, 1e-3, seed))
+    model = """coordinates = ["p"]
+        accelerations = { p = "-k * sin(p) - b * p_dot" }
+        states = { s = "(p - s) / tau" }
+        outputs = { y = "s" }"""
+    fit, _ = fitted(pendula, write(pendula, model, f"k = 36\nb = 0.12\ntau = {1.2 * lag}", rig=rig))
+    assert_covers(fit, {"k": 35, "b": 0.1, "tau": lag}, 3.5)

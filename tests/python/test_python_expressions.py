@@ -1,4 +1,4 @@
-"""Seeded random expressions in the lanes, against SymPy's values and derivatives."""
+"""Written equations in the lanes, against values and derivatives that owe nothing to them."""
 
 import random
 
@@ -6,6 +6,7 @@ import numpy as np
 import pendula
 import pytest
 import sympy
+from scipy.linalg import expm
 
 A, B, T = sympy.symbols("a b t", real=True)
 TIME = np.linspace(0, 1.1, 12)
@@ -58,3 +59,30 @@ def test_the_jacobian_through_sticking_and_a_delay_matches_differences(how):
     for column, nudge in zip(problem.jacobian(problem.start).T, 1e-5 * np.eye(5)):
         ahead, behind = (problem.residuals(problem.start + way * nudge) for way in (1, -1))
         assert column == pytest.approx((ahead - behind) / 2e-5, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_the_jacobian_is_right_where_stability_limits_the_steps(seed):
+    """A fast sensor of first or second order reads an oscillator: a matrix exponential solves it."""
+    choose = np.random.default_rng(seed)
+    time = np.arange(400) / 50
+    point = {"w": choose.uniform(3, 7), "b": 0.1, "tau": 10**choose.uniform(-3.3, -1.7),
+             "x0": 0.7, "x_dot0": 0.1, "s0": 0.7}
+    ringing = seed % 2
+    states = {"s": "r / tau", "r": "(x - s - r) / tau"} if ringing else {"s": "(x - s) / tau"}
+    problem = pendula.Problem({
+        "model": {"kind": "custom", "coordinates": ["x"], "states": states, "outputs": {"y": "s"},
+                  "accelerations": {"x": "-w^2 * x - b * x_dot"}},
+        "parameters": {**point, **({"r0": {"value": 0, "fixed": True}} if ringing else {})},
+        "rig": [{"recordings": [pendula.Recording(time=time, y=0 * time)]}]})
+
+    def output(w, b, tau, x0, x_dot0, s0):
+        sensor = [[0, 0, 0, 1], [1, 0, -1, -1]] if ringing else [[1, 0, -1, 0], [0, 0, 0, 0]]
+        matrix = np.vstack([[[0, 1, 0, 0], [-w**2, -b, 0, 0]], np.array(sensor) / tau])
+        step, state = expm(matrix * time[1]), np.array([x0, x_dot0, s0, 0])
+        return np.array([state[2]] + [(state := step @ state)[2] for _ in time[1:]])
+
+    jacobian = problem.jacobian([point[name] for name in problem.names])
+    for name, column in zip(problem.names, jacobian.T):
+        exact = output(**{**point, name: point[name] + 1e-20j}).imag / 1e-20  # the complex step
+        assert np.abs(column - exact).max() < 1e-3 * np.abs(exact).max(), name

@@ -95,7 +95,8 @@ std::vector<double> sums(const Integrator& integrator, const Batch& batch, std::
     const bool tabulates = task.residuals > 0 && directions > 0;
     if (tabulates) task.table = stream.allocate(batch.count * task.residuals * (1 + directions));
     const Arguments arguments{stream.upload(std::vector{task}), 1};
-    stream.launch("integrate", tabulates ? batch.count * directions : batch.count, 1, arguments);
+    stream.launch("integrate", tabulates ? batch.count * (directions + 1) : batch.count, 1,
+                  arguments);
     if (tabulates) stream.launch("sum_products", out.size(), 1, arguments);
     stream.download(task.sums, out);
   }

@@ -57,6 +57,9 @@ class Hybrid {
   T& clock() { return slots_[System::clock]; }
   T& state(std::size_t i) { return slots_[System::state + i]; }
 
+  /// The share of themselves by which the direction moves the constants.
+  const T& relative_seed() const { return relative_seed_; }
+
   void evaluate_rates() { run(system_.rates()); }
   void evaluate_events() { run(system_.events()); }
 
@@ -136,8 +139,11 @@ class Hybrid {
       for (std::size_t i = 0; i < count; ++i, entry += 1 + directions) {
         const Reading read =
             task_.readings != nullptr ? task_.readings[samples[lane] * count + i] : Reading{0, 1};
-        if (direction_[lane] == 0) entry[0] = read.weight * (at(rate(i), lane) - read.value);
-        if (directions > 0) entry[1 + direction_[lane]] = read.weight * at(rate(count + i), lane);
+        if (direction_[lane] == directions) {
+          entry[0] = read.weight * (at(rate(i), lane) - read.value);
+        } else {
+          entry[1 + direction_[lane]] = read.weight * at(rate(count + i), lane);
+        }
       }
     }
   }
@@ -156,8 +162,11 @@ class Hybrid {
         const std::size_t place = trajectory_[lane] * system_.constants + i;
         at(constants[i], lane) = batch.inputs[place];
         if (batch.directions == 0) continue;
-        at(constants[system_.constants + i], lane) =
-            batch.seeds[place * batch.directions + direction_[lane]];
+        const bool seeded = direction_[lane] + 1 < task_.per_trajectory();
+        const double seed = seeded ? batch.seeds[place * batch.directions + direction_[lane]] : 0;
+        at(constants[system_.constants + i], lane) = seed;
+        at(relative_seed_, lane) +=
+            std::abs(batch.inputs[place] != 0 ? seed / batch.inputs[place] : seed);
       }
     }
     for (std::size_t i = 0; i < system_.size; ++i) {
@@ -292,6 +301,7 @@ class Hybrid {
   const System& system_;
   std::size_t first_;
   Indices trajectory_{}, direction_{};
+  T relative_seed_{0.0};
   SlotArray<T> slots_;
   StateArray<T> saved_;  ///< the rates and the margins before a change
   StateArray<Cursor> inputs_;

@@ -22,8 +22,9 @@ struct Reading {
 enum class Ending { done, failed, stiff };
 
 /// A solution is one trajectory of the batch, with its derivatives along one of the directions.
-/// Those of one trajectory follow one another, and take the same steps. It is plain data, so that a
-/// GPU can take it too.
+/// Those of one trajectory follow one another. The last has no direction and gives the values, so
+/// they do not depend on the steps that derivatives need. It is plain data, so that a GPU can take
+/// it too.
 struct SystemTask {
   const model::System* system;
   const Piece* pieces;
@@ -42,7 +43,7 @@ struct SystemTask {
   double* out;
 
   bool sums() const { return readings != nullptr && batch.directions == 0; }
-  std::size_t per_trajectory() const { return batch.directions > 0 ? batch.directions : 1; }
+  std::size_t per_trajectory() const { return batch.directions + 1; }
   std::size_t solutions() const { return batch.count * per_trajectory(); }
 
   /// Just past the last time, since a step serves the times before its end.

@@ -31,6 +31,11 @@ using model::sqrt;
   return below;
 }
 
+template <class T>
+[[gnu::always_inline]] inline T larger(const T& a, const T& b) {
+  return select(a < b, b, a);
+}
+
 /// T is a block of lanes, or on a GPU a double.
 template <class T>
 class DormandPrince {
@@ -87,6 +92,7 @@ class DormandPrince {
 
   struct State {
     T value, end;
+    T peak{0.0};  ///< of a derivative, so far
     T rates[stages];
     T terms[4];  ///< of the interpolant
 
@@ -125,15 +131,45 @@ class DormandPrince {
     }
   }
 
-  /// Over what is allowed. The derivatives have no say, so that they take their trajectory's steps.
-  [[gnu::noinline, gnu::flatten]] T squared_error(const T& step) const {
+  /// Over what is allowed.
+  [[gnu::noinline, gnu::flatten]] T squared_error(const T& step) {
     T sum(0.0);
     for (std::size_t i = 0; i < system_.order; ++i) {
       const T error = combined(states_[i], dormand_prince.error, stages) /
                       (task_.floor + abs(states_[i].value));
       sum = sum + error * error;
     }
-    return sum * step * step * (1 / (task_.tolerance * task_.tolerance * system_.order));
+    sum = sum * step * step * (1 / (task_.tolerance * task_.tolerance * system_.order));
+    if (system_.size == system_.order) return sum;
+    // No step would be short enough for a derivative that is infinite at a turn, as a root's is.
+    const T derivatives = squared_derivative_error(step);
+    return select(sum < derivatives && T(0.5 / task_.steps_per_second) < step, derivatives, sum);
+  }
+
+  /// Where stability limits the steps, the state's control holds them on the brink of it, and there
+  /// the derivatives grow without bound. Each is held to a share of its own peak.
+  T squared_derivative_error(const T& step) {
+    // Enough to tell apart columns that differ by a thousandth. A rough search needs less.
+    constexpr double usual_tolerance = 3e-5, times_the_states = 30;
+    // Of the largest derivative. One that only begins to grow would otherwise ask for tiny steps.
+    constexpr double least_share = 0.03;
+    constexpr double least_effect = 1e-7;  // of a constant on a state: less may be all rounding
+    const auto size = [&](std::size_t i) { return task_.floor + abs(states_[i].value); };
+    T least = least_effect * hybrid_.relative_seed();
+    for (std::size_t i = 0; i < system_.order; ++i) {
+      State& slope = states_[system_.order + i];
+      slope.peak = larger(slope.peak, abs(slope.value));
+      least = larger(least, least_share * (slope.peak + abs(slope.end)) / size(i));
+    }
+    T sum(0.0);
+    for (std::size_t i = 0; i < system_.order; ++i) {
+      const State& slope = states_[system_.order + i];
+      const T error = combined(slope, dormand_prince.error, stages) /
+                      (least * size(i) + slope.peak + abs(slope.end));
+      sum = sum + error * error;
+    }
+    const double tolerance = larger(usual_tolerance, times_the_states * task_.tolerance);
+    return sum * step * step * (1 / (tolerance * tolerance));
   }
 
   /// The share of each lane's step before the first of its switches changes, and which that is.
