@@ -63,7 +63,7 @@ def test_the_jacobian_through_sticking_and_a_delay_matches_differences(how):
 
 @pytest.mark.parametrize("seed", range(24))
 def test_the_jacobian_is_right_where_stability_limits_the_steps(seed):
-    """A fast sensor of first or second order reads an oscillator: a matrix exponential solves it."""
+    """A fast sensor of first or second order reads an oscillator, which expm solves."""
     choose = np.random.default_rng(seed)
     time = np.arange(400) / 50
     point = {"w": choose.uniform(3, 7), "b": 0.1, "tau": 10**choose.uniform(-3.3, -1.7),
@@ -79,10 +79,25 @@ def test_the_jacobian_is_right_where_stability_limits_the_steps(seed):
     def output(w, b, tau, x0, x_dot0, s0):
         sensor = [[0, 0, 0, 1], [1, 0, -1, -1]] if ringing else [[1, 0, -1, 0], [0, 0, 0, 0]]
         matrix = np.vstack([[[0, 1, 0, 0], [-w**2, -b, 0, 0]], np.array(sensor) / tau])
-        step, state = expm(matrix * time[1]), np.array([x0, x_dot0, s0, 0])
-        return np.array([state[2]] + [(state := step @ state)[2] for _ in time[1:]])
+        step, motion = expm(matrix * time[1]), [np.array([x0, x_dot0, s0, 0])]
+        for _ in time[1:]:
+            motion.append(step @ motion[-1])
+        return np.array(motion)[:, 2]
 
     jacobian = problem.jacobian([point[name] for name in problem.names])
     for name, column in zip(problem.names, jacobian.T):
         exact = output(**{**point, name: point[name] + 1e-20j}).imag / 1e-20  # the complex step
         assert np.abs(column - exact).max() < 1e-3 * np.abs(exact).max(), name
+
+
+def test_every_very_fast_sensor_is_found_to_be_stiff():
+    """None may fail. BDF errs erratically, and so can miss the tolerance a little."""
+    time = np.arange(1000) / 50
+    problem = pendula.Problem({
+        "model": {"kind": "custom", "coordinates": ["x"], "states": {"s": "(x - s) / tau"},
+                  "accelerations": {"x": "-36 * x"}, "outputs": {"y": "s"}},
+        "parameters": {"tau": 1e-5, "x0": 0.7, "x_dot0": 0, "s0": 0.7},
+        "rig": [{"recordings": [pendula.Recording(time=time, y=0 * time)]}]})
+    for tau in np.geomspace(1e-7, 1.5e-5, 60):
+        reading = problem.residuals([tau, 0.7, 0, 0.7])
+        assert reading == pytest.approx(0.7 * np.cos(6 * (time - tau)), abs=3e-5), tau

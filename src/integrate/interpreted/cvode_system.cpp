@@ -10,7 +10,8 @@ class CvodeSystem final : public Flow {
  public:
   CvodeSystem(const SystemTask& task, std::size_t solution, bool stiff)
       : task_(task),
-        size_(task.system->size),
+        // CVODE's norm is a mean, which derivatives that are all zero would thin out.
+        size_(task.gives_values(solution) ? task.system->order : task.system->size),
         hybrid_(task, solution),
         session_(CvodeSession::of_this_thread(
             {static_cast<int>(size_), static_cast<int>(task.system->switches.size()), 0, stiff})),

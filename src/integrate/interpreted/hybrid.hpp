@@ -162,8 +162,9 @@ class Hybrid {
         const std::size_t place = trajectory_[lane] * system_.constants + i;
         at(constants[i], lane) = batch.inputs[place];
         if (batch.directions == 0) continue;
-        const bool seeded = direction_[lane] + 1 < task_.per_trajectory();
-        const double seed = seeded ? batch.seeds[place * batch.directions + direction_[lane]] : 0;
+        const double seed = task_.gives_values(solution)
+                                ? 0
+                                : batch.seeds[place * batch.directions + direction_[lane]];
         at(constants[system_.constants + i], lane) = seed;
         at(relative_seed_, lane) +=
             std::abs(batch.inputs[place] != 0 ? seed / batch.inputs[place] : seed);

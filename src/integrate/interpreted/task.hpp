@@ -44,6 +44,7 @@ struct SystemTask {
 
   bool sums() const { return readings != nullptr && batch.directions == 0; }
   std::size_t per_trajectory() const { return batch.directions + 1; }
+  bool gives_values(std::size_t solution) const { return (solution + 1) % per_trajectory() == 0; }
   std::size_t solutions() const { return batch.count * per_trajectory(); }
 
   /// Just past the last time, since a step serves the times before its end.

@@ -274,11 +274,12 @@ class DormandPrince {
     }
   }
 
-  /// Hairer's test: the last two stages are at one time, and so show the largest eigenvalue.
+  /// Hairer's test: the last two stages are at one time, and so show the largest eigenvalue. It
+  /// takes in the derivatives: where they limit the steps, the state shows nothing but rounding.
   bool is_stiff(std::size_t lane) {
     constexpr double least_stiffness = 1;  // times the step; the method is stable up to 3.3
     double rates = 0, values = 0;
-    for (std::size_t i = 0; i < system_.order; ++i) {
+    for (std::size_t i = 0; i < system_.size; ++i) {
       State& state = states_[i];
       T apart = combined(state, dormand_prince.a[6], 6) - combined(state, dormand_prince.a[5], 5);
       rates += std::pow(at(state.rates[6], lane) - at(state.rates[5], lane), 2);
