@@ -131,7 +131,7 @@ def _latex_unit(unit: str) -> str:
 
 def to_latex(table: Table) -> str:
     """A tabular for the package booktabs."""
-    units = table["unit"] if "unit" in table else ["1"] * len(table)
+    units = list(table["unit"]) if "unit" in table else ["1"] * len(table)
     table = _without_blank_columns(table)
     heads, columns = [], []
     for name in table.columns:
