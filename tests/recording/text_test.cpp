@@ -243,7 +243,8 @@ TEST(Text, BadFilesAreRefusedWithTheirCause) {
   EXPECT_TRUE(refuses_file(csv(clean), {"--angle-unit", "counts:N"}, {{"angle_unit", "counts:0"}}));
   EXPECT_TRUE(refuses_file(csv(clean), {"--from", "10 s"}, {{"from", "20"}}));
   EXPECT_TRUE(
-      refuses_file("t,angle\n" + rows(clean, "{0:.0f},{1}\n"), {"too coarse", "--sample-rate"}));
+      refuses_file("t,angle\n" + rows(Motion(clean.begin(), clean.begin() + 400), "{0:.0f},{1}\n"),
+                   {"too coarse", "--sample-rate"}));
 }
 
 TEST(Text, FilesBeyondTheLimitsAreRefused) {

@@ -12,8 +12,30 @@ TEST(Times, LostDigitsAreRestoredIfTheSamplesAreEven) {
     const Series used = read_one(header + rows(motion, "{0:.2E},{1}\n")).used;
     ASSERT_EQ(used.time.size(), motion.size());
     EXPECT_NEAR(used.time.back(), motion.back().time, 0.02);
-    motion.erase(motion.begin() + 1500, motion.begin() + 1506);
-    EXPECT_TRUE(refuses_file(header + rows(motion, "{0:.2E},{1}\n"), {"more digits"}));
+    EXPECT_TRUE(used.has_rounded_times);
+  }
+  EXPECT_FALSE(read_one(csv(clean)).used.has_rounded_times);
+}
+
+TEST(Times, RoundedOnesPlaceEachRowToWithinAnIntervalBesideLostRows) {
+  for (const double rate : {24.0, 29.97, 60.0}) {
+    SCOPED_TRACE(rate);
+    Motion motion = simulate({.viscous = 0.02, .duration = 130, .sample_rate = rate});
+    for (const auto& [from, to] : {std::pair{110.2, 110.7}, {62.0, 62.03}, {40.0, 40.25}}) {
+      const auto is_lost = [from = from, to = to](const State& state) {
+        return from <= state.time && state.time < to;
+      };
+      std::erase_if(motion, is_lost);
+    }
+    const std::string text = "time (s),angle (rad)\n" + rows(motion, "{0:.2E},{1}\n");
+    const Series used =
+        read_one(text, {{"from", "0"}, {"zero", "bottom"}, {"outliers", "keep"}}).used;
+    EXPECT_GT(used.time.size(), 0.97 * static_cast<double>(motion.size()));
+    for (std::size_t i = 0; i < used.time.size(); ++i) {
+      const auto original = std::ranges::find(motion, used.value[0][i], &State::angle);
+      ASSERT_NE(original, motion.end());
+      ASSERT_NEAR(used.time[i], original->time, 1 / rate);
+    }
   }
 }
 

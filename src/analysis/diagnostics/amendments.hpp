@@ -25,8 +25,9 @@ void leave_out_stops(std::vector<Examined>& fits, const methods::Options& option
 /// correction that would serve.
 void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner);
 
-/// A driven fit is repeated with its inputs interpolated more finely, held, or noisier. It gains
-/// the shift to each refit that the data allow. If holding is far better, its reason says so.
+/// A fit is repeated with rounded times stretched, and with its inputs interpolated more finely,
+/// held, or noisier. It gains the shift to each refit that the data allow. If holding is far
+/// better, its reason says so.
 void try_other_inputs(std::vector<Examined>& fits, tasks::Runner& runner);
 
 /// Whether `objective` is further below the fit's than a parameter or two would gain by chance.

@@ -165,7 +165,9 @@ std::vector<double> without_spikes(std::span<const double> time, std::span<const
 
 Series excerpt(const Samples& samples, std::initializer_list<signal::IndexRange> stretches,
                const std::vector<double>& zero) {
-  Series series{.quantity = samples.quantity, .position_step = samples.position_step};
+  Series series{.quantity = samples.quantity,
+                .position_step = samples.position_step,
+                .has_rounded_times = samples.has_rounded_times};
   const auto append = [&](std::vector<double>& to, const std::vector<double>& from) {
     for (const signal::IndexRange& stretch : stretches)
       to.insert(to.end(), stretch.of(from).begin(), stretch.of(from).end());

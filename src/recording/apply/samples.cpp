@@ -7,7 +7,6 @@
 
 #include "recording/infer/lookup.hpp"
 #include "recording/text.hpp"
-#include "signal/regression.hpp"
 
 namespace pendula::recording {
 namespace {
@@ -166,57 +165,6 @@ void sort_by_time(Samples& samples, Choices& choices) {
   choices.note(Code::sorted, "The rows were out of order, and are sorted by time.");
 }
 
-/// Restores the digits that evenly spaced times have lost. A rounded time steps up half way between
-/// two of its values, and in even samples these steps lie on a line, to within a row.
-bool restore_even_times(std::vector<double>& time) {
-  std::vector<std::array<double, 2>> steps;
-  signal::Regression<2> line;
-  for (std::size_t i = 1; i < time.size(); ++i) {
-    if (time[i] == time[i - 1]) continue;
-    steps.push_back({static_cast<double>(i), (time[i - 1] + time[i]) / 2});
-    line.add({1, steps.back()[0]}, steps.back()[1]);
-  }
-  const double start = line.solution()[0], interval = line.solution()[1];
-  constexpr std::size_t fewest_steps = 100;  // to fix the interval better than a fit does
-  const bool even =
-      steps.size() >= fewest_steps && std::ranges::all_of(steps, [&](const auto& step) {
-        return std::abs(start + interval * step[0] - step[1]) < interval;
-      });
-  for (std::size_t i = 1; even && i < time.size(); ++i)
-    time[i] = time[0] + interval * static_cast<double>(i);
-  return even;
-}
-
-/// Rows with one time give way to the middle one, unless the times are too coarse for the swing.
-void merge_equal_times(Samples& samples, Choices& choices) {
-  const std::vector<double>& time = samples.time;
-  if (std::ranges::adjacent_find(time) == time.end()) return;
-  std::vector<bool> surplus(time.size(), true);
-  std::vector<double> spreads;
-  for (std::size_t begin = 0, end = 0; begin < time.size(); begin = end) {
-    while (end < time.size() && time[end] == time[begin]) ++end;
-    surplus[(begin + end - 1) / 2] = false;
-    spreads.push_back(signal::extent(signal::IndexRange{begin, end}.of(samples.value[0])));
-  }
-  // Times are rounded if the value moves within some of them. They are too coarse if, within many,
-  // it moves by this share of its range.
-  constexpr double some = 0.9, many = 0.75, share = 0.05;
-  if (signal::quantile(spreads, some) > 0 && !choices.sample_rate &&
-      restore_even_times(samples.time)) {
-    return choices.note(Code::repeated_times,
-                        "The times have too few digits, but fit evenly spaced samples.");
-  }
-  if (signal::quantile(spreads, many) > share * signal::robust_range(samples.value[0]).width()) {
-    choices.refuse(
-        "{} share only {} different times, too coarse for the swing: "
-        "save the times with more digits, or give --sample-rate HZ if no row was lost",
-        counted(time.size(), "row"), spreads.size());
-  }
-  choices.note(Code::repeated_times, "Left out: {} with the time of another.",
-               counted(time.size() - spreads.size(), "row"));
-  samples.remove(surplus);
-}
-
 void require_enough(const Samples& samples, const Choices& choices) {
   if (samples.time.size() >= Samples::fewest) return;
   choices.refuse("it has {}, and a swing needs at least {}", counted(samples.time.size(), "sample"),
@@ -277,7 +225,7 @@ Samples gather(Selection& selection) {
   samples.origin = samples.time[0] - lead;
   for (double& time : samples.time) time -= samples.origin;
   for (double& time : samples.restarts) time -= samples.origin;
-  merge_equal_times(samples, choices);
+  settle_equal_times(samples, choices);
   require_enough(samples, choices);
 
   if (is_rate && selection.value.size() > links) {
@@ -313,6 +261,7 @@ Samples join_links(Samples upper, Samples lower, Choices& choices) {
                  counted(most - upper.time.size(), "sample"));
   }
   require_enough(upper, choices);
+  upper.has_rounded_times = upper.has_rounded_times || lower.has_rounded_times;
   upper.family = &model::linkage(2);
   upper.value.push_back(std::move(lower.value[0]));
   upper.headings.push_back(lower.headings[0]);
