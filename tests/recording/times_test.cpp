@@ -12,9 +12,9 @@ TEST(Times, LostDigitsAreRestoredIfTheSamplesAreEven) {
     const Series used = read_one(header + rows(motion, "{0:.2E},{1}\n")).used;
     ASSERT_EQ(used.time.size(), motion.size());
     EXPECT_NEAR(used.time.back(), motion.back().time, 0.02);
-    EXPECT_TRUE(used.has_rounded_times);
+    EXPECT_TRUE(used.has_inexact_times);
   }
-  EXPECT_FALSE(read_one(csv(clean)).used.has_rounded_times);
+  EXPECT_FALSE(read_one(csv(clean)).used.has_inexact_times);
 }
 
 TEST(Times, RoundedOnesPlaceEachRowToWithinAnIntervalBesideLostRows) {

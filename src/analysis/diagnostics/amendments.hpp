@@ -25,7 +25,7 @@ void leave_out_stops(std::vector<Examined>& fits, const methods::Options& option
 /// correction that would serve.
 void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner);
 
-/// A fit is repeated with rounded times stretched, and with its inputs interpolated more finely,
+/// A fit is repeated with inexact times stretched, and with its inputs interpolated more finely,
 /// held, or noisier. It gains the shift to each refit that the data allow. If holding is far
 /// better, its reason says so.
 void try_other_inputs(std::vector<Examined>& fits, tasks::Runner& runner);

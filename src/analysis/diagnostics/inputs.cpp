@@ -1,5 +1,6 @@
-// A model takes its times and inputs as exact. But times may be rounded, and an input's samples are
-// noisy and do not say what happens between them. So a fit is repeated with others that they allow.
+// A model takes its times and inputs as exact. But times may be rounded or delayed, and an input's
+// samples are noisy and do not say what happens between them. So a fit is repeated with the others
+// that the file allows.
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -64,13 +65,13 @@ problem::Spec with_more_noise(problem::Spec spec, const std::vector<std::size_t>
   return spec;
 }
 
-bool has_rounded_times(const problem::Run& run) { return run.data.has_rounded_times; }
+bool has_inexact_times(const problem::Run& run) { return run.data.has_inexact_times; }
 
-/// Rounded times fix the length of a run only to within a sample or two, however well it is fitted.
+/// Inexact times fix the length of a run only to within a sample or two, however well it is fitted.
 problem::Spec with_longer_runs(problem::Spec spec) {
   constexpr double sigma_of_length = 0.5;  // in samples
   for (problem::Run& run : spec.runs) {
-    if (!has_rounded_times(run)) continue;
+    if (!has_inexact_times(run)) continue;
     const double stretch = 1 + sigma_of_length / static_cast<double>(run.data.time.size());
     for (double& time : run.data.time) time *= stretch;
     for (double& time : run.data.input_time) time *= stretch;
@@ -82,7 +83,7 @@ std::vector<OtherInputs> other_inputs(const Examined& examined) {
   const problem::Spec& spec = examined.fit.problem.spec();
   std::vector<OtherInputs> others;
   if (examined.patterns.empty()) return others;
-  if (std::ranges::any_of(spec.runs, has_rounded_times))
+  if (std::ranges::any_of(spec.runs, has_inexact_times))
     others.push_back({with_longer_runs(spec), HUGE_VAL});
   if (spec.family().inputs.empty()) return others;
   if (auto held = examined.may_improve() ? with_inputs(spec, make_held) : std::nullopt)

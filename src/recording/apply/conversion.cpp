@@ -167,7 +167,7 @@ Series excerpt(const Samples& samples, std::initializer_list<signal::IndexRange>
                const std::vector<double>& zero) {
   Series series{.quantity = samples.quantity,
                 .position_step = samples.position_step,
-                .has_rounded_times = samples.has_rounded_times};
+                .has_inexact_times = samples.has_inexact_times};
   const auto append = [&](std::vector<double>& to, const std::vector<double>& from) {
     for (const signal::IndexRange& stretch : stretches)
       to.insert(to.end(), stretch.of(from).begin(), stretch.of(from).end());

@@ -225,7 +225,7 @@ Samples gather(Selection& selection) {
   samples.origin = samples.time[0] - lead;
   for (double& time : samples.time) time -= samples.origin;
   for (double& time : samples.restarts) time -= samples.origin;
-  settle_equal_times(samples, choices);
+  restore_times(samples, choices);
   require_enough(samples, choices);
 
   if (is_rate && selection.value.size() > links) {
@@ -261,7 +261,7 @@ Samples join_links(Samples upper, Samples lower, Choices& choices) {
                  counted(most - upper.time.size(), "sample"));
   }
   require_enough(upper, choices);
-  upper.has_rounded_times = upper.has_rounded_times || lower.has_rounded_times;
+  upper.has_inexact_times = upper.has_inexact_times || lower.has_inexact_times;
   upper.family = &model::linkage(2);
   upper.value.push_back(std::move(lower.value[0]));
   upper.headings.push_back(lower.headings[0]);

@@ -23,7 +23,7 @@ struct Samples {
   double origin = 0;  ///< what the file's clock read at time 0, in its own unit
   Heading time_heading;
   bool time_counts_rows = false;
-  bool has_rounded_times = false;
+  bool has_inexact_times = false;
   bool from_positions = false;     ///< until scaled, the values are each link's x, then each y
   std::vector<double> per_radian;  ///< [link], once scaled: the file's units in a radian
   double position_step = 0;        ///< once scaled: a pixel's angle, if positions were rounded
@@ -35,8 +35,8 @@ struct Samples {
 
 Samples gather(Selection& selection);
 
-/// Gives rows that share a time their own times, or keeps the middle one. They must be sorted.
-void settle_equal_times(Samples& samples, Choices& choices);
+/// Makes sorted times strictly rising, and restores those that were rounded or delayed.
+void restore_times(Samples& samples, Choices& choices);
 
 /// The samples that two files, one for each link, have at the same times.
 Samples join_links(Samples upper, Samples lower, Choices& choices);
