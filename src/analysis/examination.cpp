@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/diagnostics/rounding.hpp"
+#include "analysis/uncertainty/sensor_errors.hpp"
 #include "methods/estimate.hpp"
 #include "problem/elimination.hpp"
 #include "problem/segments.hpp"
@@ -89,12 +90,18 @@ ExaminedRun examine_run(const search::Fit& fit, std::size_t run) {
   };
   Pattern pattern = pattern_of(problem, fit.point, run, segments, of_run(whole));
   const double weight = problem::run_weight(problem.spec(), run, models.distance);
-  const auto weighted = [&](const std::vector<Quadratic>& parts) {
-    const Quadratic model = of_run(parts);
+  const auto with_weight = [&](const Quadratic& model) {
     return Quadratic{model.indices, weight * model.hessian, weight * model.gradient, run,
                      problem.spec().runs[run].rig};
   };
+  const auto weighted = [&](const auto& parts) { return with_weight(of_run(parts)); };
   models.whole = weighted(whole);
+  if (problem.spec().family().has_ratios) {
+    const SensorErrors errors =
+        sensor_errors_of(problem, fit.point, run, segments, pattern.variance);
+    models.calibrated = with_weight(errors.eliminated);
+    pattern.surprise[by_sensor_errors] = errors.surprise;
+  }
   // A run's own parameters come last.
   models.diagonal.setZero(models.whole.gradient.size());
   for (const Quadratic& part : whole)

@@ -23,10 +23,11 @@ struct RunModels {
   problem::Quadratic rescaled;  ///< `whole`, with the gradient of a sigma in the recording's scale
   problem::Quadratic rounded;   ///< with that of a sigma in the reading at rest
   double range_at_rest = 0;     ///< of that reading's error
-  Eigen::VectorXd diagonal;     ///< of `whole`'s Hessian, had the states and offsets been held
+  problem::Quadratic calibrated;  ///< two links: `whole`, with their sensors' errors eliminated
+  Eigen::VectorXd diagonal;       ///< of `whole`'s Hessian, had the states and offsets been held
 
   void serialize(auto& archive) {
-    archive(distance, whole, without_block, rescaled, rounded, range_at_rest, diagonal);
+    archive(distance, whole, without_block, rescaled, rounded, range_at_rest, calibrated, diagonal);
   }
 };
 

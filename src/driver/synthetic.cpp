@@ -76,11 +76,12 @@ Integrated integrated(const problem::Problem& problem) {
 /// A small output's tolerance is a share of its range, which only a first pass can show.
 Integrated integrated_without_samples(const problem::Problem& blank) {
   Integrated first = integrated(blank);
-  problem::Spec spec = blank.spec();
+  const model::Family& family = blank.spec().family();
   const auto is_small = [&](const std::vector<double>& output) {
-    return std::isfinite(output.back()) && integrate::error_scale(spec.family(), output) < 1;
+    return std::isfinite(output.back()) && integrate::error_scale(family, output) < 1;
   };
   if (std::ranges::none_of(first.motion.fitted, is_small)) return first;
+  problem::Spec spec = blank.spec();
   spec.runs.front().data.value = std::move(first.motion.fitted);
   return integrated(problem::Problem(std::move(spec)));
 }

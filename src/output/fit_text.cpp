@@ -116,9 +116,7 @@ std::string quality_text(const analysis::FitReport& fit, const problem::Spec& sp
                         measure(fit.findings, "reached"), starts);
   }
   if (const double error = measure(fit.findings, "solver_error"); error > 0) {
-    text += spec.family().is_pendulum()
-                ? fmt::format("  The angle is within {} rad of CVODE's.\n", figure(error, 2))
-                : fmt::format("  The outputs are within {} of CVODE's.\n", figure(error, 2));
+    text += "  The " + agreement_with_cvode(spec, error) + ".\n";
   }
   return text;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "output/layout.hpp"
 #include "output/output.hpp"
 #include "recording/text.hpp"
 
@@ -53,6 +54,12 @@ std::string status_of(const analysis::FitReport& fit) {
 }
 
 std::string message_of(const analysis::FitReport& fit) { return has_failed(fit) ? fit.reason : ""; }
+
+std::string agreement_with_cvode(const problem::Spec& spec, double error) {
+  return spec.family().is_pendulum()
+             ? fmt::format("angle is within {} rad of CVODE's", figure(error, 2))
+             : fmt::format("outputs are within {} of CVODE's", figure(error, 2));
+}
 
 std::vector<problem::Measure> load_constants(const problem::Spec& spec) {
   const auto rig = model::two_link_constants(spec.rigs.front().build);

@@ -23,6 +23,9 @@ std::string column_for(const analysis::Estimate& estimate, const analysis::FitRe
 /// measures, a comparison's columns, and the message.
 problem::Table fit_rows(const store::Result& result);
 
+/// "angle is within 1e-06 rad of CVODE's", or the same of a written model's outputs.
+std::string agreement_with_cvode(const problem::Spec& spec, double error);
+
 /// The numbers of a two-link rig that the joints' loads need, beside the fitted ones.
 std::vector<problem::Measure> load_constants(const problem::Spec& spec);
 

@@ -7,6 +7,7 @@
 
 #include "output/layout.hpp"
 #include "output/output.hpp"
+#include "output/rows.hpp"
 
 namespace pendula::output {
 namespace {
@@ -95,10 +96,7 @@ std::string surface_text(const store::SweepResult& result, std::size_t index) {
     text += fmt::format("  {} may miss the tolerance.\n", counted(summary.inexact, "node"));
   }
   if (summary.solver_error > 0) {
-    const bool angle = spec.family().is_pendulum();
-    text += fmt::format("  Where it was checked, the {} within {}{} of CVODE's.\n",
-                        angle ? "angle is" : "outputs are", figure(summary.solver_error, 2),
-                        angle ? " rad" : "");
+    text += "  Where it was checked, the " + agreement_with_cvode(spec, summary.solver_error) + ".\n";
   }
   return text;
 }

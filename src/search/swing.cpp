@@ -57,12 +57,15 @@ std::vector<double> integrate_rate(const std::vector<double>& time,
   return centred;
 }
 
-bool turns_thrice(const std::vector<double>& value) {
+/// The samples at which the value turns, and its two ends; none unless it turns thrice.
+std::vector<std::size_t> turns_of(const std::vector<double>& value) {
   constexpr double least_turn = 0.05;  // of the range: a smaller one says little of the period
   constexpr double noise_band = 8;  // standard deviations, from one extreme of noise to the other
   const double band =
       std::max(least_turn * signal::extent(value), noise_band * signal::noise_level(value));
-  return signal::turning_points(value, band).size() >= 5;  // with the two ends
+  std::vector<std::size_t> turns = signal::turning_points(value, band);
+  if (turns.size() < 5) turns.clear();
+  return turns;
 }
 
 /// Appends one window's equation: the integrals of sin φ and of each term, and then that of −φ″.
@@ -114,7 +117,13 @@ double period_of(const recording::Series& data) {
         value, [&](double angle) { return std::abs(angle - value.front()) > std::numbers::pi; });
     if (turned != value.end()) return 2 * (data.time[turned - value.begin()] - data.time.front());
   }
-  return signal::period(data.time, value).value_or(data.time.back() - data.time.front());
+  if (const auto period = signal::period(data.time, value)) return *period;
+  // Every half swing may have a gap, as when the bob leaves the picture at both sides.
+  const std::vector<std::size_t> turns = turns_of(value);
+  std::vector<double> cycles;
+  for (std::size_t k = 2; k < turns.size(); ++k)
+    cycles.push_back(data.time[turns[k]] - data.time[turns[k - 2]]);
+  return cycles.empty() ? data.time.back() - data.time.front() : signal::median(cycles);
 }
 
 Swing::Swing(const recording::Series& data) : period(period_of(data)) {
@@ -126,7 +135,7 @@ Swing::Swing(const recording::Series& data) : period(period_of(data)) {
   const std::size_t swinging = first_within(whole_turn, data.quantity, value);
   const auto late_time = std::span(time).subspan(swinging);
   const auto late_value = std::span(value).subspan(swinging);
-  oscillates = swinging > 0 || turns_thrice(value);
+  oscillates = swinging > 0 || !turns_of(value).empty();
   // A link that only spins, or only creeps, has no centre to show its sensor's zero.
   if (oscillates && (swinging == 0 || signal::period(late_time, late_value))) {
     offset = signal::centre(late_time, late_value);

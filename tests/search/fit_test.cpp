@@ -23,6 +23,23 @@ problem::Spec bare_spec() {
   return test::spec_for({.name = "bare"}, {"viscous", "quadratic", "coulomb"});
 }
 
+TEST(Fit, FindsASwingThatLeavesThePictureAtBothSides) {
+  for (const double omega0 : {3.0, 4.4, 7.0}) {
+    const test::Values truth{{"omega0", omega0}, {"alpha1", 0.004}, {"phi0", 1.1}};
+    problem::Spec spec = bare_spec();
+    test::add_simulated_run(spec, truth, 100 / omega0, 25 * omega0, 0.003);
+    recording::Series seen{.value = {{}}};
+    const recording::Series& all = spec.runs[0].data;
+    for (std::size_t i = 0; i < all.time.size(); ++i) {
+      if (std::abs(all.value[0][i]) > 0.7) continue;
+      seen.time.push_back(all.time[i]);
+      seen.value[0].push_back(all.value[0][i]);
+    }
+    spec.runs[0].data = seen;
+    EXPECT_NEAR(value_of(fit_one(spec), "omega0"), omega0, 1e-3 * omega0);
+  }
+}
+
 // No start values, from 12 samples a period to 400, from small swings to whole turns, with a gap.
 TEST(Fit, RandomSwingsAreFittedDownToTheirNoise) {
   std::mt19937_64 random(10);

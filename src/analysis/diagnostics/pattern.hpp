@@ -31,6 +31,7 @@ enum WhitenessTest {
   by_hold,
   by_transient,
   by_rest,
+  by_sensor_errors,
   by_correction
 };
 

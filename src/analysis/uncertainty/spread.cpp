@@ -9,6 +9,7 @@
 #include "integrate/integrator.hpp"
 #include "methods/coefficients.hpp"
 #include "problem/elimination.hpp"
+#include "search/box.hpp"
 #include "signal/regression.hpp"
 
 namespace pendula::analysis {
@@ -222,6 +223,20 @@ Point shift_by_lost_samples(const Examined& examined) {
   return move;
 }
 
+/// To the fit that the errors of two links' sensors would leave. It may lift a term off its bound.
+Point shift_by_sensor_errors(const Examined& examined) {
+  const search::Fit& fit = examined.fit;
+  Point move(fit.point.size());
+  if (examined.judgement.white || !fit.problem.spec().family().has_ratios) return move;
+  problem::Elimination elimination(fit.problem.parameters());
+  const Quadratic shared = elimination.reduce(transformed(examined.models, &RunModels::calibrated));
+  move = methods::with_values(
+      move, shared.indices,
+      search::minimise_within_bounds(shared, fit.problem.parameters(), fit.point));
+  elimination.substitute(move);
+  return move;
+}
+
 /// Each run's is independent. Many runs share a few moves, in which their signs fall by chance.
 Moves roundings_at_rest(const Examined& examined) {
   constexpr std::size_t most_moves = 8;
@@ -256,6 +271,7 @@ Spread spread_of(const Examined& examined) {
   std::ranges::move(roundings_at_rest(examined), std::back_inserter(spread.further));
   spread.further.push_back(scatter_of_frequencies(fit));
   spread.further.push_back(shift_by_lost_samples(examined));
+  spread.further.push_back(shift_by_sensor_errors(examined));
   return spread;
 }
 
