@@ -96,9 +96,8 @@ ExaminedRun examine_run(const search::Fit& fit, std::size_t run) {
   };
   const auto weighted = [&](const auto& parts) { return with_weight(of_run(parts)); };
   models.whole = weighted(whole);
-  if (problem.spec().family().has_ratios) {
-    const SensorErrors errors =
-        sensor_errors_of(problem, fit.point, run, segments, pattern.variance);
+  if (!problem.spec().family().swings_freely()) {  // that has its corrections instead
+    const SensorErrors errors = sensor_errors_of(fit, run, segments, pattern.variance);
     models.calibrated = with_weight(errors.eliminated);
     pattern.surprise[by_sensor_errors] = errors.surprise;
   }

@@ -23,7 +23,7 @@ struct RunModels {
   problem::Quadratic rescaled;  ///< `whole`, with the gradient of a sigma in the recording's scale
   problem::Quadratic rounded;   ///< with that of a sigma in the reading at rest
   double range_at_rest = 0;     ///< of that reading's error
-  problem::Quadratic calibrated;  ///< two links: `whole`, with their sensors' errors eliminated
+  problem::Quadratic calibrated;  ///< `whole`, with the sensors' errors eliminated
   Eigen::VectorXd diagonal;       ///< of `whole`'s Hessian, had the states and offsets been held
 
   void serialize(auto& archive) {

@@ -96,7 +96,8 @@ std::string surface_text(const store::SweepResult& result, std::size_t index) {
     text += fmt::format("  {} may miss the tolerance.\n", counted(summary.inexact, "node"));
   }
   if (summary.solver_error > 0) {
-    text += "  Where it was checked, the " + agreement_with_cvode(spec, summary.solver_error) + ".\n";
+    text +=
+        "  Where it was checked, the " + agreement_with_cvode(spec, summary.solver_error) + ".\n";
   }
   return text;
 }

@@ -116,10 +116,10 @@ Linearisation Problem::Data::residuals(std::size_t segment, const Point& point,
       result.jacobian(row, columns[d]) = gain * state[1 + d];
     }
     if (offsets[link] < free) result.jacobian(row, offsets[link]) = weight;
-    result.angle.push_back(*angle);
-    result.rate.push_back(*rate);
     if (!family.has_omega0) continue;
 
+    result.angle.push_back(*angle);
+    result.rate.push_back(*rate);
     result.delay[row] = gain * (rates ? mechanics.accelerate({*angle}, {*rate})[0] : *rate);
     result.corrections(row, drift) =
         result.delay[row] * time * time / 2 + (rates ? gain / pace * time * *rate : 0);

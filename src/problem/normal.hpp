@@ -64,11 +64,11 @@ struct Linearisation {
   std::vector<std::size_t> indices;  ///< the parameters of the Jacobian's columns
   Eigen::VectorXd residuals;
   Eigen::MatrixXd jacobian;
-  std::vector<double> angle;  ///< a built-in model's, for each row and without weights
-  std::vector<double> rate;
   // The rest concerns one link.
   Eigen::MatrixXd corrections;  ///< a column for each correction, whether the model has it or not
   Eigen::VectorXd delay;        ///< the derivative with respect to the samples' times
+  std::vector<double> angle;    ///< the model's, without weights
+  std::vector<double> rate;
 
   /// JᵀJ and Jᵀr over the rows [first, last).
   Quadratic sums(Eigen::Index first, Eigen::Index last) const;

@@ -6,6 +6,36 @@ from scipy.integrate import solve_ivp
 
 TRUTH = {"a_b": 7.38, "c_b": 1.58, "g1_b": 486, "g2_b": 90.5, "viscous1": 0.8, "viscous2": 0.05}
 TIME = 0.05 + np.arange(1600) / 100
+WRITTEN = """
+[model]
+kind = "custom"
+segment = 1
+coordinates = ["theta1", "theta2"]
+
+[model.define]
+coupling = "c * cos(theta1 - theta2)"
+centrifugal = "c * sin(theta1 - theta2)"
+moment = "v2 * (theta2_dot - theta1_dot)"
+upper = "moment - v1 * theta1_dot - centrifugal * theta2_dot^2 - g1 * sin(theta1)"
+lower = "centrifugal * theta1_dot^2 - g2 * sin(theta2) - moment"
+
+[model.accelerations]
+theta1 = "(upper - coupling * lower) / (a - coupling^2)"
+theta2 = "(a * lower - coupling * upper) / (a - coupling^2)"
+
+[parameters]
+a = 7.3
+c = 1.6
+g1 = 480
+g2 = 90
+v1 = 1
+v2 = 0.04
+
+[[rig]]
+recordings = ["drop.csv"]
+"""
+MODELS = {"built in": "drop.csv --kind double --damping viscous --angles absolute",
+          "written": "written.toml"}
 
 
 def rates(_, state):
@@ -42,26 +72,28 @@ FAULTS = {
 }
 
 
-def fit_of(pendula, readings):
+def fit_of(pendula, model, readings):
     noise = np.random.default_rng(1).normal(0, 0.002, readings.shape)
     np.savetxt(pendula.folder / "drop.csv", np.column_stack([TIME, *(readings + noise)]), "%.6f",
                ",", comments="", header="time (s),theta1 (rad),theta2 (rad)")
-    [fit] = pendula.json("fit", "drop.csv", "--kind", "double", "--damping", "viscous",
-                         "--angles", "absolute", "--force")["fits"]
+    (pendula.folder / "written.toml").write_text(WRITTEN)
+    [fit] = pendula.json("fit", *MODELS[model].split())["fits"]
     return fit, list(fit["parameters"].values())[:len(TRUTH)]
 
 
+@pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("fault", FAULTS)
-def test_the_sigmas_cover_what_a_fault_does_and_are_no_wider_than_that(pendula, angles, fault):
-    fit, estimates = fit_of(pendula, FAULTS[fault](angles))
+def test_the_sigmas_cover_what_a_fault_does_and_are_no_wider(pendula, model, angles, fault):
+    fit, estimates = fit_of(pendula, model, FAULTS[fault](angles))
     assert fit["verdict"] == "approximate"
     errors = [abs(estimate["value"] - truth) / estimate["sigma"]
               for estimate, truth in zip(estimates, TRUTH.values())]
     assert 0.5 < max(errors) < 3, errors
 
 
-def test_sound_sensors_give_a_good_fit(pendula, angles):
-    fit, estimates = fit_of(pendula, angles(TIME))
+@pytest.mark.parametrize("model", MODELS)
+def test_sound_sensors_give_a_good_fit(pendula, model, angles):
+    fit, estimates = fit_of(pendula, model, angles(TIME))
     assert fit["verdict"] == "good"
     for estimate, truth in zip(estimates, TRUTH.values()):
         assert estimate["value"] == pytest.approx(truth, abs=3 * estimate["sigma"])

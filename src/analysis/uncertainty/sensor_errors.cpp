@@ -4,71 +4,80 @@
 
 #include "analysis/diagnostics/pattern.hpp"
 #include "problem/elimination.hpp"
+#include "signal/derivatives.hpp"
 
 namespace pendula::analysis {
 namespace {
 
-/// Each error has a normal prior of this sigma, since a small swing cannot tell it from the ratios.
-constexpr double usual_delay = 0.005;      // s: sensors read in turn, or a rolling shutter
-constexpr double usual_smoothing = 3e-4;   // s², times the acceleration: five frames at 60 Hz
-constexpr double usual_distortion = 0.02;  // rad: a wrong pivot, or a camera that is 15° askew
+using problem::Quadratic;
 
-constexpr Eigen::Index distortions = 5;  // of each link, after the delay and the smoothing
-constexpr Eigen::Index errors = 2 + 2 * distortions;
+/// The rms of each error over that of the motion: a delay of a few milliseconds, or a camera that
+/// is 15° askew. It is the sigma of a normal prior, since a small swing cannot tell the errors from
+/// the parameters.
+constexpr double usual_size = 0.02;
 
-/// What one sigma of each error adds to a segment's readings, whose rows alternate between links.
-Eigen::MatrixXd error_columns(const problem::Linearisation& segment,
-                              const model::Mechanics& mechanics) {
-  const std::vector<double>&angle = segment.angle, &rate = segment.rate;
-  Eigen::MatrixXd columns = Eigen::MatrixXd::Zero(segment.residuals.size(), errors);
-  for (Eigen::Index row = 0; row < columns.rows(); row += 2) {
-    const model::PerLink acceleration =
-        mechanics.accelerate({angle[row], angle[row + 1]}, {rate[row], rate[row + 1]});
-    columns(row + 1, 0) = usual_delay * rate[row + 1];
-    for (const int link : {0, 1}) {
-      const double phi = angle[row + link];
-      columns(row + link, 1) = usual_smoothing * acceleration[link];
-      columns.row(row + link).segment<distortions>(2 + link * distortions) =
-          usual_distortion * Eigen::Matrix<double, 1, distortions>(phi, std::sin(phi),
-                                                                   std::cos(phi), std::sin(2 * phi),
-                                                                   std::cos(2 * phi));
+constexpr Eigen::Index errors_of_output = 8;
+
+/// A column for each error, with what one sigma of it adds to an output's weighted residuals.
+Eigen::MatrixXd error_columns(const problem::Problem& problem, std::size_t run, std::size_t output,
+                              const std::vector<double>& fitted) {
+  const recording::Series& data = problem.spec().runs[run].data;
+  Eigen::MatrixXd columns = Eigen::MatrixXd::Zero(std::ssize(fitted), errors_of_output);
+  for (const auto& [owner, first, last] : problem.segments()) {
+    if (owner != run) continue;
+    const signal::IndexRange rows{first, last};
+    const signal::Derivatives path =
+        signal::central_differences(rows.of(data.time), rows.of(fitted));
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const double y = path.value[i];
+      columns.row(static_cast<Eigen::Index>(first + i)) << 1, y, path.rate[i], path.acceleration[i],
+          std::sin(y), std::cos(y), std::sin(2 * y), std::cos(2 * y);
     }
   }
-  return columns;
+  // Only the first moves the zero, so that a fitted offset keeps its meaning.
+  for (auto column : columns.rightCols(errors_of_output - 1).colwise())
+    column.array() -= column.mean();
+  const double motion = columns.col(1).norm();
+  for (auto column : columns.colwise()) column = usual_size * motion * column.normalized();
+  return problem::weights_of(data, output).matrix().asDiagonal() * columns;
 }
 
 }  // namespace
 
-SensorErrors sensor_errors_of(const problem::Problem& problem, const problem::Point& point,
-                              std::size_t run, std::span<const problem::Linearisation> segments,
-                              double variance) {
-  const recording::Series& data = problem.spec().runs[run].data;
-  const model::Mechanics mechanics = problem.mechanics(point, problem.spec().runs[run].rig);
-  std::vector<problem::Parameter> parameters = problem.parameters();
-  parameters.resize(point.size() + errors, {.run = run});
-  std::vector<problem::Quadratic> parts;
-  std::size_t row = 0;  // of the run
+SensorErrors sensor_errors_of(const search::Fit& fit, std::size_t run,
+                              std::span<const problem::Linearisation> segments, double variance) {
+  const problem::Motion motion = fit.problem.motion(fit.point, fit.steps, run);
+  const auto columns = tabulated(motion.fitted.size(), [&](std::size_t output) {
+    return error_columns(fit.problem, run, output, motion.fitted[output]);
+  });
+  const Eigen::Index outputs = std::ssize(columns), errors = outputs * errors_of_output;
+  std::vector<problem::Parameter> parameters = fit.problem.parameters();
+  parameters.resize(fit.point.size() + errors, {.run = run});
+
+  std::vector<Quadratic> parts;
+  Eigen::Index first = 0;  // sample
   for (problem::Linearisation segment : segments) {
-    Eigen::MatrixXd columns = error_columns(segment, mechanics);
-    for (Eigen::Index i = 0; i < columns.rows() && !data.weight.empty(); ++i, ++row)
-      columns.row(i) *= data.weight[row % 2][row / 2];
-    segment.jacobian.conservativeResize(Eigen::NoChange, segment.jacobian.cols() + errors);
-    segment.jacobian.rightCols(errors) = columns;
-    for (std::size_t i = point.size(); i < parameters.size(); ++i) segment.indices.push_back(i);
-    parts.push_back(segment.sums(0, columns.rows()));
+    const Eigen::Index rows = segment.residuals.size(), own = segment.jacobian.cols();
+    segment.jacobian.conservativeResizeLike(Eigen::MatrixXd::Zero(rows, own + errors));
+    for (Eigen::Index row = 0; row < rows; ++row) {
+      const Eigen::Index output = row % outputs;
+      segment.jacobian.row(row).segment(own + output * errors_of_output, errors_of_output) =
+          columns[output].row(first + row / outputs);
+    }
+    first += rows / outputs;
+    for (std::size_t i = fit.point.size(); i < parameters.size(); ++i) segment.indices.push_back(i);
+    parts.push_back(segment.sums(0, rows));
   }
+
   problem::Elimination elimination(parameters);
-  problem::Quadratic all;
-  for (const problem::Quadratic& part : elimination.eliminate(parts, problem::Scope::segment))
-    all.add(part);
+  Quadratic all;
+  for (const Quadratic& part : elimination.eliminate(parts, problem::Scope::segment)) all.add(part);
   all.hessian.diagonal().tail(errors).array() += variance;
-  const auto plain = std::ssize(all.indices) - errors;
-  const double gain =
-      all.explained() -
-      problem::Quadratic{{}, all.hessian.topLeftCorner(plain, plain), all.gradient.head(plain)}
-          .explained();
+  const Eigen::Index plain = all.gradient.size() - errors;
+  const Quadratic without{{}, all.hessian.topLeftCorner(plain, plain), all.gradient.head(plain)};
+  const double gain = (all.explained() - without.explained()) / variance;
   return {elimination.eliminate({all}, problem::Scope::run).front(),
-          chi_square_surprise(gain / variance, errors)};
+          chi_square_surprise(gain, static_cast<double>(errors))};
 }
 
 }  // namespace pendula::analysis

@@ -223,11 +223,11 @@ Point shift_by_lost_samples(const Examined& examined) {
   return move;
 }
 
-/// To the fit that the errors of two links' sensors would leave. It may lift a term off its bound.
+/// To the fit that the sensors' errors would leave. It may lift a term off its bound.
 Point shift_by_sensor_errors(const Examined& examined) {
   const search::Fit& fit = examined.fit;
   Point move(fit.point.size());
-  if (examined.judgement.white || !fit.problem.spec().family().has_ratios) return move;
+  if (examined.judgement.white || fit.problem.spec().family().swings_freely()) return move;
   problem::Elimination elimination(fit.problem.parameters());
   const Quadratic shared = elimination.reduce(transformed(examined.models, &RunModels::calibrated));
   move = methods::with_values(
