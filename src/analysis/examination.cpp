@@ -96,7 +96,7 @@ ExaminedRun examine_run(const search::Fit& fit, std::size_t run) {
   };
   const auto weighted = [&](const auto& parts) { return with_weight(of_run(parts)); };
   models.whole = weighted(whole);
-  if (!problem.spec().family().swings_freely()) {  // that has its corrections instead
+  if (!problem.spec().family().swings_freely()) {  // one free link has corrections instead
     const SensorErrors errors = sensor_errors_of(fit, run, segments, pattern.variance);
     models.calibrated = with_weight(errors.eliminated);
     pattern.surprise[by_sensor_errors] = errors.surprise;

@@ -11,7 +11,8 @@
 
 namespace pendula::analysis {
 
-/// Of each test of whiteness. With eleven, up to about 2% of true models are not called good.
+/// Of each test of whiteness. With one link's eleven, up to about 2% of true models are not called
+/// good.
 inline constexpr double false_alarms = 0.002;
 
 /// Residuals can be uncorrelated and yet far larger than the noise, if a few of them are wild.

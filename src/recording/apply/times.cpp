@@ -22,14 +22,17 @@ double step_before(const std::vector<double>& time, std::size_t row) {
   return std::midpoint(time[row - 1], time[row]);
 }
 
-/// The interval of the line through these rows' times, if none is a whole interval off it.
-template <class Time>
-std::optional<double> even_interval(std::span<const std::size_t> rows, const Time& time_of) {
+/// The interval of the line through the steps before these rows, if none is a whole interval off
+/// it.
+std::optional<double> even_interval(const std::vector<double>& time,
+                                    const std::vector<std::size_t>& rows) {
   signal::Regression<2> line;
-  for (const std::size_t row : rows) line.add({1, static_cast<double>(row)}, time_of(row));
+  for (const std::size_t row : rows)
+    line.add({1, static_cast<double>(row)}, step_before(time, row));
   const double start = line.solution()[0], interval = line.solution()[1];
   const auto is_near = [&](std::size_t row) {
-    return std::abs(start + interval * static_cast<double>(row) - time_of(row)) < interval;
+    return std::abs(start + interval * static_cast<double>(row) - step_before(time, row)) <
+           interval;
   };
   return std::ranges::all_of(rows, is_near) ? std::optional(interval) : std::nullopt;
 }
@@ -37,46 +40,50 @@ std::optional<double> even_interval(std::span<const std::size_t> rows, const Tim
 std::optional<double> interval_of_steps(const std::vector<double>& time, const Groups& groups) {
   std::vector<std::size_t> rows;
   for (const signal::IndexRange& group : std::span(groups).subspan(1)) rows.push_back(group.begin);
-  return even_interval(rows, [&](std::size_t row) { return step_before(time, row); });
+  return even_interval(time, rows);
 }
 
 /// Whether rows follow a pause in a burst, and yet the value moves no further over the pause than
 /// within the burst. The samples were then taken evenly, and only arrived late.
 bool arrives_in_bursts(const std::vector<double>& time, const std::vector<double>& value,
                        double interval) {
-  constexpr double pause = 1.25,
-                   burst = 0.5;  // intervals: true times would then give a ratio of 2.5
-  constexpr double largest_ratio = 1.5;
-  constexpr double lively = 0.9;  // a quantile that a long rest and the odd outlier both spare
-  std::vector<double> over_pause, in_burst;
-  int hurried = 0;
+  // In intervals. With true times, the value would move 2.5 times as far over a pause, or more.
+  constexpr double pause = 1.25, burst = 0.5, largest_ratio = 1.5;
+  constexpr int fewest_in_bursts = 8;  // rows: fewer may be a glitch of the clock
+  constexpr double large = 0.9;        // a quantile that a long rest and the odd outlier both spare
+  std::vector<double> over_pause, after_pause;
+  int in_bursts = 0;
   for (std::size_t i = 2; i < time.size(); ++i) {
     if (time[i] - time[i - 1] > burst * interval) continue;
-    ++hurried;
+    ++in_bursts;
     if (time[i - 1] - time[i - 2] < pause * interval) continue;
     over_pause.push_back(std::abs(value[i - 1] - value[i - 2]));
-    in_burst.push_back(std::abs(value[i] - value[i - 1]));
+    after_pause.push_back(std::abs(value[i] - value[i - 1]));
   }
-  return hurried >= signal::fewest_repeats &&
-         signal::quantile(over_pause, lively) < largest_ratio * signal::quantile(in_burst, lively);
+  return in_bursts >= fewest_in_bursts &&
+         signal::quantile(over_pause, large) < largest_ratio * signal::quantile(after_pause, large);
 }
 
 /// A row can arrive late, but never early. So the least delayed rows show the samples' interval.
-std::optional<double> interval_of_arrivals(const Samples& samples) {
+std::optional<double> interval_of_arrivals(const Samples& samples, const Choices& choices) {
   constexpr std::size_t blocks = 12, fewest_in_block = 10;  // rows, of which one should be prompt
   const std::vector<double>& time = samples.time;
   const double mean = signal::extent(time) / static_cast<double>(time.size() - 1);
   // A model's inputs keep their own times, which its outputs must not leave.
-  if (samples.quantity == Quantity::other || time.size() < blocks * fewest_in_block ||
-      !arrives_in_bursts(time, samples.value[0], mean))
+  if (samples.quantity == Quantity::other || choices.sample_rate ||
+      time.size() < blocks * fewest_in_block || !arrives_in_bursts(time, samples.value[0], mean))
     return std::nullopt;
-  const auto delay = [&](std::size_t row) { return time[row] - mean * static_cast<double>(row); };
-  std::vector<std::size_t> prompt(blocks);
-  for (std::size_t row = 0; row < time.size(); ++row) {
-    const std::size_t block = row * blocks / time.size();
-    if (prompt[block] == 0 || delay(row) < delay(prompt[block])) prompt[block] = row;
+  // By the steps, since the times may also be rounded, and more coarsely as they grow.
+  const auto delay = [&](std::size_t row) {
+    return step_before(time, row) - mean * static_cast<double>(row);
+  };
+  std::vector<std::size_t> prompt(blocks);  // 0 until the block has a step
+  for (std::size_t row = 1; row < time.size(); ++row) {
+    if (time[row] == time[row - 1]) continue;
+    std::size_t& least = prompt[row * blocks / time.size()];
+    if (least == 0 || delay(row) < delay(least)) least = row;
   }
-  return even_interval(prompt, [&](std::size_t row) { return time[row]; });
+  return std::ranges::count(prompt, 0) > 0 ? std::nullopt : even_interval(time, prompt);
 }
 
 /// Over a few groups at a time, since single ones differ by a whole row.
@@ -114,10 +121,22 @@ bool space_between_steps(Samples& samples, const Groups& groups) {
   return true;
 }
 
+void space_evenly(Samples& samples, double interval, Choices& choices) {
+  std::vector<double>& time = samples.time;
+  for (std::size_t i = 1; i < time.size(); ++i)
+    time[i] = time[0] + interval * static_cast<double>(i);
+  samples.has_inexact_times = true;
+  choices.note(Code::repeated_times,
+               "The times have too few digits or come in bursts, but fit evenly spaced samples.");
+}
+
 }  // namespace
 
 void restore_times(Samples& samples, Choices& choices) {
-  std::vector<double>& time = samples.time;
+  if (const auto interval = interval_of_arrivals(samples, choices))
+    return space_evenly(samples, *interval, choices);
+  const std::vector<double>& time = samples.time;
+  if (std::ranges::adjacent_find(time) == time.end()) return;
   const std::size_t rows = time.size();
   const Groups groups = signal::divide(rows, [&](auto i) { return time[i] != time[i - 1]; });
   std::vector<bool> surplus(rows, true);
@@ -129,17 +148,10 @@ void restore_times(Samples& samples, Choices& choices) {
   // Times are rounded if the value moves within some of them. They are too coarse if, within many,
   // it moves by this share of its range.
   constexpr double some = 0.9, many = 0.75, share = 0.05;
-  const bool rounded = signal::quantile(spreads, some) > 0 && !choices.sample_rate;
-  const bool has_steps = rounded && groups.size() > fewest_steps;
-  std::optional<double> interval = has_steps ? interval_of_steps(time, groups) : std::nullopt;
-  if (!interval && !choices.sample_rate) interval = interval_of_arrivals(samples);
-  samples.has_inexact_times = rounded || interval;
-  if (interval) {
-    for (std::size_t i = 1; i < rows; ++i) time[i] = time[0] + *interval * static_cast<double>(i);
-    choices.note(Code::repeated_times,
-                 "The times have too few digits or come in bursts, but fit evenly spaced samples.");
-  } else if (groups.size() == rows) {
-    return;
+  samples.has_inexact_times = signal::quantile(spreads, some) > 0 && !choices.sample_rate;
+  const bool has_steps = samples.has_inexact_times && groups.size() > fewest_steps;
+  if (const auto interval = has_steps ? interval_of_steps(time, groups) : std::nullopt) {
+    space_evenly(samples, *interval, choices);
   } else if (signal::quantile(spreads, many) <=
              share * signal::robust_range(samples.value[0]).width()) {
     choices.note(Code::repeated_times, "Left out: {} with the time of another.",
