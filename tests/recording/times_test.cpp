@@ -11,7 +11,7 @@ TEST(Times, LostDigitsAreRestoredIfTheSamplesAreEven) {
     const std::string header = "time (s),angle (rad)\n";
     const Series used = read_one(header + rows(motion, "{0:.2E},{1}\n")).used;
     ASSERT_EQ(used.time.size(), motion.size());
-    EXPECT_NEAR(used.time.back(), motion.back().time, 0.02);
+    EXPECT_NEAR(used.time.back(), motion.back().time, 0.008);
     EXPECT_TRUE(used.has_inexact_times);
   }
   EXPECT_FALSE(read_one(csv(clean)).used.has_inexact_times);

@@ -133,10 +133,12 @@ void space_evenly(Samples& samples, double interval, Choices& choices) {
 }  // namespace
 
 void restore_times(Samples& samples, Choices& choices) {
-  if (const auto interval = interval_of_arrivals(samples, choices))
-    return space_evenly(samples, *interval, choices);
   const std::vector<double>& time = samples.time;
-  if (std::ranges::adjacent_find(time) == time.end()) return;
+  if (std::ranges::adjacent_find(time) == time.end()) {
+    if (const auto interval = interval_of_arrivals(samples, choices))
+      space_evenly(samples, *interval, choices);
+    return;
+  }
   const std::size_t rows = time.size();
   const Groups groups = signal::divide(rows, [&](auto i) { return time[i] != time[i - 1]; });
   std::vector<bool> surplus(rows, true);
@@ -150,7 +152,9 @@ void restore_times(Samples& samples, Choices& choices) {
   constexpr double some = 0.9, many = 0.75, share = 0.05;
   samples.has_inexact_times = signal::quantile(spreads, some) > 0 && !choices.sample_rate;
   const bool has_steps = samples.has_inexact_times && groups.size() > fewest_steps;
-  if (const auto interval = has_steps ? interval_of_steps(time, groups) : std::nullopt) {
+  std::optional<double> interval = has_steps ? interval_of_steps(time, groups) : std::nullopt;
+  if (!interval) interval = interval_of_arrivals(samples, choices);  // by fewer steps, so second
+  if (interval) {
     space_evenly(samples, *interval, choices);
   } else if (signal::quantile(spreads, many) <=
              share * signal::robust_range(samples.value[0]).width()) {
