@@ -15,7 +15,7 @@ namespace {
 using Groups = std::vector<signal::IndexRange>;
 
 /// Fewer steps cannot show that the rows come at a steady rate.
-constexpr std::size_t fewest_steps = 10;
+constexpr std::size_t fewest_time_steps = 10;
 
 /// A rounded time steps up half way between two of its values.
 double step_before(const std::vector<double>& time, std::size_t row) {
@@ -88,7 +88,7 @@ std::optional<double> interval_of_arrivals(const Samples& samples, const Choices
 
 /// Over a few groups at a time, since single ones differ by a whole row.
 double usual_interval(const std::vector<double>& time, const Groups& groups) {
-  constexpr std::size_t span = fewest_steps / 2;
+  constexpr std::size_t span = fewest_time_steps / 2;
   std::vector<double> intervals;
   for (std::size_t k = 1; k + span < groups.size(); ++k) {
     const signal::IndexRange rows{groups[k].begin, groups[k + span].begin};
@@ -151,7 +151,7 @@ void restore_times(Samples& samples, Choices& choices) {
   // it moves by this share of its range.
   constexpr double some = 0.9, many = 0.75, share = 0.05;
   samples.has_inexact_times = signal::quantile(spreads, some) > 0 && !choices.sample_rate;
-  const bool has_steps = samples.has_inexact_times && groups.size() > fewest_steps;
+  const bool has_steps = samples.has_inexact_times && groups.size() > fewest_time_steps;
   std::optional<double> interval = has_steps ? interval_of_steps(time, groups) : std::nullopt;
   if (!interval) interval = interval_of_arrivals(samples, choices);  // by fewer steps, so second
   if (interval) {
