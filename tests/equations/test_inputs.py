@@ -43,6 +43,17 @@ def test_straight_lines_between_few_samples_widen_the_sigma_of_a_gain(pendula, r
     assert chords["parameters"]["gain"]["sigma"] < 1.5 * bias
 
 
+@pytest.mark.parametrize("lags", [[0.005], [-0.03, -0.01, 0.01, 0.03]], ids=["delay", "average"])
+def test_the_sigmas_cover_a_sensor_that_lags_or_smooths_and_are_no_wider(pendula, lags):
+    time = np.arange(3000) / 100
+    x = np.mean([response(time, lambda t: drive(t - lag) * (t > 1 + lag)) for lag in lags], 0)
+    fit = fit_of(pendula, time[200:], noisy(x, 1e-4)[200:], drive(time[200:]),
+                 'interpolation = "cubic"')
+    errors = [abs(values(fit)[name] - truth) / fit["parameters"][name]["sigma"]
+              for name, truth in TRUTH.items()]
+    assert fit["verdict"] == "approximate" and 0.5 < max(errors) < 3, errors
+
+
 def test_a_controller_s_steps_read_as_straight_lines_are_named_and_covered(pendula):
     time = np.arange(2000) / 50
     u = drive(time)

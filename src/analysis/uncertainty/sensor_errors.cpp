@@ -17,6 +17,7 @@ using problem::Quadratic;
 constexpr double usual_size = 0.02;
 
 constexpr Eigen::Index errors_of_output = 8;
+constexpr Eigen::Index gain = 1, distortions = 4;  ///< its column; how many come last
 
 /// A column for each error, with what one sigma of it adds to an output's weighted residuals.
 Eigen::MatrixXd error_columns(const problem::Problem& problem, std::size_t run, std::size_t output,
@@ -37,8 +38,15 @@ Eigen::MatrixXd error_columns(const problem::Problem& problem, std::size_t run, 
   // Only the first moves the zero, so that a fitted offset keeps its meaning.
   for (auto column : columns.rightCols(errors_of_output - 1).colwise())
     column.array() -= column.mean();
-  const double motion = columns.col(1).norm();
+  const double motion = columns.col(gain).norm();
   for (auto column : columns.colwise()) column = usual_size * motion * column.normalized();
+  // Little but noise tells a drive's gain from the sensors', so the first output sets the scale.
+  if (output == 0 && !data.input.empty()) {
+    const Eigen::VectorXd along = columns.col(gain).normalized();
+    for (auto column : columns.rightCols(distortions).colwise())
+      column -= along.dot(column) * along;
+    columns.col(gain).setZero();
+  }
   return problem::weights_of(data, output).matrix().asDiagonal() * columns;
 }
 
@@ -75,9 +83,9 @@ SensorErrors sensor_errors_of(const search::Fit& fit, std::size_t run,
   all.hessian.diagonal().tail(errors).array() += variance;
   const Eigen::Index plain = all.gradient.size() - errors;
   const Quadratic without{{}, all.hessian.topLeftCorner(plain, plain), all.gradient.head(plain)};
-  const double gain = (all.explained() - without.explained()) / variance;
+  const double fall = (all.explained() - without.explained()) / variance;
   return {elimination.eliminate({all}, problem::Scope::run).front(),
-          chi_square_surprise(gain, static_cast<double>(errors))};
+          chi_square_surprise(fall, static_cast<double>(errors))};
 }
 
 }  // namespace pendula::analysis

@@ -234,6 +234,12 @@ Point shift_by_sensor_errors(const Examined& examined) {
       move, shared.indices,
       search::minimise_within_bounds(shared, fit.problem.parameters(), fit.point));
   elimination.substitute(move);
+  // A smoothed input leaves the same residuals as a smoothing sensor, and must not count twice.
+  for (std::size_t i = 0; i < move.size(); ++i) {
+    double excess = move[i] * move[i];
+    for (const Point& shift : examined.shifts) excess -= shift[i] * shift[i];
+    move[i] = std::copysign(std::sqrt(std::max(excess, 0.0)), move[i]);
+  }
   return move;
 }
 
