@@ -115,6 +115,7 @@ void append_swings(RawRun& run, const Source& source, const Model& model, const 
   settle_units(samples, model, run.choices);
   repair(samples, run.choices);
   require_a_swing(samples, run.choices);
+  check_frame_rate(samples, run.choices);
   std::vector<Window> windows = choose_windows(samples, source.from_rest, run.choices);
   std::vector<double> gravity;
   if (samples.family->has_ratios) gravity = settle_linkage(samples, windows, model, run.choices);

@@ -20,7 +20,7 @@ struct Series {
   std::vector<std::vector<double>> weight;  ///< [link][sample], multiplies a residual; or empty
   double scale_sigma = 0;                   ///< the relative uncertainty of the values' scale
   double position_step = 0;        ///< a pixel's angle, if they come from rounded positions
-  bool has_inexact_times = false;  ///< they were coarsely rounded in the file, or delayed
+  bool has_inexact_times = false;  ///< they were coarsely rounded, delayed or converted
   // The rest concerns the columns that a study names: a value is then an output, taken as it is.
   std::vector<std::string> units;          ///< [output]; empty where the file gives none
   std::vector<double> input_time;          ///< of the whole file, whatever the window

@@ -1,4 +1,5 @@
-"""Simulated swings whose times have too few digits, or say when each row reached a computer."""
+"""Simulated swings whose times have too few digits, say when each row reached a computer, or are
+those of a converted video."""
 
 import numpy as np
 import pytest
@@ -78,6 +79,22 @@ def test_rows_may_be_lost_as_well(pendula, tmp_path, rate):
     save_swing(tmp_path, time, time, "%.2E")
     [fit] = pendula.json("fit", "swing.csv")["fits"]
     assert_covers_truth(fit, 0.004)
+
+
+@pytest.mark.parametrize("window", [[], ["--from", "2", "--to", "14"]], ids=["whole", "window"])
+@pytest.mark.parametrize("filmed", [29.94, 30.06], ids=["repeated", "dropped"])
+def test_sigma_covers_the_clock_of_a_converted_video(pendula, tmp_path, filmed, window):
+    stamps = even_times(30, 45)
+    frames = np.floor(stamps * filmed + (0.99 if filmed < 30 else 0))
+    save_swing(tmp_path, frames / filmed, stamps)
+    [fit] = pendula.json("fit", "swing.csv", *window)["fits"]
+    assert_covers_truth(fit, 0.002)
+
+
+def test_a_sound_clock_keeps_its_small_sigma(pendula, tmp_path):
+    save_swing(tmp_path, even_times(30, 45), even_times(30, 45))
+    [fit] = pendula.json("fit", "swing.csv")["fits"]
+    assert_covers_truth(fit, 1e-5)
 
 
 DELAYS = [(50, 0.03, 0), (200, 0.016, 0), (100, 0.001, 0.8), (60, 0.1, 0.5)]

@@ -14,8 +14,14 @@ namespace {
 /// The half-cycles on each side that a knock is judged by.
 constexpr std::size_t halves_a_side = 6;
 
-/// By how much a slowly changing list shifts for good, beyond its own scatter, and at which item.
-std::pair<double, std::size_t> lasting_shift(std::span<const double> values) {
+struct Shift {
+  double size;
+  double excess;   ///< over what the scatter could feign
+  std::size_t at;  ///< the item
+};
+
+/// How a slowly changing list shifts for good.
+Shift lasting_shift(std::span<const double> values) {
   constexpr double unmoved = 0.7;      // the share of the steps that a knock leaves alone
   constexpr double significance = 12;  // times the scatter, which few values estimate badly
   std::vector<double> steps, before, after;
@@ -28,8 +34,34 @@ std::pair<double, std::size_t> lasting_shift(std::span<const double> values) {
   }
   for (double& step : steps) step = std::abs(step - trend);
   const double shift = std::abs(signal::median(after) - signal::median(before));
-  return {shift - significance * signal::quantile(steps, unmoved),
-          std::ranges::max_element(steps) - steps.begin() + 1};
+  return {shift, shift - significance * signal::quantile(steps, unmoved),
+          static_cast<std::size_t>(std::ranges::max_element(steps) - steps.begin()) + 1};
+}
+
+/// Both are in radians of the swing.
+struct Jump {
+  Shift amplitude, phase;
+  double delay;  ///< the phase's, in seconds
+};
+
+/// Within the half-cycles from `first` on, unless one of them is missing.
+std::optional<Jump> jump_in(std::span<const HalfCycle> halves, std::size_t first) {
+  const std::span<const HalfCycle> near = halves.subspan(first, 2 * halves_a_side + 1);
+  const auto apart = [](const HalfCycle& a, const HalfCycle& b) { return a.end != b.begin; };
+  if (std::ranges::adjacent_find(near, apart) != near.end()) return {};
+  // On this clock a free swing's half-cycles take equally long, whatever their amplitude.
+  std::vector<double> amplitudes{near[0].amplitude}, clock{0};
+  for (std::size_t k = 1; k < near.size(); ++k) {
+    const double factor = period_factor(std::midpoint(near[k - 1].amplitude, near[k].amplitude));
+    clock.push_back(clock.back() + (near[k].middle - near[k - 1].middle) / factor);
+    amplitudes.push_back(near[k].amplitude);
+  }
+  const double travel = 2 * halves_a_side * half_turn * std::ranges::min(amplitudes);
+  const double speed = travel / clock.back();
+  for (double& time : clock) time *= speed;
+  const Shift phase = lasting_shift(clock);
+  return Jump{lasting_shift(amplitudes), phase,
+              phase.size / travel * (near.back().middle - near.front().middle)};
 }
 
 /// How far noise or uneven frames commonly shift the swing from one cycle to the next, in radians.
@@ -50,23 +82,12 @@ std::vector<std::size_t> knocks(std::span<const HalfCycle> halves) {
   const double least = least_jump * halves[0].amplitude + 3 * jitter(halves);
   std::vector<std::size_t> found;
   for (std::size_t first = 0; first + 2 * halves_a_side < halves.size(); ++first) {
-    const std::span<const HalfCycle> near = halves.subspan(first, 2 * halves_a_side + 1);
-    const auto apart = [](const HalfCycle& a, const HalfCycle& b) { return a.end != b.begin; };
-    if (std::ranges::adjacent_find(near, apart) != near.end()) continue;
-    // On this clock a free swing's half-cycles take equally long, whatever their amplitude.
-    std::vector<double> amplitudes{near[0].amplitude}, clock{0};
-    for (std::size_t k = 1; k < near.size(); ++k) {
-      const double factor = period_factor(std::midpoint(near[k - 1].amplitude, near[k].amplitude));
-      clock.push_back(clock.back() + (near[k].middle - near[k - 1].middle) / factor);
-      amplitudes.push_back(near[k].amplitude);
-    }
-    const double speed =
-        2 * halves_a_side * half_turn * std::ranges::min(amplitudes) / clock.back();
-    for (double& time : clock) time *= speed;
-    const auto [jump, at] = std::max(lasting_shift(amplitudes), lasting_shift(clock));
-    if (jump < least) continue;
-    found.push_back(first + at);
-    first += at + 1;
+    const std::optional<Jump> jump = jump_in(halves, first);
+    if (!jump) continue;
+    const Shift larger = std::ranges::max(jump->amplitude, jump->phase, {}, &Shift::excess);
+    if (larger.excess < least) continue;
+    found.push_back(first + larger.at);
+    first += larger.at + 1;
   }
   return found;
 }
@@ -166,6 +187,20 @@ std::vector<Window> undisturbed_parts(std::span<const double> time, std::span<co
   }
   parts.push_back(window);
   return parts;
+}
+
+std::optional<double> slip_by_one_sample(std::span<const double> time,
+                                         std::span<const double> angle) {
+  constexpr double leeway = 0.3;  // of a sample in the delay, and of the phase in the amplitude
+  const double interval = signal::sample_interval(time);
+  const std::vector<HalfCycle> halves = clear_half_cycles(time, angle);
+  for (std::size_t first = 0; first + 2 * halves_a_side < halves.size(); ++first) {
+    const std::optional<Jump> jump = jump_in(halves, first);
+    if (jump && jump->phase.excess > 0 && std::abs(jump->delay / interval - 1) < leeway &&
+        jump->amplitude.size < leeway * jump->phase.size)
+      return halves[first + jump->phase.at].middle;
+  }
+  return {};
 }
 
 std::optional<Window> after_hold(std::span<const double> time, std::span<const double> angle,

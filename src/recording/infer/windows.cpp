@@ -156,6 +156,18 @@ signal::IndexRange given_range(const Samples& samples, const Choices& choices) {
   return range;
 }
 
+void check_frame_rate(Samples& samples, Choices& choices) {
+  if (!samples.family->swings_freely() || samples.has_inexact_times) return;
+  const auto slip =
+      slip_by_one_sample(samples.time, clean_angle(samples, {0, samples.time.size()}));
+  if (!slip) return;
+  samples.has_inexact_times = true;
+  choices.note(Code::frame_rate,
+               "Near {:.3g} s the swing jumps by one sample, as if a frame was repeated or dropped "
+               "to convert the rate. The sigmas cover the error of such a clock.",
+               *slip);
+}
+
 std::vector<Window> choose_windows(const Samples& samples, bool from_rest, Choices& choices) {
   signal::IndexRange range = given_range(samples, choices);
   const bool may_fold =

@@ -29,6 +29,10 @@ signal::IndexRange given_range(const Samples& samples, const Choices& choices);
 /// With `from_rest`, throws InputError if one begins in motion.
 std::vector<Window> choose_windows(const Samples& samples, bool from_rest, Choices& choices);
 
+/// A converted video repeats or drops a frame now and then, so its clock is right on average and
+/// wrong in between. Marks the times as inexact if the swing shows that, within a window or not.
+void check_frame_rate(Samples& samples, Choices& choices);
+
 /// The free swings of one link, whose angle may have any offset. After a lift by hand a swing
 /// begins at its first pass through the bottom or, `from_rest`, at the release. Empty if the angle
 /// goes to and fro less than twice, or erratically.
@@ -44,6 +48,10 @@ void place_begin(Window& window, std::span<const double> time, std::span<const d
 /// or may be the fall of a beat.
 std::vector<Window> undisturbed_parts(std::span<const double> time, std::span<const double> angle,
                                       Window window, const Choices& choices);
+
+/// The first time at which the phase jumps by about one sample, while the amplitude stays.
+std::optional<double> slip_by_one_sample(std::span<const double> time,
+                                         std::span<const double> angle);
 
 /// The swing without its first or last few half-cycles, if a hand disturbs those. A swing
 /// `from_rest` keeps its release.
