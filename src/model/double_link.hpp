@@ -81,9 +81,10 @@ struct DoubleLink : DoubleLayout {
     Dynamics<T, links> result;
     result.holding = result.reserve = {Value<T>(0.0), Value<T>(0.0)};
     const auto dry_friction = [&] {
+      if (Known != Joints::unknown) return sliding_torques(joints, regime);
       const Pair limit = {total_torque<links, Action::dry>(&k[damping(0)], joints[0]),
                           total_torque<links, Action::dry>(&k[damping(1)], joints[1])};
-      Pair torque = dry_torques<Known>(pose, force, limit, regime);
+      Pair torque = dry_torques(pose, force, limit, regime);
       for (int j = 0; j < 2; ++j) {
         result.holding[j] = value_of(torque[j]);
         result.reserve[j] = value_of(limit[j]) - abs(value_of(torque[j]));
@@ -99,7 +100,8 @@ struct DoubleLink : DoubleLayout {
     }
     const Pair unresisted = result.acceleration = accelerate(pose, force);
     if (!under_load) return result;
-    // The loads depend on the accelerations. Two passes leave 3e-6 rad in a second, one 2e-3.
+    // The loads depend on the accelerations. Two passes leave 3e-6 rad in a second, one 2e-3. A
+    // second pass that is linearised, to spare its square roots, leaves about ten times as much.
     const std::array<Load, 2> on_joint{load_on(0, pose, rate), load_on(1, pose, rate)};
     for (int pass = 0; pass < 2; ++pass) {
       for (int j = 0; j < 2; ++j) joints[j].load = on_joint[j].size(result.acceleration);
@@ -163,14 +165,25 @@ struct DoubleLink : DoubleLayout {
             acceleration[1] + across * torque[0] - (k[a] * upper + across) * torque[1]};
   }
 
+  /// The sense of sliding goes into the coefficients, which need not wait for the loads.
+  Pair sliding_torques(const std::array<Joint<T>, 2>& joints,
+                       const Regime<T, links>& regime) const {
+    Pair torque;
+    for (int j = 0; j < 2; ++j) {
+      std::array<T, Terms::size> directed;
+      for (int i = 0; i < Terms::size; ++i) directed[i] = regime[j] * k[damping(j) + i];
+      torque[j] = total_torque<links, Action::dry>(directed.data(), joints[j]);
+    }
+    return torque;
+  }
+
   /// A sliding joint gives its limit; one that sticks gives whatever keeps it still.
-  template <Joints Known>
   Pair dry_torques(const Pose& p, const Pair& force, const Pair& limit,
                    const Regime<T, links>& regime) const {
     Pair sliding = {regime[0] * limit[0], regime[1] * limit[1]};
     const Mask<T> upper_sticks = regime[0] == 0.0;
     const Mask<T> lower_sticks = regime[1] == 0.0;
-    if (Known != Joints::unknown || !any(upper_sticks || lower_sticks)) return sliding;
+    if (!any(upper_sticks || lower_sticks)) return sliding;
 
     // Locked together, the links turn as one body, which is still if the pivot sticks too.
     const T together = (force[0] + force[1] - sliding[0]) / (k[a] + 2.0 * p.coupling + 1.0);
