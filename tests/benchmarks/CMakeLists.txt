@@ -12,3 +12,6 @@ foreach(source ${sources})
   target_compile_options(${name} PRIVATE -ffp-contract=fast)
   add_dependencies(benchmarks ${name})
 endforeach()
+
+# Shuffles between single numbers and vectors would lengthen the chain that it times.
+target_compile_options(bench_limit PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)

@@ -1,5 +1,5 @@
-// The most fused multiply-adds that one core does in a microsecond, in its widest vectors: alone,
-// and with a store for every four of them, as in the step of two links.
+// The most fused multiply-adds that one core does in a microsecond, in the vectors of each
+// instruction set: alone, and with a store for every four of them, as in the step of two links.
 #include <algorithm>
 #include <cstdio>
 #include <ctime>
@@ -41,22 +41,26 @@ template <int Stores>
 }
 #endif
 
-template <int Stores>
-double peak(double factor) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f")) return peak_avx512<Stores>(factor);
-  if (__builtin_cpu_supports("fma")) return peak_avx2<Stores>(factor);
-#endif
-  return peak_of<2, Stores>(factor);
+using Peak = double (*)(double factor);
+
+void report(const char* target, Peak alone, Peak with_stores, double factor) {
+  double best = 0, best_with_stores = 0;
+  for (int run = 0; run < 9; ++run) {
+    best = std::max(best, alone(factor));
+    best_with_stores = std::max(best_with_stores, with_stores(factor));
+  }
+  std::printf("peak.%s %g\npeak_with_stores.%s %g\n", target, best, target, best_with_stores);
 }
 
 }  // namespace
 
 int main(int count, char** /*words*/) {
-  double alone = 0, with_stores = 0;
-  for (int run = 0; run < 9; ++run) {
-    alone = std::max(alone, peak<0>(0.5 / count));
-    with_stores = std::max(with_stores, peak<chains / 4>(0.5 / count));
-  }
-  std::printf("peak.per_us %g\npeak_with_stores.per_us %g\n", alone, with_stores);
+  constexpr int stores = chains / 4;
+  const double factor = 0.5 / count;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f"))
+    report("avx512", peak_avx512<0>, peak_avx512<stores>, factor);
+  if (__builtin_cpu_supports("fma")) report("avx2", peak_avx2<0>, peak_avx2<stores>, factor);
+#endif
+  report("baseline", peak_of<2, 0>, peak_of<2, stores>, factor);
 }

@@ -90,9 +90,9 @@ def print_ratios(own, conda, heyoka, sweeps, best):
         ratio(f"two links with {term}, over conda-forge's CVODE",
               conda[f"two_links.{term}.cvode.us"] / own[f"two_links.{term}.simd.us"])
     multiplies = own["simd.steps"] * MULTIPLIES_A_STEP
-    ratio("peak, 1e9 fused multiply-adds a second", own["peak.per_us"] / 1e3)
-    ratio("share of it that the sweep reaches", multiplies / plain / own["peak.per_us"])
-    ratio("peak with a store for every four of them", own["peak_with_stores.per_us"] / 1e3)
+    ratio("steps of a one-link trajectory", own["simd.steps"])
+    ratio("peak, 1e9 fused multiply-adds a second", own[f"peak.{best}"] / 1e3)
+    ratio("share of it that the sweep reaches", multiplies / plain / own[f"peak.{best}"])
 
 
 def print_fit(pendula, quick):
