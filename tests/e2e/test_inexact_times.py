@@ -97,6 +97,17 @@ def test_a_sound_clock_keeps_its_small_sigma(pendula, tmp_path):
     assert_covers_truth(fit, 1e-5)
 
 
+@pytest.mark.parametrize("counts", [6, 8])
+def test_a_swing_of_a_few_counts_is_no_converted_video(pendula, tmp_path, counts):
+    """Its rounded angles pass the middle at a sample's time, until that slips by a whole one."""
+    time = even_times(30, 200)
+    amplitude = 150 * np.exp(-time / 12) + counts * np.exp(-time / 300)
+    angle = np.round(amplitude * np.cos(9.3 * time)) / 1000
+    np.savetxt(tmp_path / "swing.csv", np.column_stack([time, angle]), "%.6f", ",", comments="",
+               header="time (s),angle (rad)")
+    assert "frame_rate" not in str(pendula.json("inspect", "swing.csv"))
+
+
 DELAYS = [(50, 0.03, 0), (200, 0.016, 0), (100, 0.001, 0.8), (60, 0.1, 0.5)]
 
 

@@ -192,11 +192,13 @@ std::vector<Window> undisturbed_parts(std::span<const double> time, std::span<co
 std::optional<double> slip_by_one_sample(std::span<const double> time,
                                          std::span<const double> angle) {
   constexpr double leeway = 0.3;  // of a sample in the delay, and of the phase in the amplitude
-  const double interval = signal::sample_interval(time);
+  constexpr double counts = 2.5;  // a swing that moves less in a sample keeps step with the samples
+  const double interval = signal::sample_interval(time), least = counts * signal::resolution(angle);
   const std::vector<HalfCycle> halves = clear_half_cycles(time, angle);
   for (std::size_t first = 0; first + 2 * halves_a_side < halves.size(); ++first) {
     const std::optional<Jump> jump = jump_in(halves, first);
-    if (jump && jump->phase.excess > 0 && std::abs(jump->delay / interval - 1) < leeway &&
+    if (!jump || jump->phase.excess <= 0 || jump->phase.size < least) continue;
+    if (std::abs(jump->delay / interval - 1) < leeway &&
         jump->amplitude.size < leeway * jump->phase.size)
       return halves[first + jump->phase.at].middle;
   }
