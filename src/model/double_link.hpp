@@ -170,9 +170,9 @@ struct DoubleLink : DoubleLayout {
                        const Regime<T, links>& regime) const {
     Pair torque;
     for (int j = 0; j < 2; ++j) {
-      std::array<T, Terms::size> directed;
+      T directed[Terms::size];
       for (int i = 0; i < Terms::size; ++i) directed[i] = regime[j] * k[damping(j) + i];
-      torque[j] = total_torque<links, Action::dry>(directed.data(), joints[j]);
+      torque[j] = total_torque<links, Action::dry>(directed, joints[j]);
     }
     return torque;
   }
