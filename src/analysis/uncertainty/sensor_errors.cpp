@@ -17,7 +17,8 @@ using problem::Quadratic;
 constexpr double usual_size = 0.02;
 
 constexpr Eigen::Index errors_of_output = 8;
-constexpr Eigen::Index gain = 1, distortions = 4;  ///< its column; how many come last
+constexpr Eigen::Index gain_column = 1;
+constexpr Eigen::Index distortion_columns = 4;  ///< the last ones
 
 /// A column for each error, with what one sigma of it adds to an output's weighted residuals.
 Eigen::MatrixXd error_columns(const problem::Problem& problem, std::size_t run, std::size_t output,
@@ -38,14 +39,14 @@ Eigen::MatrixXd error_columns(const problem::Problem& problem, std::size_t run, 
   // Only the first moves the zero, so that a fitted offset keeps its meaning.
   for (auto column : columns.rightCols(errors_of_output - 1).colwise())
     column.array() -= column.mean();
-  const double motion = columns.col(gain).norm();
+  const double motion = columns.col(gain_column).norm();
   for (auto column : columns.colwise()) column = usual_size * motion * column.normalized();
   // Little but noise tells a drive's gain from the sensors', so the first output sets the scale.
   if (output == 0 && !data.input.empty()) {
-    const Eigen::VectorXd along = columns.col(gain).normalized();
-    for (auto column : columns.rightCols(distortions).colwise())
+    const Eigen::VectorXd along = columns.col(gain_column).normalized();
+    for (auto column : columns.rightCols(distortion_columns).colwise())
       column -= along.dot(column) * along;
-    columns.col(gain).setZero();
+    columns.col(gain_column).setZero();
   }
   return problem::weights_of(data, output).matrix().asDiagonal() * columns;
 }

@@ -1,5 +1,5 @@
-// Errors of a sensor that follow the motion: a delay, smoothing, a wrong zero and a distortion.
-// They bias every part of a run alike, so no jackknife shows them.
+// Errors of a sensor that follow the motion: a delay, smoothing, a wrong zero or gain, a
+// distortion. They bias every part of a run alike, so no jackknife shows them.
 #pragma once
 
 #include <span>
