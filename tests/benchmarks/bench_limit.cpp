@@ -64,8 +64,7 @@ void measure(const std::string& term, bool quick) {
   // Single steps take microseconds, so one pack of nodes and every few segments must stand for all.
   constexpr std::size_t nodes = 16;
   const std::size_t stride = quick ? 30 : 5;
-  const auto sweep = two_link_sweep(term);
-  const auto& [surface, grid] = sweep;
+  const auto [surface, grid] = two_link_sweep(term);
   const problem::Problem& problem = surface.problem;
   const search::Tiling tiling(surface, grid);
   const std::size_t middle = grid.nodes() / 2 + nodes;
@@ -74,11 +73,11 @@ void measure(const std::string& term, bool quick) {
   points.reserve(nodes);
   for (std::size_t i = 0; i < nodes; ++i)
     points.push_back(surface.at(grid, grid.coordinates(middle + i)));
-  double trajectories = 0;
+  std::vector<std::size_t> segments;
+  for (std::size_t s = stride / 2; s < steps.levels.size(); s += stride) segments.push_back(s);
+  const auto trajectories = static_cast<double>(nodes * segments.size());
   const auto work = [&] {
-    trajectories = 0;
-    for (std::size_t s = stride / 2; s < steps.levels.size(); s += stride, trajectories += nodes)
-      problem.squares(s, points, steps.levels[s]);
+    for (const std::size_t s : segments) problem.squares(s, points, steps.levels[s]);
   };
   for (const std::string& target : integrate::simd_targets()) {
     if (target == "baseline") continue;
