@@ -21,6 +21,11 @@ recordings = ["swing.csv"]
 """
 
 
+def save(folder, stamps, angle, digits="%.6f"):
+    np.savetxt(folder / "swing.csv", np.column_stack([stamps, angle]), [digits, "%.6f"], ",",
+               comments="", header="time (s),angle (rad)")
+
+
 def save_swing(folder, time, stamps, digits="%.6f"):
     """The samples are taken at `time`, and the file gives them the `stamps`."""
     def rates(state, _):
@@ -28,8 +33,7 @@ def save_swing(folder, time, stamps, digits="%.6f"):
 
     angle = odeint(rates, [0.8, 0], time, rtol=1e-10, atol=1e-10)[:, 0]
     noise = np.random.default_rng(1).normal(0, 0.001, time.size)
-    np.savetxt(folder / "swing.csv", np.column_stack([stamps, angle + noise]), [digits, "%.6f"],
-               ",", comments="", header="time (s),angle (rad)")
+    save(folder, stamps, angle + noise, digits)
 
 
 def even_times(rate, seconds):
@@ -102,9 +106,7 @@ def test_a_swing_of_a_few_counts_is_no_converted_video(pendula, tmp_path, counts
     """Its rounded angles pass the middle at a sample's time, until that slips by a whole one."""
     time = even_times(30, 200)
     amplitude = 150 * np.exp(-time / 12) + counts * np.exp(-time / 300)
-    angle = np.round(amplitude * np.cos(9.3 * time)) / 1000
-    np.savetxt(tmp_path / "swing.csv", np.column_stack([time, angle]), "%.6f", ",", comments="",
-               header="time (s),angle (rad)")
+    save(tmp_path, time, np.round(amplitude * np.cos(9.3 * time)) / 1000)
     assert "frame_rate" not in str(pendula.json("inspect", "swing.csv"))
 
 
