@@ -96,7 +96,8 @@ ExaminedRun examine_run(const search::Fit& fit, std::size_t run) {
   };
   const auto weighted = [&](const auto& parts) { return with_weight(of_run(parts)); };
   models.whole = weighted(whole);
-  if (!problem.spec().family().swings_freely()) {  // one free link has corrections instead
+  const bool has_corrections = problem.spec().family().swings_freely();
+  if (!has_corrections) {
     const SensorErrors errors = sensor_errors_of(fit, run, segments, pattern.variance);
     models.calibrated = with_weight(errors.eliminated);
     pattern.surprise[by_sensor_errors] = errors.surprise;
@@ -111,8 +112,10 @@ ExaminedRun examine_run(const search::Fit& fit, std::size_t run) {
   if (!randomise_rounding(problem.spec().runs[run].data, pattern.variance, segments))
     return {std::move(models), pattern, pattern};
   const auto sums = [](const auto& rows) { return rows.sums(0, rows.residuals.size()); };
-  return {std::move(models), std::move(pattern),
-          pattern_of(problem, fit.point, run, segments, of_run(transformed(segments, sums)))};
+  Pattern rest = pattern_of(problem, fit.point, run, segments, of_run(transformed(segments, sums)));
+  if (!has_corrections)
+    rest.surprise[by_sensor_errors] = sensor_errors_of(fit, run, segments, rest.variance).surprise;
+  return {std::move(models), std::move(pattern), std::move(rest)};
 }
 
 std::vector<double> median_amplitudes(const problem::Spec& spec,

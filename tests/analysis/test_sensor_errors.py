@@ -72,8 +72,8 @@ FAULTS = {
 }
 
 
-def fit_of(pendula, model, readings):
-    noise = np.random.default_rng(1).normal(0, 0.002, readings.shape)
+def fit_of(pendula, model, readings, sigma=0.002):
+    noise = np.random.default_rng(1).normal(0, sigma, readings.shape)
     np.savetxt(pendula.folder / "drop.csv", np.column_stack([TIME, *(readings + noise)]), "%.6f",
                ",", comments="", header="time (s),theta1 (rad),theta2 (rad)")
     (pendula.folder / "written.toml").write_text(WRITTEN)
@@ -97,3 +97,12 @@ def test_sound_sensors_give_a_good_fit(pendula, model, angles):
     assert fit["verdict"] == "good"
     for estimate, truth in zip(estimates, TRUTH.values()):
         assert estimate["value"] == pytest.approx(truth, abs=3 * estimate["sigma"])
+
+
+@pytest.mark.parametrize("angles", [(1.0, 0.6)], indirect=True)
+@pytest.mark.parametrize("delay, verdict", [(0, "good"), (0.0002, "approximate")])
+def test_an_encoders_rounding_does_not_excuse_a_delay(pendula, angles, delay, verdict):
+    count = 2 * np.pi / 1024
+    readings = np.array([angles(TIME)[0], angles(TIME + delay)[1]])
+    fit, _ = fit_of(pendula, "built in", np.round(readings / count) * count, sigma=0)
+    assert fit["verdict"] == verdict
