@@ -42,6 +42,7 @@ PARAMETERS = {
     "drift": (r"\mathrm{drift}", "relative change of ω0 in a second"),
     "scale": (r"\mathrm{scale}", "the sensor's gain"),
     "zero_drift": (r"\mathrm{zero\ drift}", "drift of the sensor's zero"),
+    "precession": (r"\mathrm{precession}", "fall of the sensor's gain, over t²"),
     "period": ("T_0", "period of small swings"),
     "equivalent_length": (r"L_\mathrm{eq}", "simple pendulum of that period"),
     "q": ("Q", "quality factor"),

@@ -34,7 +34,7 @@ struct Options {
 double tolerance(const Options& options);
 
 /// Changes whenever a release would give other bits for the same task.
-inline constexpr int numerics_version = 20;
+inline constexpr int numerics_version = 21;
 
 /// The instruction sets that this build and this processor both have, the best first: of "avx512",
 /// "avx2" and "baseline". The environment's PENDULA_SIMD names the best that may be used.

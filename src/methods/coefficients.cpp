@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "problem/normal.hpp"
+#include "problem/parameters/corrections.hpp"
 
 namespace pendula::methods {
 
@@ -71,13 +72,15 @@ std::vector<std::vector<double>> true_angles(const search::Fit& fit, std::size_t
     }
     return otherwise;
   };
-  const double scale = value_of("scale", 1), zero_drift = value_of("zero_drift", 0);
+  problem::Corrections sensor;
+  for (const problem::Correction c : problem::all_corrections)
+    sensor.value[c] = value_of(std::string(problem::correction_names[c]), sensor.value[c]);
   const std::vector<double>& time = spec.runs[run].data.time;
   std::vector<std::vector<double>> angles = spec.runs[run].data.value;
   for (std::size_t link = 0; link < angles.size(); ++link) {
     const double offset = value_of(model::state_name("offset", angles.size(), link), 0);
     for (std::size_t i = 0; i < time.size(); ++i)
-      angles[link][i] = (angles[link][i] - offset - zero_drift * (time[i] - time.front())) / scale;
+      angles[link][i] = sensor.sensed(angles[link][i] - offset, time[i] - time.front());
   }
   return angles;
 }

@@ -83,7 +83,8 @@ Linearisation Problem::Data::residuals(std::size_t segment, const Point& point,
   std::vector<std::size_t> moving = start.free;
   std::erase_if(moving, [&](std::size_t index) {
     return index == rig.corrections[scale] || index == rig.corrections[zero_drift] ||
-           index == start.offset[0] || index == start.offset[spec.links - 1];
+           index == rig.corrections[precession] || index == start.offset[0] ||
+           index == start.offset[spec.links - 1];
   });
   const std::vector<Eigen::Index> columns = transformed(moving, column_of);
   const Corrections corrections(rig, point);
@@ -109,7 +110,7 @@ Linearisation Problem::Data::residuals(std::size_t segment, const Point& point,
     const double* rate = angle + width;
     const double* state = rates ? rate : angle;
     const double pace = rates ? corrections.pace(time) : 1;
-    const double gain = weight * corrections.value[scale] * pace;
+    const double gain = weight * corrections.gain(time) * pace;
     result.residuals[row] = weight * (corrections.reading(pace * *state, time) +
                                       point[start.offset[link]] - data.value[link][sample]);
     for (std::size_t d = 0; d < moving.size(); ++d) {
@@ -125,8 +126,9 @@ Linearisation Problem::Data::residuals(std::size_t segment, const Point& point,
         result.delay[row] * time * time / 2 + (rates ? gain / pace * time * *rate : 0);
     result.corrections(row, scale) = weight * pace * *state;
     result.corrections(row, zero_drift) = weight * time;
+    result.corrections(row, precession) = -time * time * result.corrections(row, scale);
   }
-  for (const Correction correction : {drift, scale, zero_drift}) {
+  for (const Correction correction : all_corrections) {
     const Eigen::Index column = column_of(rig.corrections[correction]);
     if (column < free) result.jacobian.col(column) += result.corrections.col(correction);
   }

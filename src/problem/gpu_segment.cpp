@@ -18,7 +18,7 @@ recording::Series corrected_samples(recording::Series data, const std::vector<do
   data.fill_weights();
   for (std::size_t i = 0; i < times.size(); ++i) {
     const bool rates = data.quantity == recording::Quantity::rate;
-    const double gain = corrections.value[scale] * (rates ? corrections.pace(times[i]) : 1);
+    const double gain = corrections.gain(times[i]) * (rates ? corrections.pace(times[i]) : 1);
     data.value[0][i] = (data.value[0][i] - offset - corrections.reading(0, times[i])) / gain;
     data.weight[0][i] *= gain;
   }

@@ -23,9 +23,11 @@ enum class Objective { sum_of_distances, sum_of_squares };
 enum class Loss { squared, huber, cauchy };
 
 /// Parameters of one link for what is no damping. With t from the run's first sample, ω0 becomes
-/// ω0 (1 + drift · t), and the sensor reads scale · φ + offset + zero_drift · t.
-enum Correction { drift, scale, zero_drift };
-inline constexpr std::array<std::string_view, 3> correction_names{"drift", "scale", "zero_drift"};
+/// ω0 (1 + drift · t), and the sensor reads (scale − precession · t²) φ + offset + zero_drift · t.
+enum Correction { drift, scale, zero_drift, precession };
+inline constexpr std::array all_corrections{drift, scale, zero_drift, precession};
+inline constexpr std::array<std::string_view, all_corrections.size()> correction_names{
+    "drift", "scale", "zero_drift", "precession"};
 
 /// What the user says of a parameter, in SI units.
 struct Setting {

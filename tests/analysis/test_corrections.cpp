@@ -87,6 +87,40 @@ TEST(Corrections, OneThatIsAdoptedFindsTheTroughOfDryFriction) {
   }
 }
 
+/// A swing that a camera sees while its plane turns at a steady rate, in rad/s.
+recording::Series turning_swing(const Swing& swing, double rate) {
+  const auto seen = [&](double time, double angle) {
+    return std::atan2(std::sin(angle) * std::cos(rate * time), std::cos(angle));
+  };
+  return changed(simulate(swing), seen);
+}
+
+constexpr Swing on_string{
+    .omega0 = 4, .alpha1 = 0.003, .alpha2 = 0.004, .release = 0.35, .duration = 80};
+
+TEST(Corrections, APlaneThatTurnsIsNeverAdoptedAndIsCoveredBySigma) {
+  int named_in_reason = 0;
+  for (const double rate : {0.002, 0.003, 0.004, 0.005, 0.006}) {
+    const FitReport report = default_fit({turning_swing(on_string, rate)});
+    for (const char* name : {"alpha1", "alpha2", "alpha_c"})
+      EXPECT_LT(std::abs(errors_in_sigmas(report, on_string)[name]), 4) << name << " " << rate;
+    EXPECT_EQ(std::ranges::count(report.parameters, "precession", &Estimate::name), 0) << rate;
+    if (report.reason.ends_with("`--corrections precession`")) ++named_in_reason;
+  }
+  EXPECT_GT(named_in_reason, 0);
+}
+
+TEST(Corrections, PrecessionIsHalfTheSquareOfThePlanesRate) {
+  constexpr double rate = 0.005;
+  problem::Spec spec = spec_of({turning_swing(on_string, rate)});
+  spec.corrections = {"precession"};
+  const FitReport report = reviewed(spec);
+  EXPECT_EQ(report.verdict, Verdict::good);
+  expect_covered(report, "precession", rate * rate / 2);
+  EXPECT_LT(named(report.parameters, "precession").sigma, rate * rate / 20);
+  expect_covered(report, "alpha1", on_string.alpha1);
+}
+
 TEST(Corrections, OneThatIsNotAdoptedIsCoveredBySigma) {
   // Correlated noise keeps any correction from making the fit good.
   const FitReport report = reviewed(

@@ -281,6 +281,7 @@ def test_corrections_that_are_held_apply_and_those_that_vary_are_refused(gpu, co
         drift = 0.002
         scale = 1.1
         zero_drift = 0.01
+        precession = 0.001
         [sweep]
         alpha1 = { from = 0, to = 0.04, points = 20 }
         """

@@ -76,10 +76,11 @@ TEST(Estimate, MethodsThatReadTheAnglesUndoTheSensorsCorrections) {
   problem::Spec spec = one_link({.alpha2 = 0.003, .releases = {2}, .rate = 250, .noise = 0},
                                 {"viscous", "quadratic"});
   spec.initial_state = problem::InitialState::fit;
-  spec.corrections = {"scale", "zero_drift"};
+  spec.corrections = {"scale", "zero_drift", "precession"};
   recording::Series& data = spec.runs[0].data;
   for (std::size_t i = 0; i < data.time.size(); ++i) {
-    data.value[0][i] = 1.1 * data.value[0][i] + 0.02 + 0.01 * data.time[i];
+    const double gain = 1.1 - 2e-4 * data.time[i] * data.time[i];
+    data.value[0][i] = gain * data.value[0][i] + 0.02 + 0.01 * data.time[i];
     data.time[i] += 100;
   }
   for (const Method method : {Method::finite_difference, Method::energy}) {

@@ -104,7 +104,7 @@ Trial try_correction(const Examined& plain, Correction correction) {
   const Problem corrected = with_correction(spec, correction, likely_scale_error);
   Trial trial = run_trial(plain, corrected, correction,
                           problem::transfer(plain.fit.problem, plain.fit.point, corrected));
-  if (!trial.interior && std::isfinite(trial.objective)) {
+  if (correction == problem::scale && !trial.interior && std::isfinite(trial.objective)) {
     Trial wide = run_trial(plain, with_correction(spec, correction, largest_scale_error),
                            correction, trial.point);
     if (wide.verdict == Verdict::good ||
@@ -128,7 +128,7 @@ std::vector<Correction> candidates_for(const Examined& examined) {
       std::ranges::min(examined.patterns, {}, &Pattern::signal_to_noise).signal_to_noise <
       faintest_swing;
   std::vector<Correction> open;
-  for (const Correction correction : {problem::drift, problem::scale, problem::zero_drift}) {
+  for (const Correction correction : problem::all_corrections) {
     if (hidden && correction != problem::zero_drift) continue;
     if (examined.fit.problem.find(problem::correction_names[correction]).empty())
       open.push_back(correction);
@@ -136,10 +136,19 @@ std::vector<Correction> candidates_for(const Examined& examined) {
   return open;
 }
 
-constexpr std::array<std::string_view, 3> meanings{
+constexpr std::array<std::string_view, problem::all_corrections.size()> meanings{
     "omega0 changes with time, as when a string stretches or unwinds",
     "the sensor's scale is off, as with a camera that is askew or a wrong gain",
-    "the sensor's zero moves with time, as a gyroscope's does"};
+    "the sensor's zero moves with time, as a gyroscope's does",
+    "the plane of the swing turns away from the camera, as it may for a bob on a string"};
+
+/// Any damping that the model lacks can look like precession, and a rigid axis rules that out. So
+/// only the user can choose it.
+bool may_be_adopted(const Trial& trial) { return trial.correction != problem::precession; }
+
+auto rank_of(const Trial& trial) {
+  return std::tuple(trial.verdict, !may_be_adopted(trial), trial.objective);
+}
 
 /// An encoder at rest reads up to half a count amiss, which a zero that moves by a count can mimic.
 bool is_within_rounding(const Examined& plain, const Trial& trial) {
@@ -211,12 +220,10 @@ void try_corrections(std::vector<Examined>& fits, tasks::Runner& runner) {
       fits[i].shifts.push_back(trial.shift);
       if (!trial.interior || !is_significant(fits[i].fit, trial.objective)) continue;
       if (is_within_rounding(fits[i], trial)) continue;
-      if (!best ||
-          std::pair(trial.verdict, trial.objective) <= std::pair(best->verdict, best->objective))
-        best = &trial;
+      if (!best || rank_of(trial) <= rank_of(*best)) best = &trial;
     }
     if (!best || !fits[i].may_improve()) continue;
-    if (best->verdict == Verdict::good) {
+    if (best->verdict == Verdict::good && may_be_adopted(*best)) {
       owners.push_back(&fits[i]);
       const std::vector<Trial> rivals = rivals_of(*best, spec, results[i]);
       adopted.push_back(corrected_fit(fits[i].fit, *best, rivals));

@@ -11,7 +11,7 @@
 
 namespace pendula::analysis {
 
-/// Of each test of whiteness. With one link's eleven, up to about 2% of true models are not called
+/// Of each test of whiteness. With one link's twelve, up to about 2% of true models are not called
 /// good.
 inline constexpr double false_alarms = 0.002;
 

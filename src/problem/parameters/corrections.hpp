@@ -14,7 +14,9 @@
 namespace pendula::problem {
 
 struct Corrections {
-  std::array<double, correction_names.size()> value{0, 1, 0};
+  std::array<double, correction_names.size()> value{0, 1, 0, 0};
+
+  Corrections() = default;
 
   Corrections(const Layout::Rig& rig, const Point& point) {
     for (std::size_t c = 0; c < value.size(); ++c) {
@@ -37,9 +39,17 @@ struct Corrections {
   /// dτ/dt, which turns the integrator's rate into the link's.
   double pace(double time) const { return 1 + value[drift] * time; }
 
+  /// A plane of the swing that turns at the rate Ω is foreshortened by cos Ωt, or 1 − Ω²t² / 2.
+  double gain(double time) const { return value[scale] - value[precession] * time * time; }
+
   /// The reading of an angle or a rate, but for the offset.
   double reading(double sensed, double time) const {
-    return value[scale] * sensed + value[zero_drift] * time;
+    return gain(time) * sensed + value[zero_drift] * time;
+  }
+
+  /// The inverse of `reading`.
+  double sensed(double reading, double time) const {
+    return (reading - value[zero_drift] * time) / gain(time);
   }
 };
 

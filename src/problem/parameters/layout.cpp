@@ -120,9 +120,11 @@ class LayoutBuilder {
       refuse("the correction {} serves one link that swings freely", name);
     }
     const bool rates = spec_.runs.front().data.quantity == recording::Quantity::rate;
-    const std::array<const char*, 3> units{"1/s", "1", rates ? "rad/s^2" : "rad/s"};
-    layout_.rigs[rig].corrections[correction] = add_to_rig(
-        {.name = name, .unit = units[correction], .value = correction == scale ? 1.0 : 0.0}, rig);
+    const std::array<const char*, 4> units{"1/s", "1", rates ? "rad/s^2" : "rad/s", "1/s^2"};
+    Parameter parameter{.name = name, .unit = units[correction]};
+    if (correction == scale) parameter.value = 1;
+    if (correction == precession) parameter.lower = 0;  // the plane starts square to the camera
+    layout_.rigs[rig].corrections[correction] = add_to_rig(std::move(parameter), rig);
   }
 
   void add_segment(const Segment& segment, std::size_t number, const Seeds& seeds) {
@@ -379,7 +381,7 @@ Layout::Layout(const Spec& spec, const std::vector<Segment>& segments) {
   for (const std::string& name : spec.family().parameters) builder.add_written(name);
   if (spec.family().is_pendulum()) {
     builder.add_length_offset();
-    for (const Correction correction : {drift, scale, zero_drift}) {
+    for (const Correction correction : all_corrections) {
       for (std::size_t rig = 0; rig < spec.rigs.size(); ++rig)
         builder.add_correction(correction, rig);
     }
