@@ -76,12 +76,12 @@ inline analysis::FitReport reviewed(const problem::Spec& spec,
       .reports.front();
 }
 
-/// Each reading as `change` of its time and value gives it, with 0.002 rad of white noise.
+/// Each reading as `change` of its time and value gives it, with white noise in rad.
 template <class Change>
-recording::Series changed(recording::Series data, const Change& change) {
+recording::Series changed(recording::Series data, const Change& change, double noise = 0.002) {
   for (std::size_t i = 0; i < data.time.size(); ++i)
     data.value[0][i] = change(data.time[i], data.value[0][i]);
-  return with_noise(std::move(data), 0.002, 7);
+  return with_noise(std::move(data), noise, 7);
 }
 
 inline void expect_covered(const analysis::FitReport& report, const std::string& name,

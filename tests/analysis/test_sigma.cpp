@@ -170,6 +170,21 @@ TEST(Sigma, CoversAWeakViscousSwingWhoseOtherTermsRestOnTheirBounds) {
   }
 }
 
+TEST(Sigma, GrowsWithAPatternThatPressesATermAgainstItsBound) {
+  // Viscous damping that falls during the run looks like drag and a negative dry friction.
+  const Swing mean{.alpha1 = 0.01, .alpha2 = 0, .release = 0.3};
+  for (const double change : {-0.2, -0.1, -0.05, 0.05, 0.2}) {
+    const auto warming = [&](double time, double angle) {
+      const double decay = mean.alpha1 * mean.omega0 / 2 * time;
+      return angle * std::exp(change * decay * (1 - time / mean.duration));
+    };
+    const FitReport report = default_fit({changed(simulate(mean), warming, 5e-4)});
+    EXPECT_EQ(report.verdict, Verdict::approximate) << change;
+    for (const auto& [name, error] : errors_in_sigmas(report, mean))
+      EXPECT_LT(std::abs(error), 4) << name << " with a change of " << change;
+  }
+}
+
 TEST(Sigma, CoversTheScatterBetweenRuns) {
   const Swing truth{
       .omega0 = 5.2, .alpha1 = 0.01, .alpha2 = 0.006, .duration = 20, .sample_rate = 20};

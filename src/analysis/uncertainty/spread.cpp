@@ -66,6 +66,9 @@ class SpreadBuilder {
     spread_.white = white();
     if (examined_.judgement.white) return spread_;
     spread_.blocks = by_blocks();
+    // A pattern that presses a term against its bound may have pushed it there from well inside.
+    const Eigen::VectorXd past_bounds = -inverse(shared_.hessian).lazyProduct(shared_.gradient);
+    add_floors(past_bounds.lazyProduct(past_bounds.transpose()));
     if (units_.size() < 2) return spread_;
     spread_.between = between_units();
     spread_.between_factor = signal::student_factor(units_.size() - 1);
@@ -172,11 +175,15 @@ class SpreadBuilder {
     return move;
   }
 
-  Moves shared_moves(const Eigen::MatrixXd& covariance) {
+  void add_floors(const Eigen::MatrixXd& covariance) {
     for (const Eigen::VectorXd& reach :
          reaches(covariance, shared_, fit_.problem.parameters(), fit_.point)) {
       spread_.floors.push_back(followed(reach / sigmas_across_plateau));
     }
+  }
+
+  Moves shared_moves(const Eigen::MatrixXd& covariance) {
+    add_floors(covariance);
     const Eigen::MatrixXd factor =
         square_root(within_bounds(covariance, shared_, fit_.problem.parameters(), fit_.point));
     Moves moves;
