@@ -48,6 +48,18 @@ Descent descended(const Problem& problem, double budget, const Point& start) {
   return descents.front();
 }
 
+/// The first seconds of each run. A start that the fit leaves out counts here, since nothing else
+/// within a short horizon ties down the initial state.
+Spec within_horizon(Spec spec, double seconds) {
+  for (problem::Run& run : spec.runs) {
+    if (run.data.weight.empty() || !spec.family().swings_freely()) continue;
+    std::vector<double>& weight = run.data.weight[0];
+    const auto first = std::ranges::find_if(weight, std::identity());
+    if (first != weight.end()) std::fill(weight.begin(), first, *first);
+  }
+  return problem::shortened(std::move(spec), seconds);
+}
+
 /// A short horizon hardly shows the damping, which can then run away and make every later step
 /// costly. So a start that runs away, or comes to need far more steps than it began with, goes back
 /// to where it was.
@@ -132,7 +144,7 @@ const Screening::Survey& Screening::survey() const {
     const Rhythm& rhythm = survey_->rhythm;
     // The first few samples give a noisy rate, and in a large swing that would misplace the period.
     const Spec half_swing =
-        problem::shortened(problem::thinned(problem_.spec(), rhythm.stride), rhythm.period / 2);
+        within_horizon(problem::thinned(problem_.spec(), rhythm.stride), rhythm.period / 2);
     std::vector descents{Descent{survey_->estimate, survey_->estimate}};
     extend_horizon(of_states_alone(half_swing, survey_->estimate), survey_->budget, descents);
     survey_->estimate = descents.front().last;
@@ -197,7 +209,7 @@ std::vector<Descent> Screening::run(std::size_t batch) const {
     const double first = rhythm.period * (rhythm.high > 0 ? 0.25 : early_ ? 0.5 : 2);
     for (double horizon = first; horizon < 0.75 * rhythm.duration;) {
       // Until the link has fallen, it shows nothing of the coefficients.
-      const Spec part = problem::shortened(thin, horizon);
+      const Spec part = within_horizon(thin, horizon);
       extend_horizon(
           horizon < rhythm.fall ? of_states_alone(part, descents.front().first) : Problem(part),
           survey().budget, descents, options_.device);

@@ -50,6 +50,20 @@ TEST(Hold, OfAFewSamplesIsLeftOutAndBiasesNoCoefficient) {
   EXPECT_GE(good, 15);  // of 16, since white noise fails a test once in 50 times
 }
 
+/// So high a swing spends the search's first horizons on the way down, which is left out.
+TEST(Hold, NearTheTopIsLeftOutToo) {
+  for (const auto& [release, samples] : {std::pair(2.7, 30U), {2.9, 20U}, {3.03, 40U}}) {
+    SCOPED_TRACE(release);
+    Swing high = released;
+    high.release = release;
+    const FitReport report = default_fit({held_for(simulate(high), samples, 1)});
+    EXPECT_TRUE(has(report, "hold_left_out"));
+    EXPECT_EQ(report.verdict, Verdict::good);
+    for (const auto& [name, error] : errors_in_sigmas(report, high))
+      EXPECT_LT(std::abs(error), 3) << name;
+  }
+}
+
 /// The fault is over within a few samples, and leaves the rms near the noise.
 TEST(Transient, OfAHandThatSlowsTheLinkIsLeftOut) {
   for (const auto& [hand, seconds] : {std::pair(3.0, 0.06), {0.6, 0.11}, {0.15, 0.19}}) {
